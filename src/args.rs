@@ -1,9 +1,10 @@
 use std::path::PathBuf;
 
-use callmem_api::MAX_HITS;
 use callmem_domain::{CallTime, Tenant};
 use callmem_formats::{FormatError, check_id};
-use clap::{Parser, Subcommand, ValueEnum, value_parser};
+use clap::{Parser, Subcommand};
+
+use crate::commands::{briefs, knowledge, memory, search};
 
 /// Turns call recordings and transcripts into masked, searchable customer memory.
 #[derive(Debug, Parser)]
@@ -50,8 +51,20 @@ pub enum Command {
         #[arg(long, value_name = "ID", value_parser = id)]
         customer: Option<String>,
     },
-    /// Find turns by their words and meaning
-    Search(Search),
+    #[command(flatten)]
+    Search(search::Command),
+    #[command(flatten)]
+    Memory(memory::Command),
+    #[command(flatten)]
+    Briefs(briefs::Command),
+    #[command(flatten)]
+    Knowledge(knowledge::Command),
+    /// Run every service, with the routes on HTTP, until interrupted
+    Serve {
+        /// Where to listen
+        #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:7470")]
+        listen: std::net::SocketAddr,
+    },
     /// Check the settings, the data folder and the models, fetching any that are missing
     Doctor,
 }
@@ -75,36 +88,6 @@ pub struct Calls {
     pub manifest: Option<PathBuf>,
 }
 
-#[derive(Debug, clap::Args)]
-pub struct Search {
-    /// A question, or a few words
-    #[arg(value_name = "QUERY", required = true)]
-    pub words: Vec<String>,
-    /// Only this customer's calls
-    #[arg(long, value_name = "ID", value_parser = id)]
-    pub customer: Option<String>,
-    /// How many hits
-    #[arg(long, short, value_name = "N", default_value_t = 10, value_parser = value_parser!(u16).range(1..=MAX_HITS as i64))]
-    pub k: u16,
-    /// How hard to look
-    #[arg(long, default_value = "search")]
-    depth: Depth,
-    /// Where to look
-    #[arg(long = "in", value_name = "PLACE", default_value = "all")]
-    place: Place,
-}
-
-#[derive(Clone, Copy, Debug, ValueEnum)]
-enum Depth {
-    Search,
-}
-
-#[derive(Clone, Copy, Debug, ValueEnum)]
-enum Place {
-    Calls,
-    All,
-}
-
-fn id(text: &str) -> Result<String, FormatError> {
+pub fn id(text: &str) -> Result<String, FormatError> {
     check_id(text).map(|()| text.into())
 }

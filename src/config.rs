@@ -16,6 +16,7 @@ use figment::{
 };
 use serde::Deserialize;
 
+const SHORTEST_KEY: usize = 16;
 const SECTIONS: [&str; 3] = ["models", "speech", "extraction"];
 
 /// The settings: the file's, then the environment's over them, then the flags'.
@@ -63,6 +64,12 @@ impl Config {
         Extractor::new(&self.extraction).map_err(|error| anyhow!("the [extraction] settings: {error}"))?;
         let models = format!("{} {:?} {}", env!("CARGO_PKG_VERSION"), self.pack, self.speech.model);
         Ok(Recipe { extraction: self.extraction.clone(), models })
+    }
+
+    pub fn admin_key() -> Result<String> {
+        let given = env::var("CALLMEM_ADMIN_KEY").ok().map(|key| key.trim().to_owned());
+        let given = given.filter(|key| key.len() >= SHORTEST_KEY && key.bytes().all(|byte| byte.is_ascii_graphic()));
+        given.ok_or_else(|| anyhow!("set CALLMEM_ADMIN_KEY to a secret of {SHORTEST_KEY} or more ASCII characters"))
     }
 
     /// From the environment only, so that it is not left in a file with the other settings.

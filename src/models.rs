@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use callmem_inference::{
     Engine, Progress,
-    text::{Embedder, Pack},
+    text::{Embedder, Pack, Reranker},
 };
 use callmem_runtime::Model;
 use callmem_speech::Whisper;
@@ -14,6 +14,7 @@ pub struct Models {
     pub engine: Model<Engine>,
     pub pack: Model<Pack>,
     pub embedder: Model<Embedder>,
+    pub reranker: Model<Reranker>,
     pub whisper: Model<Whisper>,
     pub threads: usize,
 }
@@ -26,6 +27,7 @@ impl Models {
         Self {
             pack: engine.then(move |engine| Pack::load(engine, pack.as_deref())),
             embedder: engine.then(Embedder::load),
+            reranker: engine.then(Reranker::load),
             whisper: engine.then(move |engine| Whisper::load(engine, &speech)),
             engine,
             threads,

@@ -1,8 +1,12 @@
 //! Results go to stdout, as JSON Lines or for people. Everything else goes to stderr.
 
+pub mod briefs;
 mod conversation;
+pub mod knowledge;
 mod lines;
+pub mod memory;
 mod progress;
+pub mod search;
 mod text;
 
 use std::{

@@ -28,6 +28,13 @@ pub fn encode(work: &Work) -> Vec<u8> {
         Stage::Index => Kind::MemoryChanged,
         Stage::Shred => Kind::StagingSpent,
         Stage::Retire => Kind::RevisionReplaced,
+        Stage::Residue => Kind::ResidueReady,
+        Stage::Fallback => Kind::FallbackNeeded,
+        Stage::Fold => Kind::RecordsSettled,
+        Stage::Summarize => Kind::SummaryWanted,
+        Stage::IndexSummary => Kind::SummaryReady,
+        Stage::Reflect => Kind::CustomerChanged,
+        Stage::Judge => Kind::FactsDisputed,
     };
     let ids = v1::Work {
         tenant: work.tenant.to_string(),
@@ -48,6 +55,13 @@ pub fn decode(payload: &[u8]) -> Result<Work, EventError> {
         Kind::MemoryChanged(ids) => (Stage::Index, ids),
         Kind::StagingSpent(ids) => (Stage::Shred, ids),
         Kind::RevisionReplaced(ids) => (Stage::Retire, ids),
+        Kind::ResidueReady(ids) => (Stage::Residue, ids),
+        Kind::FallbackNeeded(ids) => (Stage::Fallback, ids),
+        Kind::RecordsSettled(ids) => (Stage::Fold, ids),
+        Kind::SummaryWanted(ids) => (Stage::Summarize, ids),
+        Kind::SummaryReady(ids) => (Stage::IndexSummary, ids),
+        Kind::CustomerChanged(ids) => (Stage::Reflect, ids),
+        Kind::FactsDisputed(ids) => (Stage::Judge, ids),
     };
     let conversation = ConversationKey(ids.conversation.try_into().map_err(|_| EventError::Malformed("conversation"))?);
     Ok(Work {

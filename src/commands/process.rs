@@ -2,7 +2,7 @@
 
 use std::{collections::HashSet, path::Path, time::Instant};
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 use callmem_domain::Goal;
 use callmem_http::{Accepted, Client};
 use callmem_runtime::Failure;
@@ -13,6 +13,7 @@ use super::{
     Outcome,
     names::StableNames,
     send::{Sent, send_all},
+    working::with_workers,
 };
 use crate::{
     app::App,
@@ -36,28 +37,18 @@ impl Job<'_> {
         let inputs = inputs::gather(calls, self.output)?.into_iter().enumerate();
         let inputs = inputs.map(|(number, input)| Ok((input, self.client_for(number)?))).collect::<Result<_>>()?;
         self.load_models().await?;
-        let (mut workers, _presence) = self.app.start_workers().await?;
-        let (sender, receiver) = mpsc::channel(AHEAD);
-        // A task of its own, or a slow reader of our output would stall it in the middle of a transaction.
-        let mut sending = AbortOnDropHandle::new(tokio::spawn(send_all(inputs, self.replace, sender)));
-        let output = self.output;
-        let outcome = tokio::select! {
-            biased;
-            Err(bug) = &mut sending => Err(Failure::from(bug).into()),
-            failure = workers.failure() => Err(failure.into()),
-            () = interruption() => {
-                output.note("finishing the work in hand; interrupt again to stop at once");
-                Err(anyhow!("interrupted; run the same command again to go on"))
+        let (app, output) = (self.app, self.output);
+        let job = async {
+            let (sender, receiver) = mpsc::channel(AHEAD);
+            // A task of its own, or a slow reader of our output would stall it in the middle of a transaction.
+            let mut sending = AbortOnDropHandle::new(tokio::spawn(send_all(inputs, self.replace, sender)));
+            tokio::select! {
+                biased;
+                Err(bug) = &mut sending => Err(Failure::from(bug).into()),
+                outcome = self.print_all(receiver) => outcome,
             }
-            outcome = self.print_all(receiver) => outcome,
         };
-        drop(sending);
-        self.output.working_on(None);
-        tokio::select! {
-            () = workers.stop() => {}
-            () = interruption() => {}
-        }
-        outcome
+        with_workers(app, output, job).await
     }
 
     /// Where nothing is stored, each file is a tenant of its own, so that two files may use one id.
@@ -85,7 +76,7 @@ impl Job<'_> {
         while let Some(Sent { file, client, at, result }) = receiver.recv().await {
             let failure = match result {
                 Ok(accepted) => {
-                    if self.replace && !ids.insert(accepted.id.clone()) && !accepted.unchanged {
+                    if !ids.insert(accepted.id.clone()) && self.replace && !accepted.unchanged {
                         self.output.note(format_args!(
                             "{}: {} replaces a call from earlier in this run",
                             file.display(),
@@ -101,6 +92,12 @@ impl Job<'_> {
                 outcome = Outcome::Failed;
             }
         }
+        if self.app.goal == Goal::Memory {
+            // No process may be left to do the sleep-time work.
+            for id in &ids {
+                self.app.client.summarized(id).await?;
+            }
+        }
         Ok(outcome)
     }
 
@@ -113,7 +110,10 @@ impl Job<'_> {
         sent_at: Instant,
     ) -> Result<Option<String>> {
         self.output.working_on(Some(file));
-        let settled = client.settled(&accepted.id).await;
+        let settled = match self.app.goal {
+            Goal::Records => client.summarized(&accepted.id).await,
+            Goal::Transcript | Goal::Memory => client.settled(&accepted.id).await,
+        };
         self.output.working_on(None);
         let mut conversation = settled?;
         if let Some(cause) = conversation.heading.error.clone() {
@@ -139,18 +139,5 @@ impl Job<'_> {
             Goal::Records | Goal::Transcript => format!("  Done after {seconds:.2} s; nothing was stored.\n"),
         })?;
         Ok(None)
-    }
-}
-
-async fn interruption() {
-    #[cfg(unix)]
-    if let Ok(mut terminate) = tokio::signal::unix::signal(tokio::signal::unix::SignalKind::terminate()) {
-        return tokio::select! {
-            _ = terminate.recv() => {}
-            _ = tokio::signal::ctrl_c() => {}
-        };
-    }
-    if tokio::signal::ctrl_c().await.is_err() {
-        std::future::pending().await
     }
 }

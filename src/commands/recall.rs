@@ -1,10 +1,10 @@
-//! `show`, `list` and `search`.
+//! `show` and `list`.
 
 use anyhow::{Result, anyhow};
-use callmem_http::{Client, ListOptions, Search};
+use callmem_http::{Client, ListOptions};
 
 use super::Outcome;
-use crate::{args, output::Output};
+use crate::output::Output;
 
 pub async fn show(client: &Client, id: &str, output: &Output) -> Result<Outcome> {
     let conversation = client.conversation(id).await.map_err(|problem| anyhow!("{id}: {problem}"))?;
@@ -25,14 +25,4 @@ pub async fn list(client: &Client, customer: Option<String>, output: &Output) ->
             return Ok(Outcome::Done);
         }
     }
-}
-
-pub async fn search(client: &Client, args: args::Search, output: &Output) -> Result<Outcome> {
-    let search = Search { query: args.words.join(" "), customer: args.customer, k: Some(args.k.into()) };
-    let hits = client.search(&search).await?.hits;
-    if hits.is_empty() {
-        output.remark("There are no calls to search.")?;
-    }
-    hits.iter().try_for_each(|hit| output.print(hit))?;
-    Ok(Outcome::Done)
 }

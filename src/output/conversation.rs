@@ -32,6 +32,7 @@ impl Readable for Heard {
 impl Readable for Conversation {
     fn write(&self, out: &mut impl Write) -> io::Result<()> {
         write_call(out, &self.heading, &self.turns, &self.records)?;
+        self.summary.iter().try_for_each(|summary| summary.write(out))?;
         let mut masked = BTreeMap::new();
         for secret in self.records.iter().filter(|record| record.secret) {
             *masked.entry(secret.kind).or_insert(0) += 1;

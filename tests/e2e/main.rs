@@ -1,11 +1,15 @@
 //! The built binary, with the real models, as its users run it.
 
 mod bad_input;
+mod briefs;
 mod conversations;
 mod crashes;
 mod harness;
+mod knowledge;
 mod main_job;
 mod manifests;
+mod memory;
 mod privacy;
+mod search;
 mod setup;
 mod stores;

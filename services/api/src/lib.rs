@@ -1,31 +1,38 @@
-//! Shows, lists and searches conversations.
+//! Recall: conversations, facts, briefs, search and costs.
 
+mod briefs;
 mod conversations;
+mod memory;
 mod search;
 
-use axum::{
-    Router,
-    routing::{get, post},
-};
+use axum::{Router, routing::get};
 use callmem_domain::Goal;
-use callmem_inference::text::Embedder;
+use callmem_extraction::Extractor;
+use callmem_gateway::Gateway;
+use callmem_inference::text::{Embedder, Reranker};
 use callmem_runtime::{Model, Ports};
 pub use search::MAX_HITS;
 
 #[derive(Clone)]
-struct Api {
-    ports: Ports,
-    embedder: Model<Embedder>,
+pub struct Api {
+    pub ports: Ports,
+    pub embedder: Model<Embedder>,
+    pub reranker: Model<Reranker>,
+    pub gateway: Gateway,
+    /// For masking what a request says before an LLM sees it, and normalising identifiers.
+    pub rules: Extractor,
 }
 
-pub fn routes(ports: Ports, embedder: Model<Embedder>, goal: Goal) -> Router {
-    let router = Router::new()
-        .route("/v1/conversations", get(conversations::list))
-        .route("/v1/conversations/{id}", get(conversations::show));
-    let router = match goal {
-        Goal::Transcript => router.route("/v1/conversations/{id}/raw", get(conversations::raw)),
-        Goal::Records => router,
-        Goal::Memory => router.route("/v1/search", post(search::search)),
-    };
-    router.with_state(Api { ports, embedder })
+impl Api {
+    pub fn routes(self, goal: Goal) -> Router {
+        let router = Router::new()
+            .route("/v1/conversations", get(conversations::list))
+            .route("/v1/conversations/{id}", get(conversations::show));
+        let router = match goal {
+            Goal::Transcript => router.route("/v1/conversations/{id}/raw", get(conversations::raw)),
+            Goal::Records => router,
+            Goal::Memory => router.merge(search::routes()).merge(memory::routes()).merge(briefs::routes()),
+        };
+        router.with_state(self)
+    }
 }

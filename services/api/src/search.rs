@@ -1,8 +1,11 @@
 use std::collections::{HashMap, hash_map::Entry};
 
-use axum::{Extension, Json, extract::State};
+use axum::{Extension, Json, Router, extract::State, routing::post};
 use callmem_domain::{Tenant, slice_chars};
-use callmem_http::{Caller, Code, Hit, Hits, Problem, Search, TurnHit};
+use callmem_http::{
+    Caller, Code, Problem,
+    search::{Hit, Hits, Search, TurnHit},
+};
 use callmem_index::{Query, Vector};
 use callmem_recall::{Ranked, query_terms, rank, with_neighbours};
 use callmem_store::{StoreError, TURNS_PER_PAGE};
@@ -15,7 +18,11 @@ const MAX_QUERY_CHARS: usize = 10_000;
 /// By meaning and by words, each. Scores are standardised over these, so a few would rank badly.
 const MIN_CANDIDATES: usize = 150;
 
-pub async fn search(
+pub fn routes() -> Router<Api> {
+    Router::new().route("/v1/search", post(search))
+}
+
+async fn search(
     State(api): State<Api>,
     Extension(tenant): Caller,
     Json(search): Json<Search>,

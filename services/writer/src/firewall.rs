@@ -38,6 +38,7 @@ mod tests {
             unsettled: Vec::new(),
             provisional: false,
             secret: false,
+            stance: None,
         }
     }
 

@@ -3,9 +3,13 @@ use callmem_domain::{MaskedTurn, Stage, Work};
 use callmem_index::{Entry, TurnId, Vector};
 use callmem_inference::text::Embedder;
 use callmem_recall::{entry_terms, passages};
-use callmem_runtime::{Failure, Handler, Model, Ports};
+use callmem_runtime::{Failure, Handler, Model, Ports, Supervisor};
 use callmem_seal::HashKey;
 use callmem_store::{StoreError, TURNS_PER_PAGE};
+
+pub fn start(workers: &mut Supervisor, embedder: &Model<Embedder>, at_once: usize) {
+    workers.work(Indexer { embedder: embedder.clone() }, at_once);
+}
 
 /// Makes one page of turns searchable.
 pub struct Indexer {

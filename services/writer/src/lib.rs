@@ -1,8 +1,33 @@
-//! The write firewall, the only writer of records, and the indexer.
+//! The write firewall, the only writer of records and facts, and the indexer.
 
 mod firewall;
 mod indexer;
+mod knowledge;
+mod memory;
 mod writer;
 
-pub use indexer::Indexer;
+use axum::Router;
+use callmem_extraction::Extractor;
+use callmem_inference::text::Embedder;
+use callmem_runtime::{Model, Ports, Supervisor};
 pub use writer::Writer;
+
+/// What the routes that change memory share.
+#[derive(Clone)]
+pub struct Desk {
+    pub ports: Ports,
+    pub embedder: Model<Embedder>,
+    pub rules: Extractor,
+}
+
+impl Desk {
+    pub fn routes(self) -> Router {
+        memory::routes().merge(knowledge::routes()).with_state(self)
+    }
+
+    /// Starts the handlers that turn records into memory.
+    pub fn start(&self, workers: &mut Supervisor, at_once: usize) {
+        memory::start(workers);
+        indexer::start(workers, &self.embedder, at_once);
+    }
+}

@@ -1,7 +1,6 @@
 use async_trait::async_trait;
 use callmem_domain::{Goal, Stage, Work};
 use callmem_runtime::{Failure, Handler, Ports, blocking};
-use callmem_store::TURNS_PER_PAGE;
 
 use crate::firewall;
 
@@ -22,13 +21,13 @@ impl Handler for Writer {
             let mut tx = ports.store.read(&work.tenant).await?;
             (tx.turns(&key, work.revision).await?, tx.proposal(&key, work.revision, work.part).await?)
         };
-        let (pages, proposals) = (turns.len().div_ceil(TURNS_PER_PAGE) as u32, proposed.len());
+        let proposals = proposed.len();
         let records = blocking(move || firewall::admit(&turns, proposed)).await?;
 
         let mut tx = ports.store.finish(work).await?;
         tx.put_records(&key, work.revision, work.part, &records).await?;
-        if self.goal == Goal::Memory && tx.is_last_of(Stage::Write).await? {
-            tx.then(Stage::Index, 0..pages).await?;
+        if tx.is_last_of(Stage::Write).await? {
+            tx.ask_for(work.revision, if self.goal == Goal::Memory { Stage::Fold } else { Stage::Summarize }).await?;
         }
         tx.commit().await?;
 

@@ -12,6 +12,8 @@ pub enum Status {
     Queued,
     Processing,
     Complete,
+    /// Done, but for some gaps.
+    Partial,
     Failed,
 }
 

@@ -1,17 +1,23 @@
 //! The vocabulary that every other crate shares. Nothing here does I/O.
 
 mod call_time;
+mod citation;
 mod conversation;
 mod ids;
+mod llm;
 mod record;
+mod stance;
 mod text;
 mod transcript;
 mod work;
 
 pub use call_time::{CallTime, CallTimeError};
-pub use conversation::{Header, Status};
+pub use citation::Citation;
+pub use conversation::*;
 pub use ids::{ConversationKey, CustomerKey, Fingerprint, IdError, IdentifierKey, StagingId, Tenant};
+pub use llm::{Cost, Gap, LlmTier, estimate_tokens};
 pub use record::{Candidate, Field, Record, RecordType, Span, Tier, Topic};
+pub use stance::*;
 pub use text::{MaskedText, slice_chars};
 pub use transcript::{Details, Identifiers, MaskedTurn, Metadata, Role, Transcript, Turn};
 pub use work::{Goal, Revision, Stage, Work};

@@ -4,6 +4,8 @@ use jiff::civil::Date;
 use serde::{Deserialize, Deserializer, Serialize};
 use strum::{Display, EnumString, VariantArray};
 
+use crate::Stance;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[derive(Serialize, Deserialize, Display, EnumString, VariantArray)]
 #[serde(rename_all = "snake_case")]
@@ -41,6 +43,12 @@ impl RecordType {
     pub fn is_secret_by_default(self) -> bool {
         use RecordType::*;
         matches!(self, PaymentCard | SecurityCode | GovernmentId | Password | BankAccount | BirthDate)
+    }
+
+    /// May tell something lasting about the customer, so how it was said matters.
+    pub fn has_stance(self) -> bool {
+        use RecordType::*;
+        matches!(self, PersonName | Address | Phone | Email | Reference | Preference | PersonalDetail)
     }
 
     /// Points at a clause that shows something happening, rather than at a value.
@@ -156,6 +164,9 @@ pub struct Record {
     /// The span was masked, so `text` is stars and `value` is null.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub secret: bool,
+    /// For a detail that could become a fact, if the pack reads stances.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub stance: Option<Stance>,
 }
 
 /// Tells a null field from a missing one.

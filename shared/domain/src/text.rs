@@ -18,6 +18,11 @@ impl MaskedText {
         Self(chars.into_iter().collect())
     }
 
+    /// Text put together from masked text and callmem's own words, and nothing else.
+    pub fn derived(text: String) -> Self {
+        Self(text)
+    }
+
     pub fn as_str(&self) -> &str {
         &self.0
     }

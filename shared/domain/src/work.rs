@@ -17,9 +17,18 @@ pub enum Stage {
     /// Mask the turns and point at spans.
     #[strum(serialize = "transcript.ready")]
     Extract,
+    /// Ask the budget tier about one batch of doubts.
+    #[strum(serialize = "residue.ready")]
+    Residue,
+    /// Have the frontier redo some tasks on one chunk.
+    #[strum(serialize = "fallback.needed")]
+    Fallback,
     /// Store the records that pass the firewall.
     #[strum(serialize = "records.ready")]
     Write,
+    /// Draw from the records what they say of the customer.
+    #[strum(serialize = "records.settled")]
+    Fold,
     /// Make one page of turns searchable.
     #[strum(serialize = "memory.changed")]
     Index,
@@ -29,6 +38,25 @@ pub enum Stage {
     /// Remove what is left of the revisions that this one replaced.
     #[strum(serialize = "revision.replaced")]
     Retire,
+    /// Sum up the call.
+    #[strum(serialize = "summary.wanted")]
+    Summarize,
+    /// Make the call's summary searchable.
+    #[strum(serialize = "summary.ready")]
+    IndexSummary,
+    /// Bring the customer's period summaries and narrative up to date.
+    #[strum(serialize = "customer.changed")]
+    Reflect,
+    /// Ask an LLM to settle a clash of facts.
+    #[strum(serialize = "facts.disputed")]
+    Judge,
+}
+
+impl Stage {
+    /// Sleep-time work. It gives way to the rest, and a conversation is complete without it.
+    pub fn is_background(self) -> bool {
+        matches!(self, Self::Summarize | Self::IndexSummary | Self::Reflect | Self::Judge)
+    }
 }
 
 /// One version of a conversation. Replacing a conversation opens the next, counting from 1.

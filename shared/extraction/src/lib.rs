@@ -73,6 +73,11 @@ impl Extractor {
         Extraction { turns, records }
     }
 
+    /// Masks text that is no part of a call, such as a question or a document, by the rules alone.
+    pub fn mask_text(&self, text: &str) -> MaskedText {
+        MaskedText::derived(self.mask_alone(text, None))
+    }
+
     /// A caller's number in E.164, unless it is withheld or cannot be one.
     pub fn phone(&self, said: &str) -> Option<String> {
         // Switches give "sip:+14155550132@host;user=phone".

@@ -72,6 +72,7 @@ impl Call<'_> {
             unsettled,
             provisional,
             secret,
+            stance: None,
         }
     }
 

@@ -17,7 +17,7 @@ use tokio_util::{
 use tower::ServiceExt;
 
 use crate::{
-    Accepted, Code, Conversation, Hits, ImportOptions, Imported, ListOptions, Listing, Problem, RawTranscript, Search,
+    Accepted, Code, Conversation, ImportOptions, Imported, ListOptions, Listing, Problem, RawTranscript, WaitOptions,
 };
 
 /// How long each request for an unsettled conversation is held.
@@ -66,12 +66,22 @@ impl Client {
         self.get(format!("/v1/conversations/{}", segment(id))).await
     }
 
-    /// The conversation, once it is complete or has failed.
+    /// The conversation, once it is searchable or has failed.
     pub async fn settled(&self, id: &str) -> Result<Conversation, Problem> {
+        self.wait(id, false).await
+    }
+
+    /// The conversation, once its sleep-time work is done too.
+    pub async fn summarized(&self, id: &str) -> Result<Conversation, Problem> {
+        self.wait(id, true).await
+    }
+
+    async fn wait(&self, id: &str, summarized: bool) -> Result<Conversation, Problem> {
+        let path =
+            format!("/v1/conversations/{}?{}", segment(id), query(&WaitOptions { wait: WAIT_SECONDS, summarized })?);
         loop {
-            let found: Conversation =
-                self.get(format!("/v1/conversations/{}?wait={WAIT_SECONDS}", segment(id))).await?;
-            if found.heading.status.is_settled() {
+            let found: Conversation = self.get(path.clone()).await?;
+            if found.heading.status.is_settled() && !(summarized && found.summarizing) {
                 return Ok(found);
             }
         }
@@ -82,20 +92,20 @@ impl Client {
     }
 
     pub async fn list(&self, options: &ListOptions) -> Result<Listing, Problem> {
-        self.get(format!("/v1/conversations?{}", serde_urlencoded::to_string(options).map_err(internal)?)).await
+        self.get(format!("/v1/conversations?{}", query(options)?)).await
     }
 
-    pub async fn search(&self, search: &Search) -> Result<Hits, Problem> {
-        let request = Request::post("/v1/search").header(CONTENT_TYPE, "application/json");
-        read(self.send(request, to_json(search)?.into()).await?).await
+    pub(crate) async fn post<T: DeserializeOwned>(&self, path: &str, body: &impl Serialize) -> Result<T, Problem> {
+        let request = Request::post(path).header(CONTENT_TYPE, "application/json");
+        read(self.send(request, to_json(body)?.into()).await?).await
     }
 
-    async fn get<T: DeserializeOwned>(&self, path: String) -> Result<T, Problem> {
+    pub(crate) async fn get<T: DeserializeOwned>(&self, path: String) -> Result<T, Problem> {
         read(self.send(Request::get(path), Body::empty()).await?).await
     }
 
     /// Gives the body of a successful answer.
-    async fn send(&self, request: Builder, body: Body) -> Result<Body, Problem> {
+    pub(crate) async fn send(&self, request: Builder, body: Body) -> Result<Body, Problem> {
         let request =
             request.extension(self.tenant.clone()).body(body).map_err(|error| Code::BadRequest.because(error))?;
         let Ok(response) = self.router.clone().oneshot(request).await;
@@ -107,7 +117,7 @@ impl Client {
     }
 }
 
-async fn read<T: DeserializeOwned>(body: Body) -> Result<T, Problem> {
+pub(crate) async fn read<T: DeserializeOwned>(body: Body) -> Result<T, Problem> {
     from_json(&to_bytes(body, usize::MAX).await.map_err(internal)?)
 }
 
@@ -115,7 +125,11 @@ fn from_json<T: DeserializeOwned>(json: &[u8]) -> Result<T, Problem> {
     serde_json::from_slice(json).map_err(|_| internal("the answer is not of the expected shape"))
 }
 
-fn segment(id: &str) -> impl std::fmt::Display {
+pub(crate) fn query(options: &impl Serialize) -> Result<String, Problem> {
+    serde_urlencoded::to_string(options).map_err(internal)
+}
+
+pub(crate) fn segment(id: &str) -> impl std::fmt::Display {
     utf8_percent_encode(id, NON_ALPHANUMERIC)
 }
 

@@ -2,10 +2,16 @@
 //!
 //! An operation is a route of the service that owns it, and everything else is a client of those routes.
 
+mod auth;
+pub mod briefs;
 mod client;
+pub mod knowledge;
+pub mod memory;
 mod problem;
+pub mod search;
 mod wire;
 
+pub use auth::behind_key;
 pub use client::Client;
 pub use problem::{Code, Problem};
 pub use wire::*;

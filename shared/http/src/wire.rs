@@ -1,4 +1,5 @@
-use callmem_domain::{Details, Header, MaskedTurn, Record, RecordType, Role, Status, Turn};
+use callmem_domain::{Cost, Details, Gap, Header, MaskedTurn, Record, Status, Turn};
+use callmem_summary::CallSummary;
 use serde::{Deserialize, Serialize};
 
 use crate::Problem;
@@ -39,6 +40,8 @@ pub struct Accepted {
 pub struct WaitOptions {
     /// Seconds to hold the answer while the conversation is still being worked on.
     pub wait: u64,
+    /// Wait for its sleep-time work too.
+    pub summarized: bool,
 }
 
 /// Which conversation this is, and where it stands.
@@ -59,6 +62,11 @@ pub struct Conversation {
     pub heading: Heading,
     pub turns: Vec<MaskedTurn>,
     pub records: Vec<Record>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub summary: Option<CallSummary>,
+    /// The wait for its sleep-time work ran out.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub summarizing: bool,
     pub gaps: Vec<Gap>,
     pub cost: Cost,
 }
@@ -67,23 +75,6 @@ pub struct Conversation {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct RawTranscript {
     pub turns: Vec<Turn>,
-}
-
-/// Work that no tier could do.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Gap {
-    pub turns: Vec<usize>,
-    pub tasks: Vec<RecordType>,
-    pub reason: String,
-}
-
-/// What was spent on LLMs.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-pub struct Cost {
-    pub llm_calls: u64,
-    pub input_tokens: u64,
-    pub output_tokens: u64,
-    pub usd: f64,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -106,38 +97,4 @@ pub struct Listed {
     pub heading: Heading,
     pub turn_count: usize,
     pub record_count: usize,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Search {
-    pub query: String,
-    pub customer: Option<String>,
-    pub k: Option<usize>,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Hits {
-    pub hits: Vec<Hit>,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(tag = "kind", rename_all = "snake_case")]
-pub enum Hit {
-    Turn(TurnHit),
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct TurnHit {
-    pub conversation: String,
-    pub customer: String,
-    pub started_at: Option<callmem_domain::CallTime>,
-    pub turn: usize,
-    pub role: Role,
-    /// Where `text` is in the turn, in code points: all of it, unless the turn is long.
-    pub start: usize,
-    pub end: usize,
-    pub text: String,
-    pub score: f32,
-    pub start_s: Option<f64>,
-    pub end_s: Option<f64>,
 }

@@ -6,11 +6,13 @@ mod encoder;
 mod manifest;
 mod pack;
 mod pool;
+mod reranker;
 mod tokens;
 mod windows;
 
 pub use embedder::Embedder;
-pub use pack::{BarePass, Pack};
+pub use pack::*;
+pub use reranker::Reranker;
 
 /// The name by which graphs know their base encoder's weights.
 const BASE_WEIGHTS: &str = "model.safetensors";

@@ -5,11 +5,13 @@
 
 mod embedded;
 mod failure;
+pub mod memory;
 mod model;
 mod outbox;
 mod policy;
 mod ports;
 mod staging;
+pub mod summaries;
 mod supervisor;
 mod worker;
 

@@ -17,6 +17,8 @@ pub struct Policy {
     pub patience: Option<Duration>,
     /// An open part is announced again after this long. Keep it above the bus's memory for duplicates.
     pub overdue_after: Duration,
+    /// How long a piece of sleep-time work waits for other work to end before it goes ahead anyway.
+    pub deference: Duration,
 }
 
 impl Default for Policy {
@@ -28,6 +30,7 @@ impl Default for Policy {
             handler_timeout: Duration::from_secs(2 * 60 * 60),
             patience: None,
             overdue_after: Duration::from_secs(5 * 60),
+            deference: Duration::from_secs(5),
         }
     }
 }

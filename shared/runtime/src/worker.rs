@@ -80,6 +80,9 @@ impl Worker {
         };
         Span::current().record("conversation", field::display(work.revision.conversation)).record("part", work.part);
 
+        if work.stage.is_background() {
+            self.give_way().await;
+        }
         let outcome = match self.patiently(|| self.attempt(&work, attempt)).await {
             Ok(()) => Outcome::Done,
             Err(Failure::Stale) => Outcome::Dropped,
@@ -98,6 +101,16 @@ impl Worker {
         // After stale work too: its last worker may have died between committing and announcing.
         self.patiently(|| self.ports.announce(&work.tenant, work.revision.conversation)).await?;
         Ok(outcome)
+    }
+
+    /// Lets a burst pass, so that it is not slowed and its sleep-time work can be done at one go.
+    async fn give_way(&self) {
+        let lull = async {
+            while self.ports.store.is_busy().await.unwrap_or(false) {
+                sleep(self.policy.deference / 50).await;
+            }
+        };
+        self.stop.run_until_cancelled(timeout(self.policy.deference, lull)).await;
     }
 
     async fn patiently<T, E: Into<Failure>, F: Future<Output = Result<T, E>>>(

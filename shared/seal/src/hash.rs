@@ -17,6 +17,11 @@ impl HashKey {
         ConversationKey(self.hash("conversation", id.as_bytes()))
     }
 
+    /// Documents are indexed as conversations are, under names that no conversation can have.
+    pub fn document(&self, name: &str) -> ConversationKey {
+        ConversationKey(self.hash("document", name.as_bytes()))
+    }
+
     pub fn customer(&self, id: &str) -> CustomerKey {
         CustomerKey(self.hash("customer", id.as_bytes()))
     }

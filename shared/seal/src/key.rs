@@ -22,6 +22,15 @@ impl DataKey {
         Self(Zeroizing::new(random()))
     }
 
+    /// The key for text drawn from what several keys protect. It is never stored, so it dies with any of them.
+    pub fn joint<'a>(keys: impl IntoIterator<Item = &'a Self>) -> Self {
+        let mut hasher = blake3::Hasher::new_derive_key("callmem joint key");
+        for key in keys {
+            hasher.update(&*key.0);
+        }
+        Self(Zeroizing::new(hasher.finalize().into()))
+    }
+
     /// `place` says where the result will be kept. It opens for that place only, so rows cannot be swapped.
     pub fn seal(&self, place: &str, plain: &[u8]) -> Vec<u8> {
         let nonce: [u8; NONCE_BYTES] = random();

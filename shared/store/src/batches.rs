@@ -80,6 +80,13 @@ impl Tx {
         self.all_batches(Batches::Records, key, revision).await
     }
 
+    /// The records in one page of turns, in the order of their spans.
+    pub async fn record_page(&mut self, key: &DataKey, revision: Revision, page: u32) -> Result<Vec<Record>> {
+        let mut records = self.records(key, revision).await?;
+        records.retain(|record| record.span.turn / TURNS_PER_PAGE == page as usize);
+        Ok(records)
+    }
+
     pub async fn record_count(&mut self, revision: Revision) -> Result<usize> {
         self.count_items(Batches::Records, revision).await
     }

@@ -1,12 +1,15 @@
-use std::fmt;
+use std::{collections::BTreeMap, fmt};
 
 use callmem_domain::{ConversationKey, CustomerKey, StagingId, Tenant};
 use callmem_seal::{DataKey, HashKey, MasterKey};
 use callmem_sql::{Database, Location, Schema};
+use sqlx::AssertSqlSafe;
 
 use crate::{Result, StoreError};
 
 const SCHEMA: Schema = Schema { name: "keys", migrations: &[include_str!("../migrations/keys/001_keys.sql")] };
+
+const KEYS_AT_ONCE: usize = 256;
 
 /// What a key protects.
 #[derive(Clone, Copy, Debug)]
@@ -62,6 +65,36 @@ impl Keyring {
                 .fetch_optional(self.database.reader())
                 .await?;
         Ok(self.master.unwrap(&place(tenant, name), &wrapped.ok_or(StoreError::Missing("a key"))?)?)
+    }
+
+    /// The keys of as many of these conversations as still have one.
+    pub async fn of_conversations(
+        &self,
+        tenant: &Tenant,
+        conversations: &[ConversationKey],
+    ) -> Result<BTreeMap<ConversationKey, DataKey>> {
+        let mut keys = BTreeMap::new();
+        for batch in conversations.chunks(KEYS_AT_ONCE) {
+            let wanted: BTreeMap<_, _> = batch.iter().map(|&it| (KeyName::Conversation(it).to_string(), it)).collect();
+            let names = crate::placeholders(2, wanted.len());
+            let select = format!("SELECT name, wrapped FROM data_keys WHERE tenant = $1 AND name IN ({names})");
+            let query = sqlx::query_as(AssertSqlSafe(select)).bind(tenant.as_str());
+            let rows: Vec<(String, Vec<u8>)> =
+                wanted.keys().fold(query, |query, name| query.bind(name)).fetch_all(self.database.reader()).await?;
+            for (name, wrapped) in rows {
+                let conversation = wanted[&name];
+                let place = place(tenant, KeyName::Conversation(conversation));
+                keys.insert(conversation, self.master.unwrap(&place, &wrapped)?);
+            }
+        }
+        Ok(keys)
+    }
+
+    /// The key for text drawn from these conversations, in whatever order, unless one of them has lost its own.
+    pub async fn joint(&self, tenant: &Tenant, sources: &[ConversationKey]) -> Result<Option<DataKey>> {
+        let keys = self.of_conversations(tenant, sources).await?;
+        let is_whole = !keys.is_empty() && sources.iter().all(|source| keys.contains_key(source));
+        Ok(is_whole.then(|| DataKey::joint(keys.values())))
     }
 
     /// Those who create a key at the same time all get the same one.

@@ -8,11 +8,14 @@ mod conversations;
 mod customers;
 mod error;
 mod keyring;
+pub mod knowledge;
+pub mod memory;
 mod outbox;
 mod parts;
 pub mod registry;
 mod revisions;
 mod sealed;
+pub mod summaries;
 mod uploads;
 
 pub use batches::TURNS_PER_PAGE;
@@ -26,8 +29,16 @@ pub use outbox::Announcement;
 pub use parts::Finishing;
 pub use revisions::Input;
 
-const SCHEMA: Schema =
-    Schema { name: "store", migrations: &[include_str!("../migrations/store/001_conversations.sql")] };
+const SCHEMA: Schema = Schema {
+    name: "store",
+    migrations: &[
+        include_str!("../migrations/store/001_conversations.sql"),
+        include_str!("../migrations/store/002_ladder.sql"),
+        include_str!("../migrations/store/003_memory.sql"),
+        include_str!("../migrations/store/004_summaries.sql"),
+        include_str!("../migrations/store/005_knowledge.sql"),
+    ],
+};
 
 type Result<T, E = StoreError> = std::result::Result<T, E>;
 
@@ -65,6 +76,11 @@ impl Tx {
     pub async fn commit(self) -> Result<()> {
         Ok(self.sql.commit().await?)
     }
+}
+
+/// `$first, $first + 1, …`, for a list of `count` values.
+fn placeholders(first: usize, count: usize) -> String {
+    (first..first + count).map(|number| format!("${number}")).collect::<Vec<_>>().join(", ")
 }
 
 /// Binds the tenant as `$1`, the conversation as `$2` and, for a revision, its number as `$3`.

@@ -29,6 +29,12 @@ impl Store {
         Ok(of_part!("SELECT part FROM parts", work).fetch_optional(self.database.reader()).await?.is_some())
     }
 
+    /// Whether any tenant has work waiting that sleep-time work should give way to.
+    pub async fn is_busy(&self) -> Result<bool> {
+        let query = sqlx::query("SELECT part FROM parts WHERE background = 0 AND failure IS NULL LIMIT 1");
+        Ok(query.fetch_optional(self.database.reader()).await?.is_some())
+    }
+
     /// Of all who try to finish a part, one succeeds and the rest get [`StoreError::Stale`].
     pub async fn finish(&self, work: &Work) -> Result<Finishing> {
         let mut tx = self.write(&work.tenant, work.revision.conversation).await?;
@@ -95,14 +101,33 @@ impl Tx {
         self.review(conversation).await
     }
 
+    /// Asks for a stage of one part to be done, or done again: a worker that is in the middle of it read older input,
+    /// so its work is dropped.
+    pub async fn ask_for(&mut self, revision: Revision, stage: Stage) -> Result<()> {
+        let query = sqlx::query_scalar(
+            "DELETE FROM parts WHERE tenant = $1 AND conversation = $2 AND revision = $3 AND stage = $4 RETURNING part",
+        );
+        let query = scoped!(query, self, revision revision).bind(stage.to_string());
+        let dropped: Vec<i64> = query.fetch_all(&mut *self.sql).await?;
+        let part = dropped.into_iter().max().map_or(0, |part| part as u32 + 1);
+        self.open_parts(revision, stage, part..part + 1).await
+    }
+
+    /// Whether any work is left on a conversation, sleep-time work included, that has not been given up.
+    pub async fn has_work(&mut self, conversation: ConversationKey) -> Result<bool> {
+        let query =
+            sqlx::query("SELECT part FROM parts WHERE tenant = $1 AND conversation = $2 AND failure IS NULL LIMIT 1");
+        Ok(scoped!(query, self, conversation conversation).fetch_optional(&mut *self.sql).await?.is_some())
+    }
+
     pub(crate) async fn open_parts(&mut self, revision: Revision, stage: Stage, parts: Range<u32>) -> Result<()> {
         for part in parts {
             let query = sqlx::query(
-                "INSERT INTO parts (tenant, conversation, revision, stage, part, opened_at, announced_at)
-                 VALUES ($1, $2, $3, $4, $5, $6, 0)",
+                "INSERT INTO parts (tenant, conversation, revision, stage, part, opened_at, background, announced_at)
+                 VALUES ($1, $2, $3, $4, $5, $6, $7, 0) ON CONFLICT DO NOTHING",
             );
             let query = scoped!(query, self, revision revision).bind(stage.to_string()).bind(i64::from(part));
-            query.bind(now()).execute(&mut *self.sql).await?;
+            query.bind(now()).bind(i64::from(stage.is_background())).execute(&mut *self.sql).await?;
         }
         Ok(())
     }
@@ -115,8 +140,10 @@ impl Tx {
     }
 
     /// Derives a conversation's status from its parts. A replacement with none left becomes the revision shown.
-    async fn review(&mut self, conversation: ConversationKey) -> Result<()> {
-        let query = sqlx::query_as("SELECT COUNT(*), MAX(failure) FROM parts WHERE tenant = $1 AND conversation = $2");
+    pub async fn review(&mut self, conversation: ConversationKey) -> Result<()> {
+        let query = sqlx::query_as(
+            "SELECT COUNT(*), MAX(failure) FROM parts WHERE tenant = $1 AND conversation = $2 AND background = 0",
+        );
         let (open, failure): (i64, Option<String>) =
             scoped!(query, self, conversation conversation).fetch_one(&mut *self.sql).await?;
         let status = if failure.is_some() {

@@ -1,5 +1,7 @@
 //! The one list of everywhere that data is kept. A test fails for any table or blob prefix that is not here.
 
+mod index;
+
 /// The blob prefix of raw input.
 pub const STAGING_PREFIX: &str = "staging";
 
@@ -32,12 +34,17 @@ pub struct Holding {
     pub holds: Holds,
 }
 
-pub const HOLDINGS: &[Holding] = {
-    use {Holds::*, Place::*};
+pub(crate) const fn holding(place: Place, name: &'static str, holds: Holds) -> Holding {
+    Holding { place, name, holds }
+}
 
-    const fn holding(place: Place, name: &'static str, holds: Holds) -> Holding {
-        Holding { place, name, holds }
-    }
+pub fn holdings() -> Vec<Holding> {
+    [HOLDINGS, index::HOLDINGS, crate::memory::HOLDINGS, crate::summaries::HOLDINGS, crate::knowledge::HOLDINGS]
+        .concat()
+}
+
+const HOLDINGS: &[Holding] = {
+    use {Holds::*, Place::*};
 
     &[
         holding(Blobs, STAGING_PREFIX, SealedText),
@@ -53,13 +60,6 @@ pub const HOLDINGS: &[Holding] = {
         holding(Store, "schema_versions", NothingPersonal),
         holding(Keys, "data_keys", WrappedKeys),
         holding(Keys, "schema_versions", NothingPersonal),
-        holding(Index, "entries", Derived),
-        holding(Index, "postings", Derived),
-        holding(Index, "postings_data", Derived),
-        holding(Index, "postings_idx", Derived),
-        holding(Index, "postings_docsize", Derived),
-        holding(Index, "postings_config", NothingPersonal),
-        holding(Index, "schema_versions", NothingPersonal),
         holding(Bus, "messages", OpaqueIds),
         holding(Bus, "dead_letters", OpaqueIds),
         holding(Bus, "schema_versions", NothingPersonal),

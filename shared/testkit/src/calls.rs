@@ -58,5 +58,6 @@ pub(crate) fn record() -> Record {
         unsettled: Vec::new(),
         provisional: true,
         secret: false,
+        stance: None,
     }
 }

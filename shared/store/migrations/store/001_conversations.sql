@@ -91,12 +91,15 @@ CREATE TABLE parts (
     stage        TEXT NOT NULL,
     part         BIGINT NOT NULL,
     opened_at    BIGINT NOT NULL,
+    -- 1 for sleep-time work, which does not count towards its conversation's status.
+    background   BIGINT NOT NULL,
     -- 0 until its event is on the bus.
     announced_at BIGINT NOT NULL,
     failure      TEXT,
     PRIMARY KEY (tenant, conversation, revision, stage, part)
 );
 CREATE INDEX parts_by_announcement ON parts (announced_at);
+CREATE INDEX parts_by_priority ON parts (background, failure);
 
 -- Staged input that no revision has claimed yet.
 CREATE TABLE uploads (

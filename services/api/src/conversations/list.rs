@@ -1,0 +1,34 @@
+use axum::{
+    Extension, Json,
+    extract::{Query, State},
+};
+use callmem_http::{Caller, Code, ListOptions, Listed, Listing, Problem};
+
+use super::heading;
+use crate::Api;
+
+const PAGE_SIZE: u32 = 200;
+
+pub async fn list(
+    State(api): State<Api>,
+    Extension(tenant): Caller,
+    Query(options): Query<ListOptions>,
+) -> Result<Json<Listing>, Problem> {
+    let hashes = api.ports.keys.hashes(&tenant).await?;
+    let after = options.cursor.map(|cursor| cursor.parse()).transpose();
+    let after = after.map_err(|_| Code::BadRequest.because("the cursor is not one that a listing gave"))?;
+    let mut tx = api.ports.store.read(&tenant).await?;
+    let rows = tx.conversations(options.customer.map(|id| hashes.customer(&id)), after, PAGE_SIZE).await?;
+
+    let cursor = rows.get(PAGE_SIZE as usize - 1).map(|last| last.cursor.to_string());
+    let mut conversations = Vec::with_capacity(rows.len());
+    for row in rows {
+        let key = api.ports.conversation_key(&tenant, row.shown.conversation).await?;
+        conversations.push(Listed {
+            turn_count: tx.turn_count(row.shown).await?,
+            record_count: tx.record_count(row.shown).await?,
+            heading: heading(&mut tx, &key, row).await?,
+        });
+    }
+    Ok(Json(Listing { conversations, cursor }))
+}

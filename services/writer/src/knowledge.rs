@@ -1,0 +1,7 @@
+use axum::Router;
+
+use crate::Desk;
+
+pub fn routes() -> Router<Desk> {
+    Router::new()
+}

@@ -1,0 +1,11 @@
+use serde::{Deserialize, Serialize};
+
+use crate::Span;
+
+/// The words that a statement rests on.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Citation {
+    pub conversation: String,
+    #[serde(flatten)]
+    pub span: Span,
+}

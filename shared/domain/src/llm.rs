@@ -1,0 +1,71 @@
+//! What LLMs are called, what they cost, and what is left when they fail.
+
+use serde::{Deserialize, Serialize};
+use strum::{Display, EnumString, IntoStaticStr, VariantArray};
+
+use crate::RecordType;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Serialize, Deserialize, Display, EnumString, IntoStaticStr, VariantArray)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum LlmTier {
+    /// Short grounded fields.
+    Small,
+    /// What the encoder was in doubt of.
+    Budget,
+    /// Fallback, judgement and long prose.
+    Frontier,
+}
+
+/// Work that no tier could do.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Gap {
+    pub turns: Vec<usize>,
+    pub tasks: Vec<RecordType>,
+    pub reason: String,
+}
+
+/// What was spent on LLMs.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Cost {
+    pub llm_calls: u64,
+    pub input_tokens: u64,
+    pub output_tokens: u64,
+    pub usd: f64,
+}
+
+impl std::ops::AddAssign for Cost {
+    fn add_assign(&mut self, other: Self) {
+        self.llm_calls += other.llm_calls;
+        self.input_tokens += other.input_tokens;
+        self.output_tokens += other.output_tokens;
+        self.usd += other.usd;
+    }
+}
+
+/// About how many tokens an LLM makes of `text`, for budgets that must be kept without its tokenizer.
+pub fn estimate_tokens(text: &str) -> usize {
+    #[derive(PartialEq)]
+    enum Class {
+        Letter,
+        Digit,
+        Mark,
+        Space,
+        Foreign,
+    }
+    let class = |byte: &u8| match byte {
+        _ if byte.is_ascii_alphabetic() => Class::Letter,
+        _ if byte.is_ascii_digit() => Class::Digit,
+        b' ' => Class::Space,
+        _ if byte.is_ascii() => Class::Mark,
+        _ => Class::Foreign,
+    };
+    let tokens = |run: &[u8]| match class(&run[0]) {
+        Class::Letter => run.len().div_ceil(8),
+        // One space goes with the word after it.
+        Class::Space => (run.len() - 1).div_ceil(8),
+        Class::Digit | Class::Mark | Class::Foreign => run.len().div_ceil(2),
+    };
+    text.as_bytes().chunk_by(|a, b| class(a) == class(b)).map(tokens).sum()
+}

@@ -1,0 +1,1 @@
+//! Briefs, context and period summaries.

@@ -1,0 +1,1 @@
+//! Facts, commitments and customers.

@@ -1,0 +1,1 @@
+//! The fold from records to facts and commitments. Nothing here does I/O.

@@ -1,0 +1,1 @@
+//! A local server that answers as an LLM would, from a script.

@@ -1,0 +1,42 @@
+//! Running the services for as long as a command has need of them.
+
+use anyhow::{Result, anyhow};
+
+use crate::{app::App, output::Output};
+
+/// Does `job` while the workers run, unless one of them fails or the user interrupts.
+pub async fn with_workers<T>(app: &App, output: &Output, job: impl Future<Output = Result<T>>) -> Result<T> {
+    let (mut workers, _presence) = app.start_workers().await?;
+    let outcome = tokio::select! {
+        biased;
+        failure = workers.failure() => Err(failure.into()),
+        () = interruption() => {
+            output.note("finishing the work in hand; interrupt again to stop at once");
+            Err(anyhow!(Interrupted))
+        }
+        outcome = job => outcome,
+    };
+    output.working_on(None);
+    tokio::select! {
+        () = workers.stop() => {}
+        () = interruption() => {}
+    }
+    outcome
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("interrupted; run the same command again to go on")]
+pub struct Interrupted;
+
+async fn interruption() {
+    #[cfg(unix)]
+    if let Ok(mut terminate) = tokio::signal::unix::signal(tokio::signal::unix::SignalKind::terminate()) {
+        return tokio::select! {
+            _ = terminate.recv() => {}
+            _ = tokio::signal::ctrl_c() => {}
+        };
+    }
+    if tokio::signal::ctrl_c().await.is_err() {
+        std::future::pending().await
+    }
+}
