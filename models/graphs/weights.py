@@ -33,14 +33,14 @@ def pin(repo: str, name: str, revision: str = "main") -> HubFile:
 
 
 class Weights:
-    """The tensors of a safetensors file, which a graph knows by the name `location`."""
+    """The tensors of a safetensors file, which a graph knows by the name `location`, and their names less `prefix`."""
 
-    def __init__(self, path: Path, location: str = "model.safetensors") -> None:
+    def __init__(self, path: Path, location: str = "model.safetensors", prefix: str = "") -> None:
         self.path = path
         self.location = location
         with path.open("rb") as file:
             header_size = int.from_bytes(file.read(8), "little")
-            self._header = json.loads(file.read(header_size))
+            self._header = {name.removeprefix(prefix): it for name, it in json.loads(file.read(header_size)).items()}
         self._data_start = 8 + header_size
 
     def __contains__(self, name: str) -> bool:

@@ -13,9 +13,9 @@ TOKENS = ("windows", "tokens")
 class Encoder:
     """Takes `ids`, `lengths` (the rest of each row is padding) and, with an adapter, `styles`."""
 
-    def __init__(self, name: str, adapter: Weights | None = None) -> None:
+    def __init__(self, name: str, adapter: Weights | None = None, weights: Weights | None = None) -> None:
         self.graph = GraphBuilder(name)
-        self.weights = Weights(base.WEIGHTS.download())
+        self.weights = weights or Weights(base.WEIGHTS.download())
         self.adapter = adapter
         ids = self.graph.input("ids", TensorProto.INT32, TOKENS)
         self.lengths = self.graph.input("lengths", TensorProto.INT32, TOKENS[:1])

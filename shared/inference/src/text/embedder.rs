@@ -2,7 +2,7 @@ use serde::Deserialize;
 
 use super::{
     BASE_WEIGHTS,
-    encoder::{Encoder, Sequence},
+    encoder::{Encoder, Sequence, unknown_answer},
     tokens::Tokenizer,
 };
 use crate::{Data, Engine, Error, Graph, HubFile};
@@ -44,10 +44,7 @@ impl Embedder {
         if dot(&vectors[0], &manifest.known_vector) >= KNOWN_SIMILARITY {
             Ok(embedder)
         } else {
-            Err(Error::model(
-                NAME,
-                "it fails its known-answer check; empty the model cache or use another ONNX Runtime",
-            ))
+            Err(unknown_answer(NAME))
         }
     }
 

@@ -95,6 +95,11 @@ impl Encoder {
     }
 }
 
+/// For a built-in model that does not give its known answer.
+pub fn unknown_answer(model: &str) -> Error {
+    Error::model(model, "it fails its known-answer check; empty the model cache or use another ONNX Runtime")
+}
+
 /// The sequences' indices, longest first, in groups of like length.
 fn batches(sequences: &[Sequence]) -> Vec<Vec<usize>> {
     let length = |at: usize| sequences[at].ids.len();

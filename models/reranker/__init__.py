@@ -1,0 +1,1 @@
+"""The cross-encoder that `deep` search reranks with."""
