@@ -16,7 +16,7 @@ impl Callmem {
         entries.filter(|entry| entry.file_type().is_file()).map(walkdir::DirEntry::into_path).collect()
     }
 
-    /// How many rows each table has, by `place/table`. Full-text search's own pages vary, so they count as none.
+    /// How many rows each table has, by `place/table`.
     #[tokio::main(flavor = "current_thread")]
     pub async fn rows(&self) -> BTreeMap<String, i64> {
         let stores = Embedded::open(&self.path("data"), None).await.unwrap();
@@ -25,8 +25,7 @@ impl Callmem {
             for table in database.tables().await.unwrap() {
                 let count = sqlx::query_scalar(AssertSqlSafe(format!("SELECT COUNT(*) FROM {table}")));
                 let count = count.fetch_one(database.reader()).await.unwrap();
-                let varies = ["postings_data", "postings_idx"].contains(&table.as_str());
-                rows.insert(format!("{place:?}/{table}"), if varies { 0 } else { count });
+                rows.insert(format!("{place:?}/{table}"), count);
             }
         }
         stores.close().await;

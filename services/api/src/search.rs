@@ -6,8 +6,8 @@ use callmem_http::{
     Caller, Code, Problem,
     search::{Hit, Hits, Search, TurnHit},
 };
-use callmem_index::{Query, Vector};
-use callmem_recall::{Ranked, query_terms, rank, with_neighbours};
+use callmem_index::{Kind, Query, Vector};
+use callmem_recall::{Ranked, query_terms, rank};
 use callmem_store::{StoreError, TURNS_PER_PAGE};
 
 use crate::Api;
@@ -32,11 +32,8 @@ async fn search(
         return Err(Code::BadRequest.because(format!("k is from 1 to {MAX_HITS}")));
     }
     let query = api.query(&tenant, search).await?;
-    let index = &api.ports.index;
-    let (candidates, statistics) =
-        tokio::try_join!(index.candidates(&tenant, &query, MIN_CANDIDATES.max(k)), index.statistics(&tenant, &query))?;
-    let entries = index.entries(&tenant, &with_neighbours(&candidates)).await?;
-    Ok(Json(Hits { hits: api.cite(&tenant, rank(&query, &entries, &statistics), k).await? }))
+    let found = api.ports.index.search(&tenant, &query, MIN_CANDIDATES.max(k)).await?;
+    Ok(Json(Hits { hits: api.cite(&tenant, rank(&query, &found), k).await? }))
 }
 
 impl Api {
@@ -50,7 +47,8 @@ impl Api {
             return Err(Code::BadRequest.because("the query has no words"));
         }
         let vector = self.embedder.run(move |embedder| embedder.embed(&[&query])).await?.concat();
-        Ok(Query { customer: customer.map(|id| hashes.customer(&id)), vector: Vector::quantise(&vector), terms })
+        let customers = customer.iter().map(|id| hashes.customer(id)).collect();
+        Ok(Query { customers, kinds: vec![Kind::Turn], ..Query::new(Vector::quantise(&vector), terms) })
     }
 
     /// The best `k` as hits. The store has the last word: an entry of a revision that it does not show is passed over.
@@ -58,11 +56,11 @@ impl Api {
         let mut tx = self.ports.store.read(tenant).await?;
         let mut opened = HashMap::new();
         let mut hits = Vec::new();
-        for Ranked { turn: id, chars, score } in ranked {
+        for Ranked { id, chars, score } in ranked {
             if tx.conversation(id.revision.conversation).await?.is_none_or(|row| row.shown != id.revision) {
                 continue;
             }
-            let page = (id.turn / TURNS_PER_PAGE) as u32;
+            let page = (id.number / TURNS_PER_PAGE) as u32;
             let (header, turns) = match opened.entry((id.revision, page)) {
                 Entry::Occupied(known) => known.into_mut(),
                 Entry::Vacant(slot) => {
@@ -70,12 +68,12 @@ impl Api {
                     slot.insert((tx.header(&key, id.revision).await?, tx.turn_page(&key, id.revision, page).await?))
                 }
             };
-            let turn = turns.get(id.turn % TURNS_PER_PAGE).ok_or(StoreError::Missing("an indexed turn"))?;
+            let turn = turns.get(id.number % TURNS_PER_PAGE).ok_or(StoreError::Missing("an indexed turn"))?;
             hits.push(Hit::Turn(TurnHit {
                 conversation: header.id.clone(),
                 customer: header.customer.clone(),
                 started_at: header.started_at,
-                turn: id.turn,
+                turn: id.number,
                 role: turn.role,
                 start: chars.start,
                 end: chars.end,

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use callmem_domain::{Stage, Work};
+use callmem_index::Selection;
 use callmem_runtime::{Failure, Handler, Ports};
 use callmem_sql::{micros, now};
 
@@ -36,7 +37,7 @@ impl Handler for Retirer {
     }
 
     async fn handle(&self, ports: &Ports, work: &Work) -> Result<(), Failure> {
-        ports.index.remove_before(&work.tenant, work.revision).await?;
+        ports.index.remove(&work.tenant, Selection::Before(work.revision)).await?;
         let mut tx = ports.store.finish(work).await?;
         tx.remove_revisions_before(work.revision).await?;
         Ok(tx.commit().await?)

@@ -1,17 +1,18 @@
 //! The index port. It holds vectors and hashed terms, never text, and finds candidates; ranking is `recall`'s.
 
+mod bm25;
+mod entry;
+mod query;
 mod sqlite;
 mod vector;
 
-use std::ops::Range;
-
 use async_trait::async_trait;
-use callmem_domain::{CustomerKey, Revision, Tenant};
+pub use bm25::Bm25;
+use callmem_domain::{ConversationKey, CustomerKey, Revision, Tenant};
+pub use entry::{Batch, Entry, EntryId, Kind, Term};
+pub use query::{Candidate, Found, Query, Statistics};
 pub use sqlite::SqliteIndex;
 pub use vector::Vector;
-
-/// The keyed hash of a word's stem.
-pub type Term = u64;
 
 #[derive(Debug, thiserror::Error)]
 #[error("the index: {cause}")]
@@ -21,52 +22,35 @@ pub struct IndexError {
     cause: Box<dyn std::error::Error + Send + Sync>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct TurnId {
-    pub revision: Revision,
-    pub turn: usize,
+impl IndexError {
+    fn because(cause: &'static str) -> Self {
+        Self { is_outage: false, cause: cause.into() }
+    }
 }
 
-/// One passage of one turn.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Entry {
-    pub turn: TurnId,
-    pub chars: Range<usize>,
-    pub vector: Vector,
-    /// Sorted, with repeats.
-    pub terms: Vec<Term>,
-}
-
-#[derive(Clone, Debug)]
-pub struct Query {
-    /// Without one, the whole tenant.
-    pub customer: Option<CustomerKey>,
-    pub vector: Vector,
-    pub terms: Vec<Term>,
-}
-
-/// What BM25 needs to know of the entries that a query covers.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Statistics {
-    pub entries: u64,
-    pub terms: u64,
-    /// How many entries have each of the query's terms, in its order.
-    pub entries_with_term: Vec<u64>,
+/// Entries to remove or count, of every kind.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Selection {
+    /// Those of the conversation's or document's earlier revisions.
+    Before(Revision),
+    /// Those of a conversation or document.
+    Conversation(ConversationKey),
+    Customer(CustomerKey),
+    Tenant,
 }
 
 #[async_trait]
 pub trait Index: Send + Sync {
-    /// Safe to repeat: an entry is known by its turn and start.
-    async fn put(&self, tenant: &Tenant, customer: CustomerKey, entries: &[Entry]) -> Result<(), IndexError>;
+    /// Replaces the entries of the batch's kind, revision and numbers, whichever customer they had. Safe to repeat.
+    async fn put(&self, tenant: &Tenant, batch: &Batch) -> Result<(), IndexError>;
 
-    /// Removes the entries of the conversation's earlier revisions.
-    async fn remove_before(&self, tenant: &Tenant, kept: Revision) -> Result<(), IndexError>;
+    async fn remove(&self, tenant: &Tenant, selection: Selection) -> Result<(), IndexError>;
 
-    /// The turns of the `limit` nearest entries and of the `limit` best by terms, in any order.
-    async fn candidates(&self, tenant: &Tenant, query: &Query, limit: usize) -> Result<Vec<TurnId>, IndexError>;
+    async fn count(&self, tenant: &Tenant, selection: Selection) -> Result<u64, IndexError>;
 
-    /// Every entry of these distinct turns, in any order.
-    async fn entries(&self, tenant: &Tenant, turns: &[TurnId]) -> Result<Vec<Entry>, IndexError>;
-
-    async fn statistics(&self, tenant: &Tenant, query: &Query) -> Result<Statistics, IndexError>;
+    /// Among the entries that the query admits, the `limit` nearest and the `limit` best by terms. With each come
+    /// the other passages of its id and, for a turn, those of the turns on either side, admitted or not.
+    ///
+    /// Exact for customers. Across a large tenant an adapter may miss some, but never admits what the query does not.
+    async fn search(&self, tenant: &Tenant, query: &Query, limit: usize) -> Result<Found, IndexError>;
 }

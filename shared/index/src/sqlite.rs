@@ -1,12 +1,13 @@
-use std::path::PathBuf;
+use std::{collections::HashSet, path::PathBuf};
 
 use async_trait::async_trait;
-use callmem_domain::{CustomerKey, Revision, Tenant};
+use callmem_domain::{Revision, Tenant};
 use callmem_sql::{Database, Durability, Location, Schema, SqlError};
-use futures::TryStreamExt;
-use sqlx::{Any, AssertSqlSafe, Row, any::AnyRow};
+use sqlx::{AssertSqlSafe, Row, any::AnyRow};
 
-use crate::{Entry, Index, IndexError, Query, Statistics, Term, TurnId, Vector};
+use crate::{
+    Batch, Bm25, Candidate, Entry, EntryId, Found, Index, IndexError, Kind, Query, Selection, Statistics, Term, Vector,
+};
 
 const SCHEMA: Schema = Schema { name: "index", migrations: &[include_str!("../migrations/001_entries.sql")] };
 
@@ -26,164 +27,124 @@ impl SqliteIndex {
     pub fn database(&self) -> &Database {
         &self.database
     }
-
-    /// An exact scan, holding no more than twice `limit` at a time.
-    async fn nearest(&self, scope: &Scope, vector: &Vector, limit: usize) -> Result<Vec<TurnId>> {
-        let keep_best = |scored: &mut Vec<(f32, TurnId)>| {
-            scored.sort_by(|a, b| b.0.total_cmp(&a.0));
-            scored.truncate(limit);
-        };
-        let mut scored = Vec::new();
-        let mut rows = scope.select("conversation, revision, turn, vector").fetch(self.database.reader());
-        while let Some(row) = rows.try_next().await? {
-            scored.push((vector.cosine(&Vector::from_bytes(row.try_get("vector")?)), turn_from(&row)?));
-            if scored.len() >= 2 * limit {
-                keep_best(&mut scored);
-            }
-        }
-        keep_best(&mut scored);
-        Ok(scored.into_iter().map(|(_, turn)| turn).collect())
-    }
-
-    async fn matching(&self, scope: &Scope, terms: &[Term], limit: usize) -> Result<Vec<TurnId>> {
-        if terms.is_empty() {
-            return Ok(Vec::new());
-        }
-        let query = sqlx::query(
-            "SELECT conversation, revision, turn FROM entries
-             WHERE id IN (SELECT rowid FROM postings WHERE postings MATCH $1 ORDER BY bm25(postings, 0, 0, 1) LIMIT $2)",
-        );
-        let rows = query.bind(scope.any_of(terms)).bind(limit as i64).fetch_all(self.database.reader()).await?;
-        rows.iter().map(turn_from).collect()
-    }
 }
 
 #[async_trait]
 impl Index for SqliteIndex {
-    async fn put(&self, tenant: &Tenant, customer: CustomerKey, entries: &[Entry]) -> Result<()> {
+    async fn put(&self, tenant: &Tenant, batch: &Batch) -> Result<()> {
+        batch.check()?;
+        let of_batch = |sql| {
+            sqlx::query(sql)
+                .bind(tenant.as_str())
+                .bind(batch.revision.conversation.to_string())
+                .bind(i64::from(batch.revision.number))
+                .bind(batch.kind as i64)
+        };
+        let bytes = |terms: &[Term]| Vec::from_iter(terms.iter().flat_map(|term| term.to_le_bytes()));
         let mut transaction = self.database.write("entries").await?;
-        for entry in entries {
-            sqlx::query(
-                "INSERT INTO entries (tenant, customer, conversation, revision, turn, char_start, char_end, term_count, vector, terms)
-                 VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10) ON CONFLICT DO NOTHING",
-            )
-            .bind(word_for(tenant))
-            .bind(customer.to_string())
-            .bind(entry.turn.revision.conversation.to_string())
-            .bind(i64::from(entry.turn.revision.number))
-            .bind(entry.turn.turn as i64)
-            .bind(entry.chars.start as i64)
-            .bind(entry.chars.end as i64)
-            .bind(entry.terms.len() as i64)
-            .bind(entry.vector.as_bytes())
-            .bind(words_for(&entry.terms, " "))
-            .execute(&mut *transaction)
-            .await?;
+        of_batch(
+            "DELETE FROM entries WHERE tenant = $1 AND conversation = $2 AND revision = $3 AND kind = $4
+             AND number >= $5 AND number < $6",
+        )
+        .bind(batch.numbers.start as i64)
+        .bind(batch.numbers.end.min(Batch::ALL.end) as i64)
+        .execute(&mut *transaction)
+        .await?;
+        for entry in &batch.entries {
+            of_batch("INSERT INTO entries VALUES ($1, $5, $2, $3, $4, $6, $7, $8, $9, $10, $11, $12)")
+                .bind(batch.customer.map(|customer| customer.to_string()).unwrap_or_default())
+                .bind(entry.number as i64)
+                .bind(batch.at)
+                .bind(entry.chars.start as i64)
+                .bind(entry.chars.end as i64)
+                .bind(entry.vector.as_bytes())
+                .bind(bytes(&entry.terms))
+                .bind(bytes(&entry.tags))
+                .execute(&mut *transaction)
+                .await?;
         }
         Ok(transaction.commit().await?)
     }
 
-    async fn remove_before(&self, tenant: &Tenant, kept: Revision) -> Result<()> {
-        sqlx::query("DELETE FROM entries WHERE tenant = $1 AND conversation = $2 AND revision < $3")
-            .bind(word_for(tenant))
-            .bind(kept.conversation.to_string())
-            .bind(i64::from(kept.number))
-            .execute(self.database.writer())
-            .await?;
-        Ok(())
+    async fn remove(&self, tenant: &Tenant, selection: Selection) -> Result<()> {
+        let delete = sqlx::query(selected("DELETE", selection)).bind(tenant.as_str());
+        Ok(delete.execute(self.database.writer()).await.map(drop)?)
     }
 
-    async fn candidates(&self, tenant: &Tenant, query: &Query, limit: usize) -> Result<Vec<TurnId>> {
-        let scope = Scope::of(tenant, query);
-        let (nearest, matching) =
-            futures::try_join!(self.nearest(&scope, &query.vector, limit), self.matching(&scope, &query.terms, limit))?;
-        Ok([nearest, matching].concat())
+    async fn count(&self, tenant: &Tenant, selection: Selection) -> Result<u64> {
+        let count = sqlx::query_scalar::<_, i64>(selected("SELECT COUNT(*)", selection)).bind(tenant.as_str());
+        Ok(count.fetch_one(self.database.reader()).await? as u64)
     }
 
-    async fn entries(&self, tenant: &Tenant, turns: &[TurnId]) -> Result<Vec<Entry>> {
-        let wanted: serde_json::Value = turns
-            .iter()
-            .map(|id| serde_json::json!([id.revision.conversation.to_string(), id.revision.number, id.turn]))
-            .collect();
-        let query = sqlx::query(
-            "SELECT conversation, revision, turn, char_start, char_end, vector, terms
-             FROM json_each($2) AS wanted CROSS JOIN entries WHERE tenant = $1
-             AND conversation = wanted.value ->> 0 AND revision = wanted.value ->> 1 AND turn = wanted.value ->> 2",
+    async fn search(&self, tenant: &Tenant, query: &Query, limit: usize) -> Result<Found> {
+        let customers = Vec::from_iter(query.customers.iter().map(|customer| format!("'{customer}'"))).join(",");
+        let scope = if customers.is_empty() { customers } else { format!("AND customer IN ({customers})") };
+        let select = format!(
+            "SELECT customer, conversation, revision, kind, number, at, char_start, char_end, vector, terms, tags
+             FROM entries WHERE tenant = $1 {scope}"
         );
-        let rows = query.bind(word_for(tenant)).bind(wanted.to_string()).fetch_all(self.database.reader()).await?;
-        rows.iter().map(entry_from).collect()
-    }
-
-    async fn statistics(&self, tenant: &Tenant, query: &Query) -> Result<Statistics> {
-        let scope = Scope::of(tenant, query);
-        let totals = scope.select("COUNT(*), COALESCE(SUM(term_count), 0)").fetch_one(self.database.reader()).await?;
-        let mut entries_with_term = Vec::with_capacity(query.terms.len());
-        for &term in &query.terms {
-            let count = sqlx::query_scalar("SELECT COUNT(*) FROM postings WHERE postings MATCH $1");
-            let count: i64 = count.bind(scope.any_of(&[term])).fetch_one(self.database.reader()).await?;
-            entries_with_term.push(count as u64);
-        }
-        let total = |column: usize| totals.try_get::<i64, _>(column).map(|total| total as u64);
-        Ok(Statistics { entries: total(0)?, terms: total(1)?, entries_with_term })
-    }
-}
-
-/// The entries that a query covers. Both fields are hexadecimal, so they are safe in a full-text query.
-struct Scope {
-    tenant: String,
-    customer: Option<String>,
-}
-
-impl Scope {
-    fn of(tenant: &Tenant, query: &Query) -> Self {
-        Self { tenant: word_for(tenant), customer: query.customer.map(|customer| customer.to_string()) }
-    }
-
-    fn select(&self, columns: &'static str) -> sqlx::query::Query<'_, Any, sqlx::any::AnyArguments> {
-        let select =
-            |rest| sqlx::query(AssertSqlSafe(format!("SELECT {columns} FROM entries WHERE tenant = $1{rest}")));
-        match &self.customer {
-            Some(customer) => select(" AND customer = $2").bind(&self.tenant).bind(customer),
-            None => select("").bind(&self.tenant),
-        }
-    }
-
-    fn any_of(&self, terms: &[Term]) -> String {
-        let customer = self.customer.as_ref().map(|customer| format!(" AND customer:{customer}")).unwrap_or_default();
-        format!("tenant:{}{customer} AND terms:({})", self.tenant, words_for(terms, " OR "))
+        let rows = sqlx::query(AssertSqlSafe(select)).bind(tenant.as_str()).fetch_all(self.database.reader()).await?;
+        let mut all = rows.iter().map(|row| candidate(row, query)).collect::<Result<Vec<_>>>()?;
+        all.retain(|it| query.kinds.contains(&it.id.kind));
+        all.sort_by_key(|it| (it.id, it.entry.chars.start));
+        let with_term = |term| all.iter().filter(|it| it.entry.terms.contains(term)).count() as u64;
+        let statistics = Statistics {
+            entries: all.len() as u64,
+            terms: all.iter().map(|it| it.entry.terms.len() as u64).sum(),
+            entries_with_term: query.terms.iter().map(with_term).collect(),
+        };
+        let best = |score: &dyn Fn(&Candidate) -> Option<f32>| {
+            let admitted = all.iter().filter(|it| it.is_admitted);
+            let mut scored = Vec::from_iter(admitted.filter_map(|it| Some((score(it)?, it.id))));
+            scored.sort_by(|a, b| b.0.total_cmp(&a.0));
+            scored.into_iter().take(limit).flat_map(|(_, id)| id.neighbours().chain([id]))
+        };
+        let bm25 = Bm25::new(&query.terms, &statistics);
+        let by_terms = best(&|it| Some(bm25.score(&it.entry.terms)).filter(|&score| score > 0.0));
+        let wanted: HashSet<EntryId> = best(&|it| Some(it.similarity)).chain(by_terms).collect();
+        all.retain(|it| wanted.contains(&it.id));
+        Ok(Found { candidates: all, statistics })
     }
 }
 
-fn word_for(tenant: &Tenant) -> String {
-    hex::encode(tenant.as_str())
+fn selected(verb: &str, selection: Selection) -> AssertSqlSafe<String> {
+    let condition = match selection {
+        Selection::Before(kept) => format!("conversation = '{}' AND revision < {}", kept.conversation, kept.number),
+        Selection::Conversation(conversation) => format!("conversation = '{conversation}'"),
+        Selection::Customer(customer) => format!("customer = '{customer}'"),
+        Selection::Tenant => "TRUE".into(),
+    };
+    AssertSqlSafe(format!("{verb} FROM entries WHERE tenant = $1 AND {condition}"))
 }
 
-fn words_for(terms: &[Term], separator: &str) -> String {
-    terms.iter().map(|term| format!("{term:x}")).collect::<Vec<_>>().join(separator)
-}
-
-fn turn_from(row: &AnyRow) -> Result<TurnId> {
-    let conversation = row.try_get::<&str, _>("conversation")?.parse().map_err(malformed)?;
-    let revision = Revision { conversation, number: number(row, "revision")? as u32 };
-    Ok(TurnId { revision, turn: number(row, "turn")? })
-}
-
-fn entry_from(row: &AnyRow) -> Result<Entry> {
-    let terms = row.try_get::<&str, _>("terms")?.split_whitespace();
-    Ok(Entry {
-        turn: turn_from(row)?,
-        chars: number(row, "char_start")?..number(row, "char_end")?,
+fn candidate(row: &AnyRow, query: &Query) -> Result<Candidate> {
+    let damaged = || IndexError::because("an entry is damaged");
+    let number = |column| row.try_get::<i64, _>(column).map(|number| number as usize);
+    let terms = |column| {
+        let bytes = row.try_get::<&[u8], _>(column);
+        bytes.map(|bytes| Vec::from_iter(bytes.as_chunks().0.iter().map(|&term| Term::from_le_bytes(term))))
+    };
+    let conversation = row.try_get::<&str, _>("conversation")?.parse().map_err(|_| damaged())?;
+    let revision = Revision { conversation, number: number("revision")? as u32 };
+    let id =
+        EntryId { kind: *Kind::ALL.get(number("kind")?).ok_or_else(damaged)?, revision, number: number("number")? };
+    let entry = Entry {
+        number: id.number,
+        chars: number("char_start")?..number("char_end")?,
         vector: Vector::from_bytes(row.try_get("vector")?),
-        terms: terms.map(|term| Term::from_str_radix(term, 16).map_err(malformed)).collect::<Result<_>>()?,
+        terms: terms("terms")?,
+        tags: terms("tags")?,
+    };
+    let at = row.try_get("at")?;
+    let is_tagged = query.tags.iter().all(|group| group.iter().any(|tag| entry.tags.contains(tag)));
+    Ok(Candidate {
+        id,
+        customer: row.try_get::<&str, _>("customer")?.parse().ok(),
+        at,
+        similarity: query.vector.cosine(&entry.vector),
+        is_admitted: is_tagged && query.time.contains(&at),
+        entry,
     })
-}
-
-fn number(row: &AnyRow, column: &str) -> Result<usize> {
-    Ok(row.try_get::<i64, _>(column)? as usize)
-}
-
-fn malformed(cause: impl std::error::Error + Send + Sync + 'static) -> IndexError {
-    IndexError { is_outage: false, cause: cause.into() }
 }
 
 impl From<SqlError> for IndexError {

@@ -1,11 +1,9 @@
 use std::{
-    collections::{BTreeMap, BTreeSet, HashMap},
+    collections::{BTreeMap, HashMap},
     ops::Range,
 };
 
-use callmem_index::{Entry, Query, Statistics, TurnId};
-
-use crate::bm25::Bm25;
+use callmem_index::{Bm25, Candidate, EntryId, Found, Query};
 
 /// An answer often shares no word with the question, but the turn beside it does.
 const NEIGHBOUR_WEIGHT: f32 = 0.5;
@@ -15,44 +13,35 @@ const SCORE_SCALE: f32 = 6.0;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Ranked {
-    pub turn: TurnId,
+    pub id: EntryId,
     /// The turn's best passage.
     pub chars: Range<usize>,
     /// Between 0 and 1, and comparable only within one search.
     pub score: f32,
 }
 
-/// The candidates and the turns on either side of each, once each.
-pub fn with_neighbours(candidates: &[TurnId]) -> Vec<TurnId> {
-    let all: BTreeSet<TurnId> = candidates.iter().flat_map(|&id| neighbours(id).chain([id])).collect();
-    all.into_iter().collect()
-}
-
-fn neighbours(id: TurnId) -> impl Iterator<Item = TurnId> {
-    [id.turn.checked_sub(1), Some(id.turn + 1)].into_iter().flatten().map(move |turn| TurnId { turn, ..id })
-}
-
 /// The entries' turns, best first: by BM25 and cosine together, lifted by their neighbours and their conversation.
-pub fn rank(query: &Query, entries: &[Entry], statistics: &Statistics) -> Vec<Ranked> {
+pub fn rank(query: &Query, Found { candidates: entries, statistics }: &Found) -> Vec<Ranked> {
     let bm25 = Bm25::new(&query.terms, statistics);
-    let by_terms = z_scores(entries.iter().map(|entry| bm25.score(&entry.terms)).collect());
-    let by_meaning = z_scores(entries.iter().map(|entry| query.vector.cosine(&entry.vector)).collect());
+    let by_terms = z_scores(entries.iter().map(|entry| bm25.score(&entry.entry.terms)).collect());
+    let by_meaning = z_scores(entries.iter().map(|entry| entry.similarity).collect());
 
-    let mut turns: BTreeMap<TurnId, (f32, &Entry)> = BTreeMap::new();
+    let mut turns: BTreeMap<EntryId, (f32, &Candidate)> = BTreeMap::new();
     let mut conversations = HashMap::new();
     for (entry, score) in entries.iter().zip(by_terms.zip(by_meaning).map(|(terms, meaning)| terms + meaning)) {
-        if turns.get(&entry.turn).is_none_or(|&(best, _)| score > best) {
-            turns.insert(entry.turn, (score, entry));
+        if turns.get(&entry.id).is_none_or(|&(best, _)| score > best) {
+            turns.insert(entry.id, (score, entry));
         }
-        conversations.entry(entry.turn.revision).and_modify(|best| *best = score.max(*best)).or_insert(score);
+        conversations.entry(entry.id.revision).and_modify(|best| *best = score.max(*best)).or_insert(score);
     }
 
-    let in_context = |(&turn, &(own, entry)): (&TurnId, &(f32, &Entry))| {
-        let neighbour = neighbours(turn).filter_map(|id| turns.get(&id)).fold(0.0, |best, &(score, _)| score.max(best));
+    let in_context = |(&turn, &(own, entry)): (&EntryId, &(f32, &Candidate))| {
+        let neighbour =
+            turn.neighbours().filter_map(|id| turns.get(&id)).fold(0.0, |best, &(score, _)| score.max(best));
         let fused = own + NEIGHBOUR_WEIGHT * neighbour + CONVERSATION_WEIGHT * conversations[&turn.revision];
-        Ranked { turn, chars: entry.chars.clone(), score: 0.5 + 0.5 * fused / (fused.abs() + SCORE_SCALE) }
+        Ranked { id: turn, chars: entry.entry.chars.clone(), score: 0.5 + 0.5 * fused / (fused.abs() + SCORE_SCALE) }
     };
-    let mut ranked: Vec<Ranked> = turns.iter().map(in_context).collect();
+    let mut ranked: Vec<Ranked> = turns.iter().filter(|(_, (_, entry))| entry.is_admitted).map(in_context).collect();
     ranked.sort_by(|a, b| b.score.total_cmp(&a.score));
     ranked
 }
@@ -69,27 +58,30 @@ fn z_scores(scores: Vec<f32>) -> impl Iterator<Item = f32> {
 #[cfg(test)]
 mod tests {
     use callmem_domain::{ConversationKey, Revision};
-    use callmem_index::Vector;
+    use callmem_index::{Entry, Kind, Statistics, Vector};
 
     use super::*;
 
     const ASKED: u64 = 1;
 
-    fn id(conversation: u8, turn: usize) -> TurnId {
-        TurnId { revision: Revision { conversation: ConversationKey([conversation; 16]), number: 1 }, turn }
+    fn id(conversation: u8, turn: usize) -> EntryId {
+        let revision = Revision { conversation: ConversationKey([conversation; 16]), number: 1 };
+        EntryId { kind: Kind::Turn, revision, number: turn }
     }
 
-    fn entry(turn: TurnId, term: u64, nearness: f32) -> Entry {
-        Entry { turn, chars: 0..9, vector: Vector::quantise(&[nearness, 1.0]), terms: vec![term] }
+    fn entry(id: EntryId, term: u64, similarity: f32) -> Candidate {
+        let entry =
+            Entry { number: id.number, chars: 0..9, vector: Vector::quantise(&[]), terms: vec![term], tags: vec![] };
+        Candidate { id, customer: None, at: 0, entry, similarity, is_admitted: true }
     }
 
-    fn ranked(entries: &[Entry]) -> Vec<Ranked> {
-        let query = Query { customer: None, vector: Vector::quantise(&[1.0, 0.0]), terms: vec![ASKED] };
-        rank(&query, entries, &Statistics { entries: 9, terms: 9, entries_with_term: vec![1] })
+    fn ranked(entries: &[Candidate]) -> Vec<Ranked> {
+        let statistics = Statistics { entries: 9, terms: 9, entries_with_term: vec![1] };
+        rank(&Query::new(Vector::quantise(&[]), vec![ASKED]), &Found { candidates: entries.into(), statistics })
     }
 
-    fn order(entries: &[Entry]) -> Vec<TurnId> {
-        ranked(entries).iter().map(|hit| hit.turn).collect()
+    fn order(entries: &[Candidate]) -> Vec<EntryId> {
+        ranked(entries).iter().map(|hit| hit.id).collect()
     }
 
     #[test]
@@ -107,12 +99,15 @@ mod tests {
 
     #[test]
     fn a_turn_is_one_hit_that_points_at_its_best_passage() {
-        let hits = ranked(&[entry(id(1, 0), 9, 0.0), Entry { chars: 9..20, ..entry(id(1, 0), ASKED, 1.0) }]);
+        let mut best = entry(id(1, 0), ASKED, 1.0);
+        best.entry.chars = 9..20;
+        let hits = ranked(&[entry(id(1, 0), 9, 0.0), best]);
         assert!(matches!(&hits[..], [hit] if hit.chars == (9..20) && (0.5..1.0).contains(&hit.score)));
     }
 
     #[test]
-    fn neighbours_stop_at_the_first_turn_and_are_not_repeated() {
-        assert_eq!(with_neighbours(&[id(1, 0), id(1, 1)]), [id(1, 0), id(1, 1), id(1, 2)]);
+    fn a_turn_that_is_filtered_out_lifts_its_neighbour_but_is_no_hit() {
+        let asked = Candidate { is_admitted: false, ..entry(id(2, 5), ASKED, 1.0) };
+        assert_eq!(order(&[entry(id(2, 0), 9, 0.0), asked, entry(id(2, 6), 9, 0.0)]), [id(2, 6), id(2, 0)]);
     }
 }

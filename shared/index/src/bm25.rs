@@ -1,4 +1,4 @@
-use callmem_index::{Statistics, Term};
+use crate::{Statistics, Term};
 
 const SATURATION: f32 = 1.2;
 const LENGTH_PENALTY: f32 = 0.75;
