@@ -28,7 +28,8 @@ impl Handler for ExtractorCpu {
         let key = ports.conversation_key(&work.tenant, work.revision.conversation).await?;
         let started_at = ports.store.read(&work.tenant).await?.header(&key, work.revision).await?.started_at;
         let rules = Extractor::new(&staging.get(Item::Settings).await?).map_err(Failure::permanent)?;
-        let extract = move |pack: &Pack| pack.read(&turns).map(|found| rules.extract(turns, &found, started_at));
+        let extract =
+            move |pack: &Pack| pack.read(&turns).map(|found| rules.extract(turns, &found.candidates, started_at));
         let Extraction { turns, records } = self.pack.run(extract).await?;
 
         let mut tx = ports.store.finish(work).await?;

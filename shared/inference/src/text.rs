@@ -6,12 +6,14 @@ mod encoder;
 mod manifest;
 mod pack;
 mod pool;
+mod reading;
 mod reranker;
 mod tokens;
 mod windows;
 
 pub use embedder::Embedder;
 pub use pack::*;
+pub use reading::Reading;
 pub use reranker::Reranker;
 
 /// The name by which graphs know their base encoder's weights.

@@ -32,7 +32,7 @@ fn text<'a>(turns: &'a [Turn], candidate: &Candidate) -> &'a str {
 
 /// What the default pack points at as `kind`.
 fn found(turns: &[Turn], kind: RecordType) -> Vec<&str> {
-    PACK.read(turns).unwrap().iter().filter(|each| each.kind == kind).map(|each| text(turns, each)).collect()
+    PACK.read(turns).unwrap().candidates.iter().filter(|each| each.kind == kind).map(|each| text(turns, each)).collect()
 }
 
 fn small_talk(turns: usize) -> Vec<Turn> {
@@ -70,7 +70,8 @@ fn values_are_pointed_at_exactly() {
 #[test]
 fn each_request_is_a_clause_with_its_own_topic() {
     let turns = call(&[(Customer, "Good afternoon. I need to cancel my subscription. And what is my balance?")]);
-    let requests: Vec<_> = PACK.read(&turns).unwrap().into_iter().filter(|each| each.kind == Request).collect();
+    let requests: Vec<_> =
+        PACK.read(&turns).unwrap().candidates.into_iter().filter(|each| each.kind == Request).collect();
     assert_eq!(Vec::from_iter(requests.iter().map(|each| each.topic)), [Some(Topic::Cancel), Some(Topic::Balance)]);
     assert_eq!(text(&turns, &requests[0]), "I need to cancel my subscription");
 }
@@ -101,11 +102,11 @@ fn odd_text_gives_spans_that_lie_inside_their_turns() {
     let odd =
         ["", " \n", "[SEP] [CLS] ##s", "\0\u{fffd}", "\u{301}", "한국어 ß ǅ ﬁ", &"7".repeat(5000), &"?!".repeat(150)];
     let turns = call(&odd.map(|text| (Customer, text)));
-    for candidate in PACK.read(&turns).unwrap() {
+    for candidate in PACK.read(&turns).unwrap().candidates {
         assert!(!text(&turns, &candidate).is_empty());
     }
     assert!(PACK.agent_probabilities(&turns).unwrap().iter().all(|probability| (0.0..=1.0).contains(probability)));
-    assert_eq!(PACK.read(&[]).unwrap(), []);
+    assert_eq!(PACK.read(&[]).unwrap().candidates, []);
 }
 
 #[test]
@@ -130,7 +131,9 @@ fn every_span_in_a_very_long_turn_is_found_once() {
 fn a_window_scores_alike_alone_and_in_a_batch() {
     let opening = [call(&[(Customer, "I'm Ruth Nakamura, and I fly to Chicago tomorrow.")]), small_talk(16)].concat();
     let first_turn = |turns: &[Turn]| {
-        Vec::from_iter(PACK.read(turns).unwrap().into_iter().filter(|each| each.span.turn == 0 && !each.doubtful))
+        Vec::from_iter(
+            PACK.read(turns).unwrap().candidates.into_iter().filter(|each| each.span.turn == 0 && !each.doubtful),
+        )
     };
     let (alone, batched) = (first_turn(&opening[..13]), first_turn(&[opening, small_talk(40)].concat()));
     assert!(alone.len() >= 3 && alone.len() == batched.len(), "{alone:?} {batched:?}");
@@ -144,11 +147,11 @@ fn a_window_scores_alike_alone_and_in_a_batch() {
 fn results_depend_neither_on_threads_nor_on_other_callers() {
     let said = call(&[(Customer, "Ask Omar Lindqvist about the $12 fee.")]);
     let turns = [&said[..], &small_talk(60), &said].concat();
-    let expected = Pack::load(&engine(1), None).unwrap().read(&turns).unwrap();
+    let expected = Pack::load(&engine(1), None).unwrap().read(&turns).unwrap().candidates;
     assert!(!expected.is_empty());
     thread::scope(|scope| {
         for _ in 0..3 {
-            scope.spawn(|| assert_eq!(PACK.read(&turns).unwrap(), expected));
+            scope.spawn(|| assert_eq!(PACK.read(&turns).unwrap().candidates, expected));
         }
     });
 }
@@ -176,13 +179,41 @@ fn tasks_that_failed_their_gate_are_provisional_but_secrets_never() {
     let fail = |task: &mut Value| task["passed_gate"] = json!(task["type"] == "money");
     let folder = edited_pack(|manifest| manifest["tasks"].as_array_mut().unwrap().iter_mut().for_each(fail));
     let turns = call(&[(Customer, "I'm Ida Moss, I owe $20, and my PIN is 9917.")]);
-    let candidates = Pack::load(&engine(1), Some(folder.path())).unwrap().read(&turns).unwrap();
+    let candidates = Pack::load(&engine(1), Some(folder.path())).unwrap().read(&turns).unwrap().candidates;
     let provisional = |kind| candidates.iter().find(|each| each.kind == kind).map(|each| each.provisional);
     assert_eq!([PersonName, Money, Password].map(provisional), [Some(true), Some(false), Some(false)]);
 }
 
 #[test]
-fn a_pack_that_misses_its_known_answers_is_refused() {
+fn a_task_that_misses_a_known_answer_is_named_and_finds_nothing() {
+    let wrong = json!({"turn": 0, "type": "money", "start": 0, "end": 4});
+    let folder = edited_pack(|manifest| manifest["known_answers"]["spans"].as_array_mut().unwrap().push(wrong));
+    let pack = Pack::load(&engine(1), Some(folder.path())).unwrap();
+    assert_eq!((pack.failed_tasks(), PACK.failed_tasks()), (&[Money][..], &[][..]));
+    assert!(pack.tasks().contains(&Money));
+    let reading = pack.read(&call(&[(Customer, "I'm Ida Moss, and that was $20.")])).unwrap();
+    assert_eq!(Vec::from_iter(reading.candidates.iter().map(|each| each.kind)), [PersonName]);
+}
+
+#[test]
+fn thresholds_can_be_set_within_their_range() {
+    let mut pack = Pack::load(&engine(1), None).unwrap();
+    let turns = call(&[(Customer, "That was twenty or so.")]);
+    let mut doubts = |threshold, sure| {
+        pack.set_thresholds(Money, threshold, sure).map_err(|error| error.to_string())?;
+        let candidates = pack.read(&turns).unwrap().candidates;
+        Ok::<_, String>(candidates.iter().find(|each| each.kind == Money).map(|each| each.doubtful))
+    };
+    assert_eq!(doubts(Some(1.0), None), Ok(None));
+    assert_eq!(doubts(Some(1e-9), None), Ok(Some(true)));
+    assert_eq!(doubts(None, Some(1e-9)), Ok(Some(false)));
+    for (threshold, sure) in [(Some(0.0), None), (Some(f32::NAN), None), (None, Some(1.5)), (Some(0.8), Some(0.6))] {
+        assert!(doubts(threshold, sure).unwrap_err().contains("money must have"));
+    }
+}
+
+#[test]
+fn a_pack_that_misses_a_known_secret_is_refused() {
     let folder = edited_pack(|manifest| manifest["tasks"].as_array_mut().unwrap().reverse());
     assert!(load_error(&engine(1), &folder).contains("in its known answers"));
 }

@@ -1,11 +1,11 @@
 //! A pack's files, and what its `pack.json` says.
 
-use std::{borrow::Cow, fs, path::Path};
+use std::{borrow::Cow, collections::BTreeSet, fs, path::Path};
 
 use callmem_domain::{RecordType, Span, Topic, Turn};
 use serde::Deserialize;
 
-use super::BASE_WEIGHTS;
+use super::{BASE_WEIGHTS, decode::same_place, reading::Reading};
 use crate::{Data, Error, Graph, HubFile};
 
 const FORMAT: u32 = 1;
@@ -58,6 +58,35 @@ pub struct KnownSpan {
     pub span: Span,
 }
 
+impl Task {
+    /// A level that is not given moves only as far as it must to keep the three in order.
+    pub fn set_levels(&mut self, threshold: Option<f32>, sure: Option<f32>) -> Result<(), String> {
+        let threshold = threshold.unwrap_or(self.threshold.min(sure.unwrap_or(1.0)));
+        let sure = sure.unwrap_or(self.sure.max(threshold));
+        let changed = Self { edge: self.edge.min(threshold), threshold, sure, ..*self };
+        if !changed.is_in_order() {
+            return Err(format!("{} must have 0 < threshold <= sure <= 1; change those settings", self.kind));
+        }
+        *self = changed;
+        Ok(())
+    }
+
+    fn is_in_order(&self) -> bool {
+        [f32::MIN_POSITIVE, self.edge, self.threshold, self.sure, 1.0].is_sorted()
+    }
+}
+
+impl KnownAnswers {
+    /// The types, each once, with an answer that a reading of the turns lacks.
+    pub fn missed_in(&self, reading: &Reading) -> Vec<RecordType> {
+        let is_found = |known: &KnownSpan| {
+            reading.candidates.iter().any(|found| found.kind == known.kind && same_place(found.span, known.span))
+        };
+        let missed = self.spans.iter().filter(|known| !is_found(known));
+        Vec::from_iter(BTreeSet::from_iter(missed.map(|known| known.kind)))
+    }
+}
+
 impl Manifest {
     /// The pack in `folder`, or the default one.
     pub fn read(folder: Option<&Path>) -> Result<(Self, Graph), Error> {
@@ -81,12 +110,11 @@ impl Manifest {
     fn parse(json: &[u8]) -> Result<Self, String> {
         let json = json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(json);
         let manifest: Self = serde_json::from_slice(json).map_err(|error| error.to_string())?;
-        let in_order = |task: &Task| [f32::MIN_POSITIVE, task.edge, task.threshold, task.sure, 1.0].is_sorted();
         if manifest.format != FORMAT {
             Err(format!("its format is {}, and this callmem reads {FORMAT}", manifest.format))
         } else if manifest.window > LONGEST_WINDOW || manifest.capacity() / 3 <= manifest.context {
             Err(format!("its window must be over three times its context, and at most {LONGEST_WINDOW}"))
-        } else if let Some(task) = manifest.tasks.iter().find(|task| !in_order(task)) {
+        } else if let Some(task) = manifest.tasks.iter().find(|task| !task.is_in_order()) {
             Err(format!("{} must have 0 < edge <= threshold <= sure <= 1", task.kind))
         } else if manifest.known_answers.spans.is_empty() {
             Err("it has no known answers".into())

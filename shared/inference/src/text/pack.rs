@@ -3,12 +3,13 @@ use std::{
     time::{Duration, Instant},
 };
 
-use callmem_domain::{Candidate, Role, Turn};
+use callmem_domain::{RecordType, Role, Turn};
 
 use super::{
-    decode::{ReadTurn, same_place},
+    decode::ReadTurn,
     encoder::{Encoder, Sequence},
-    manifest::{KnownSpan, Manifest},
+    manifest::Manifest,
+    reading::Reading,
     tokens::{Token, Tokenizer, role_style},
     windows::{Window, windows},
 };
@@ -19,9 +20,11 @@ const ROUND_WINDOWS: usize = 384;
 
 /// An encoder, with an adapter and heads, that points at spans.
 pub struct Pack {
+    name: String,
     manifest: Manifest,
     tokenizer: Tokenizer,
     encoder: Encoder,
+    failed: Vec<RecordType>,
 }
 
 /// What the encoder alone costs on a call.
@@ -43,29 +46,46 @@ struct Stream {
 
 impl Pack {
     /// Loads the pack in `folder`, or the default one, and checks its known answers: a broken encoder would
-    /// otherwise find nothing, which looks like a call with nothing in it.
+    /// otherwise find nothing, which looks like a call with nothing in it. Missing a secret is an error, since
+    /// nothing could be masked; any other miss puts its task among the [`Self::failed_tasks`].
     pub fn load(engine: &Engine, folder: Option<&Path>) -> Result<Self, Error> {
         let (manifest, graph) = Manifest::read(folder)?;
         let name = graph.name.clone();
         let tokenizer = Tokenizer::load(engine, &manifest.tokenizer)?;
-        let pack = Self { encoder: Encoder::load(engine, graph, manifest.width())?, tokenizer, manifest };
+        let encoder = Encoder::load(engine, graph, manifest.width())?;
+        let mut pack = Self { name, manifest, tokenizer, encoder, failed: Vec::new() };
 
         let known = &pack.manifest.known_answers;
-        let found = pack.read(&known.turns)?;
-        let is_found =
-            |known: &&KnownSpan| found.iter().any(|c| c.kind == known.kind && same_place(c.span, known.span));
-        if let Some(missed) = known.spans.iter().find(|known| !is_found(known)) {
+        pack.failed = known.missed_in(&pack.read(&known.turns)?);
+        if let Some(secret) = pack.failed.iter().find(|kind| kind.is_secret_by_default()) {
             let remedy = "restore the pack's files, or use another ONNX Runtime";
-            return Err(Error::model(name, format!("it misses the {} in its known answers; {remedy}", missed.kind)));
+            return Err(Error::model(pack.name, format!("it misses the {secret} in its known answers; {remedy}")));
         }
         Ok(pack)
     }
 
-    /// Every candidate in the call, in span order.
-    pub fn read(&self, turns: &[Turn]) -> Result<Vec<Candidate>, Error> {
+    /// The types that the pack was trained to find, failed ones included.
+    pub fn tasks(&self) -> Vec<RecordType> {
+        self.manifest.tasks.iter().map(|task| task.kind).collect()
+    }
+
+    /// The tasks that missed a known answer, and so give no candidates.
+    pub fn failed_tasks(&self) -> &[RecordType] {
+        &self.failed
+    }
+
+    /// Overrides the score from which a task's spans are kept, or that from which they are beyond doubt.
+    pub fn set_thresholds(&mut self, kind: RecordType, threshold: Option<f32>, sure: Option<f32>) -> Result<(), Error> {
+        let task = self.manifest.tasks.iter_mut().find(|task| task.kind == kind);
+        let task = task.ok_or_else(|| format!("it has no task for {kind}; remove that type's thresholds"));
+        task.and_then(|task| task.set_levels(threshold, sure)).map_err(|problem| Error::model(&self.name, problem))
+    }
+
+    pub fn read(&self, turns: &[Turn]) -> Result<Reading, Error> {
         let mut candidates = Vec::new();
         self.each_turn(&self.stream(turns, |turn| turn.role)?, |turn| candidates.extend(turn.candidates()))?;
-        Ok(candidates)
+        candidates.retain(|candidate| !self.failed.contains(&candidate.kind));
+        Ok(Reading { candidates })
     }
 
     /// For each turn, how likely it is that the agent said it, going by the words and not by any role given.
