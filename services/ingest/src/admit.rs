@@ -114,7 +114,8 @@ impl Ingest {
             masked.values().next()?.as_str().map(String::from)
         });
         let Details { identifiers, started_at, metadata, .. } = details;
-        Header { id, customer, identifiers, started_at, metadata: self.rules.mask_metadata(metadata), source }
+        let metadata = self.rules.mask_metadata(metadata);
+        Header { id, customer, identifiers, started_at, metadata, source, note: false }
     }
 }
 

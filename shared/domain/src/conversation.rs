@@ -37,4 +37,7 @@ pub struct Header {
     /// The name of the file it came from, masked.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub source: Option<String>,
+    /// It is no call, but one turn that a person wrote about the customer.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub note: bool,
 }

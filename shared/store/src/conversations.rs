@@ -1,11 +1,12 @@
-use std::{fmt, str::FromStr};
+use std::{cmp::Reverse, fmt, str::FromStr};
 
 use callmem_domain::{ConversationKey, CustomerKey, Revision, Status};
 use sqlx::{AssertSqlSafe, Row, any::AnyRow};
 
 use crate::{Result, StoreError, Tx, scoped};
 
-const SELECT: &str = "SELECT conversation, latest, shown, status, failure, happened_at, accepted_at FROM conversations";
+const SELECT: &str =
+    "SELECT conversation, latest, shown, status, failure, customer, happened_at, accepted_at, note FROM conversations";
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Conversation {
@@ -14,11 +15,13 @@ pub struct Conversation {
     pub shown: Revision,
     pub status: Status,
     pub failure: Option<String>,
+    pub customer: CustomerKey,
+    pub is_note: bool,
     pub cursor: Cursor,
 }
 
 /// A conversation's place in a listing, which holds however the list changes around it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Cursor {
     happened_at: i64,
     accepted_at: i64,
@@ -32,7 +35,24 @@ impl Tx {
         row.as_ref().map(conversation_from).transpose()
     }
 
-    /// Newest first, by when the calls happened.
+    /// The calls of all these customers, newest first.
+    pub async fn calls_of(
+        &mut self,
+        family: &[CustomerKey],
+        after: Option<Cursor>,
+        limit: u32,
+    ) -> Result<Vec<Conversation>> {
+        let mut calls = Vec::new();
+        // A query a customer, since one for them all would sort their whole history.
+        for &customer in family {
+            calls.extend(self.conversations(Some(customer), after, limit).await?);
+        }
+        calls.sort_by_key(|call| Reverse(call.cursor));
+        calls.truncate(limit as usize);
+        Ok(calls)
+    }
+
+    /// Newest first, by when the calls happened. Notes are left out.
     pub async fn conversations(
         &mut self,
         customer: Option<CustomerKey>,
@@ -43,7 +63,7 @@ impl Tx {
         let after =
             after.unwrap_or(Cursor { happened_at: i64::MAX, accepted_at: 0, conversation: ConversationKey([0; 16]) });
         let query = sqlx::query(AssertSqlSafe(format!(
-            "{SELECT} WHERE tenant = $1 {of_customer}
+            "{SELECT} WHERE tenant = $1 {of_customer} AND note = 0
              AND (happened_at, accepted_at, conversation) < ($3, $4, $2)
              ORDER BY happened_at DESC, accepted_at DESC, conversation DESC LIMIT $5"
         )));
@@ -57,10 +77,10 @@ impl Tx {
         query.fetch_all(&mut *self.sql).await?.iter().map(conversation_from).collect()
     }
 
-    /// How many conversations have each status.
+    /// How many calls have each status.
     pub async fn status_counts(&mut self) -> Result<Vec<(Status, u64)>> {
         let rows: Vec<(String, i64)> = sqlx::query_as(
-            "SELECT status, COUNT(*) FROM conversations WHERE tenant = $1 GROUP BY status ORDER BY status",
+            "SELECT status, COUNT(*) FROM conversations WHERE tenant = $1 AND note = 0 GROUP BY status ORDER BY status",
         )
         .bind(self.tenant.as_str())
         .fetch_all(&mut *self.sql)
@@ -101,6 +121,8 @@ fn conversation_from(row: &AnyRow) -> Result<Conversation> {
         shown: revision("shown")?,
         status: parse_status(row.try_get("status")?)?,
         failure: row.try_get("failure")?,
+        customer: row.try_get::<&str, _>("customer")?.parse()?,
+        is_note: row.try_get::<i64, _>("note")? == 1,
         cursor: Cursor {
             happened_at: row.try_get("happened_at")?,
             accepted_at: row.try_get("accepted_at")?,

@@ -26,6 +26,12 @@ impl Tx {
         Ok(())
     }
 
+    pub async fn has_customer(&mut self, customer: CustomerKey) -> Result<bool> {
+        let query = sqlx::query("SELECT customer FROM customers WHERE tenant = $1 AND customer = $2");
+        let query = query.bind(self.tenant.as_str()).bind(customer.to_string());
+        Ok(query.fetch_optional(&mut *self.sql).await?.is_some())
+    }
+
     /// Lets the identifier find the revision's customer, for as long as the revision lasts.
     pub async fn add_identifier(&mut self, revision: Revision, identifier: IdentifierKey, link: Link) -> Result<()> {
         let query = sqlx::query(

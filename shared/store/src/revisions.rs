@@ -31,8 +31,9 @@ impl Tx {
         self.claim_upload(input.staging).await?;
         let happened_at = header.started_at.map_or_else(now, |time| time.instant().as_microsecond());
         let query = sqlx::query_scalar(
-            "INSERT INTO conversations (tenant, conversation, latest, shown, status, customer, happened_at, accepted_at)
-             VALUES ($1, $2, 1, 1, $3, $4, $5, $6) ON CONFLICT (tenant, conversation)
+            "INSERT INTO conversations
+                 (tenant, conversation, latest, shown, status, customer, happened_at, accepted_at, note)
+             VALUES ($1, $2, 1, 1, $3, $4, $5, $6, $7) ON CONFLICT (tenant, conversation)
              DO UPDATE SET latest = conversations.latest + 1, status = $3, failure = NULL RETURNING latest",
         );
         let number: i64 = scoped!(query, self, conversation conversation)
@@ -40,6 +41,7 @@ impl Tx {
             .bind(input.customer.to_string())
             .bind(happened_at)
             .bind(now())
+            .bind(i64::from(header.note))
             .fetch_one(&mut *self.sql)
             .await?;
         let revision = Revision { conversation, number: number as u32 };

@@ -23,6 +23,7 @@ impl Call {
             started_at: None,
             metadata: Default::default(),
             source: None,
+            note: false,
         };
         let [content, details, recipe] = [(); 3].map(|()| Fingerprint(random()));
         let input =

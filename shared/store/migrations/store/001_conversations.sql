@@ -32,10 +32,12 @@ CREATE TABLE conversations (
     customer     TEXT NOT NULL,
     happened_at  BIGINT NOT NULL,
     accepted_at  BIGINT NOT NULL,
+    -- 1 for a note, which is not listed or counted as a call.
+    note         BIGINT NOT NULL,
     PRIMARY KEY (tenant, conversation)
 );
-CREATE INDEX conversations_by_time ON conversations (tenant, happened_at, accepted_at, conversation);
-CREATE INDEX conversations_by_customer ON conversations (tenant, customer, happened_at, accepted_at, conversation);
+CREATE INDEX conversations_by_time ON conversations (tenant, note, happened_at, accepted_at, conversation);
+CREATE INDEX conversations_by_customer ON conversations (tenant, customer, note, happened_at, accepted_at, conversation);
 
 CREATE TABLE revisions (
     tenant       TEXT NOT NULL,

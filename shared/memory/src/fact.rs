@@ -1,0 +1,54 @@
+use callmem_domain::{CallTime, Citation, Tier};
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use strum::Display;
+
+use crate::{Claim, Key, Label};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum FactStatus {
+    Current,
+    /// It clashes with another, and nothing says which is right.
+    Disputed,
+    /// It was true until `valid_to`.
+    Superseded,
+    /// It never was true.
+    Retracted,
+}
+
+/// One value of one key, over one stretch of time.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Fact {
+    /// Names it among its customer's facts.
+    pub id: String,
+    pub key: Key,
+    pub qualifier: Option<Label>,
+    pub value: String,
+    /// The words in which it was last said, where the value does not show them: "only ring after six".
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub said: Option<String>,
+    pub status: FactStatus,
+    /// Null if only an undated call says it, or it was already past when first mentioned.
+    pub valid_from: Option<CallTime>,
+    pub valid_to: Option<CallTime>,
+    pub last_said: Option<CallTime>,
+    pub learnt_at: Timestamp,
+    /// `human` if a person wrote, corrected or rejected it.
+    pub tier: Tier,
+    /// Oldest first, and never empty.
+    pub evidence: Vec<Citation>,
+}
+
+impl Fact {
+    /// Whether it is current or disputed.
+    pub fn stands(&self) -> bool {
+        self.status <= FactStatus::Disputed
+    }
+
+    /// Whether the claim gives this fact's value, in whatever form.
+    pub fn is_given_by(&self, claim: &Claim) -> bool {
+        (self.key, &self.value) == (claim.key, &claim.value)
+    }
+}
