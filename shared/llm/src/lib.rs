@@ -1,4 +1,14 @@
 //! The LLM port, and its adapters.
+//!
+//! A call passes through three layers. `guard` decides when to try, and how often. `client` makes one attempt over
+//! HTTP, in the dialect that the server has shown it speaks. `wire` turns requests into JSON and JSON into replies.
+
+mod client;
+mod endpoint;
+mod error;
+mod guard;
+mod json;
+mod wire;
 
 use std::sync::Arc;
 
@@ -7,10 +17,28 @@ use callmem_domain::MaskedText;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use crate::{client::Client, guard::Guarded};
+pub use crate::{
+    endpoint::{Api, Endpoint, Key},
+    error::{Error, Fault, SettingsError},
+};
+
+#[async_trait]
+pub trait Llm: Send + Sync {
+    async fn complete(&self, request: &Request) -> Result<Reply, Error>;
+}
+
+/// Checks the settings; sends nothing. The limits and the breaker are those of the value returned, so share it.
+pub fn connect(endpoint: &Endpoint) -> Result<Arc<dyn Llm>, SettingsError> {
+    endpoint.check()?;
+    Ok(Arc::new(Guarded::new(Client::new(endpoint)?, endpoint.concurrency, endpoint.retries)))
+}
+
 /// One question, to be answered in JSON.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Request {
-    /// The system prompt. It never holds a word of a call.
+    /// The system prompt. It never holds a word of a call. It should say what the answer's fields mean, since local
+    /// servers enforce the schema without showing it to the model.
     pub instructions: String,
     pub data: MaskedText,
     /// A JSON Schema in the subset that both APIs enforce: an object at the root, every property required,
@@ -42,53 +70,13 @@ pub struct Usage {
     pub output_tokens: u64,
 }
 
-/// Why a reply is of no use.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error, strum::IntoStaticStr)]
-#[strum(serialize_all = "snake_case")]
-pub enum Fault {
-    #[error("its reply was cut off at the length limit")]
-    CutOff,
-    #[error("it refused")]
-    Refused,
-    #[error("its reply was empty")]
-    Empty,
-    #[error("its reply held no JSON")]
-    NotJson,
-}
-
-/// Why there is no reply. It never quotes the server, which may be quoting the call.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error, strum::IntoStaticStr)]
-#[strum(serialize_all = "snake_case")]
-pub enum Error {
-    #[error("it did not answer in time")]
-    TimedOut,
-}
-
-#[async_trait]
-pub trait Llm: Send + Sync {
-    async fn complete(&self, request: &Request) -> Result<Reply, Error>;
-}
-
 impl Reply {
-    /// The JSON object that it holds.
+    /// The JSON object that it holds, be it inside prose or fences. Nothing has checked it against the schema.
     pub fn json(&self) -> Result<Value, Fault> {
-        serde_json::from_str(&self.text).map_err(|_| Fault::NotJson)
+        match self.ending {
+            Ending::Finished => json::find(&self.text),
+            Ending::CutOff => Err(Fault::CutOff),
+            Ending::Refused => Err(Fault::Refused),
+        }
     }
-}
-
-/// Where one tier's model is.
-#[derive(Clone, Debug, Deserialize)]
-pub struct Endpoint {
-    pub url: String,
-    pub model: String,
-    pub concurrency: usize,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{0}")]
-pub struct SettingsError(String);
-
-/// Checks the settings; sends nothing.
-pub fn connect(_endpoint: &Endpoint) -> Result<Arc<dyn Llm>, SettingsError> {
-    Err(SettingsError("no adapter".into()))
 }
