@@ -9,6 +9,7 @@ mod entities;
 mod events;
 mod finding;
 mod line;
+mod mentions;
 mod metadata;
 mod records;
 mod region;
@@ -22,6 +23,7 @@ use std::collections::HashMap;
 
 use callmem_domain::{CallTime, Candidate, MaskedText, MaskedTurn, Record, Turn};
 
+pub use mentions::{Period, exact_forms_of};
 pub use roles::infer_roles;
 pub use settings::{ExtractionSettings, SettingsError};
 

@@ -102,7 +102,7 @@ fn holiday(cursor: &mut Cursor) -> Option<(Day, bool)> {
 }
 
 /// ", 2026", "twenty twenty-six", "two thousand and nine", "'84".
-pub(super) fn year(cursor: &mut Cursor) -> Option<i16> {
+pub(crate) fn year(cursor: &mut Cursor) -> Option<i16> {
     cursor.attempt(|cursor| {
         let _ = cursor.eat_glued("-|/") || cursor.eat(",|of");
         if cursor.eat("'") {
