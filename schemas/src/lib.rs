@@ -35,6 +35,7 @@ pub fn encode(work: &Work) -> Vec<u8> {
         Stage::IndexSummary => Kind::SummaryReady,
         Stage::Reflect => Kind::CustomerChanged,
         Stage::Judge => Kind::FactsDisputed,
+        Stage::Settle => Kind::VerdictsReady,
     };
     let ids = v1::Work {
         tenant: work.tenant.to_string(),
@@ -62,6 +63,7 @@ pub fn decode(payload: &[u8]) -> Result<Work, EventError> {
         Kind::SummaryReady(ids) => (Stage::IndexSummary, ids),
         Kind::CustomerChanged(ids) => (Stage::Reflect, ids),
         Kind::FactsDisputed(ids) => (Stage::Judge, ids),
+        Kind::VerdictsReady(ids) => (Stage::Settle, ids),
     };
     let conversation = ConversationKey(ids.conversation.try_into().map_err(|_| EventError::Malformed("conversation"))?);
     Ok(Work {

@@ -50,12 +50,15 @@ pub enum Stage {
     /// Ask an LLM to settle a clash of facts.
     #[strum(serialize = "facts.disputed")]
     Judge,
+    /// Let the verdicts count that are about what was really said.
+    #[strum(serialize = "verdicts.ready")]
+    Settle,
 }
 
 impl Stage {
     /// Sleep-time work. It gives way to the rest, and a conversation is complete without it.
     pub fn is_background(self) -> bool {
-        matches!(self, Self::Summarize | Self::IndexSummary | Self::Reflect | Self::Judge)
+        matches!(self, Self::Summarize | Self::IndexSummary | Self::Reflect | Self::Judge | Self::Settle)
     }
 }
 
