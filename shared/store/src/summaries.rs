@@ -1,8 +1,45 @@
 //! Summaries of calls and of customers.
 
-use crate::registry::Holding;
+use callmem_domain::Revision;
+use callmem_seal::DataKey;
+use serde::{Serialize, de::DeserializeOwned};
 
-pub(crate) const HOLDINGS: &[Holding] = &[];
+use crate::{
+    Result, Tx,
+    registry::{Holding, Holds, Place, holding},
+    scoped, sealed,
+};
+
+pub(crate) const HOLDINGS: &[Holding] = &[holding(Place::Store, "call_summaries", Holds::SealedText)];
 
 /// The tables whose rows go when their revision is replaced.
-pub(crate) const OF_REVISIONS: &[&str] = &[];
+pub(crate) const OF_REVISIONS: &[&str] = &["call_summaries"];
+
+impl Tx {
+    pub async fn put_call_summary(
+        &mut self,
+        key: &DataKey,
+        revision: Revision,
+        summary: &impl Serialize,
+    ) -> Result<()> {
+        let query = sqlx::query(
+            "INSERT INTO call_summaries (tenant, conversation, revision, sealed) VALUES ($1, $2, $3, $4)
+             ON CONFLICT (tenant, conversation, revision) DO UPDATE SET sealed = $4",
+        );
+        let summary = sealed::seal(key, &place(revision), summary)?;
+        scoped!(query, self, revision revision).bind(summary).execute(&mut *self.sql).await?;
+        Ok(())
+    }
+
+    pub async fn call_summary<T: DeserializeOwned>(&mut self, key: &DataKey, revision: Revision) -> Result<Option<T>> {
+        let query = sqlx::query_scalar(
+            "SELECT sealed FROM call_summaries WHERE tenant = $1 AND conversation = $2 AND revision = $3",
+        );
+        let row: Option<Vec<u8>> = scoped!(query, self, revision revision).fetch_optional(&mut *self.sql).await?;
+        row.map(|summary| sealed::open(key, &place(revision), &summary)).transpose()
+    }
+}
+
+fn place(revision: Revision) -> String {
+    format!("call_summaries/{}", revision.number)
+}

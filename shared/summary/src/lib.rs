@@ -1,6 +1,11 @@
 //! Summaries that cite their spans, and the check that keeps them true. Nothing here does I/O.
 
-use serde::{Deserialize, Serialize};
+mod call;
+mod fidelity;
+mod period;
+mod sentence;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct CallSummary {}
+pub use call::{ActionItem, CallSummary, Ending, Outcome, Talk};
+pub use fidelity::{Unfaithful, check_fidelity};
+pub use period::{Grain, Period, PeriodSummary};
+pub use sentence::{Author, Sentence};
