@@ -20,12 +20,15 @@ impl Bm25 {
     }
 
     pub fn score(&self, passage: &[Term]) -> f32 {
-        let damping = SATURATION * (1.0 - LENGTH_PENALTY + LENGTH_PENALTY * passage.len() as f32 / self.mean_length);
-        let term_score = |&(term, weight): &(Term, f32)| {
-            let count = passage.iter().filter(|&&found| found == term).count() as f32;
-            weight * count * (SATURATION + 1.0) / (count + damping)
-        };
-        self.weights.iter().map(term_score).sum()
+        let count = |term| passage.iter().filter(|&&found| found == term).count();
+        let terms = self.weights.iter().enumerate();
+        terms.map(|(asked, &(term, _))| self.share(asked, count(term), passage.len())).sum()
+    }
+
+    /// What the query's term at `asked` adds to the score of a passage of `length` terms that has it `count` times.
+    pub(crate) fn share(&self, asked: usize, count: usize, length: usize) -> f32 {
+        let damping = SATURATION * (1.0 - LENGTH_PENALTY + LENGTH_PENALTY * length as f32 / self.mean_length);
+        self.weights[asked].1 * count as f32 * (SATURATION + 1.0) / (count as f32 + damping)
     }
 }
 

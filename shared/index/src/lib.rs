@@ -44,12 +44,14 @@ pub trait Index: Send + Sync {
     /// Replaces the entries of the batch's kind, revision and numbers, whichever customer they had. Safe to repeat.
     async fn put(&self, tenant: &Tenant, batch: &Batch) -> Result<(), IndexError>;
 
+    /// When it returns no search finds them, in any process. If it fails, some may be left: repeat it.
     async fn remove(&self, tenant: &Tenant, selection: Selection) -> Result<(), IndexError>;
 
     async fn count(&self, tenant: &Tenant, selection: Selection) -> Result<u64, IndexError>;
 
     /// Among the entries that the query admits, the `limit` nearest and the `limit` best by terms. With each come
-    /// the other passages of its id and, for a turn, those of the turns on either side, admitted or not.
+    /// the other passages of its id and, for a turn, those of the turns on either side, admitted or not, if they are the
+    /// query's customers'.
     ///
     /// Exact for customers. Across a large tenant an adapter may miss some, but never admits what the query does not.
     async fn search(&self, tenant: &Tenant, query: &Query, limit: usize) -> Result<Found, IndexError>;

@@ -9,8 +9,7 @@ impl Vector {
     }
 
     pub fn cosine(&self, other: &Self) -> f32 {
-        let lengths = (dot(self, self) * dot(other, other)).sqrt();
-        if lengths > 0.0 { dot(self, other) / lengths } else { 0.0 }
+        Angles::to(self).cosine(&other.0)
     }
 
     pub(crate) fn from_bytes(bytes: Vec<u8>) -> Self {
@@ -22,9 +21,41 @@ impl Vector {
     }
 }
 
-fn dot(a: &Vector, b: &Vector) -> f32 {
-    let wide = |byte: &u8| i32::from(byte.cast_signed());
-    a.0.iter().zip(&b.0).map(|(a, b)| wide(a) * wide(b)).sum::<i32>() as f32
+/// Compares one vector with many.
+pub(crate) struct Angles {
+    /// Widened, which lets the compiler multiply and add many at a time.
+    values: Vec<i16>,
+    square: f32,
+}
+
+impl Angles {
+    pub fn to(vector: &Vector) -> Self {
+        Self { values: vector.0.iter().map(wide).collect(), square: square(&vector.0) }
+    }
+
+    pub fn cosine(&self, other: &[u8]) -> f32 {
+        let dot: i32 = self.values.iter().zip(other).map(|(&a, b)| i32::from(a) * i32::from(wide(b))).sum();
+        let lengths = (self.square * square(other)).sqrt();
+        if lengths > 0.0 { dot as f32 / lengths } else { 0.0 }
+    }
+}
+
+/// The values of a vector, scaled to a length of one.
+pub(crate) fn unit(vector: &[u8]) -> impl Iterator<Item = f32> {
+    let scale = inverse_length(vector);
+    vector.iter().map(move |byte| f32::from(wide(byte)) * scale)
+}
+
+pub(crate) fn inverse_length(vector: &[u8]) -> f32 {
+    square(vector).max(1.0).sqrt().recip()
+}
+
+fn square(vector: &[u8]) -> f32 {
+    vector.iter().map(|byte| i32::from(wide(byte)).pow(2)).sum::<i32>() as f32
+}
+
+fn wide(byte: &u8) -> i16 {
+    byte.cast_signed().into()
 }
 
 #[cfg(test)]

@@ -1,3 +1,5 @@
+mod model;
+
 use std::ops::Range;
 
 use callmem_domain::{CustomerKey, Revision};
@@ -39,10 +41,85 @@ crate::suite! { index, dyn Index:
     candidates_are_the_nearest_and_the_best_by_terms_with_their_neighbours
     a_query_covers_some_customers_or_one_tenant
     removal_covers_what_is_selected_and_no_more
+    filters_admit_exactly_and_leave_statistics_alone
+    any_history_agrees_with_a_scan_of_what_is_left
+    the_nearest_are_found_among_thousands_however_narrow_the_filter
 }
 
 mod tests {
-    use super::*;
+    use super::{
+        model::{Dice, Model},
+        *,
+    };
+
+    pub async fn filters_admit_exactly_and_leave_statistics_alone(index: &dyn Index) {
+        let ours = tenants().0;
+        let tagged = |number, tags: &[Term]| Entry { tags: tags.into(), ..entry(number, 0.0, &[1]) };
+        let turns = [tagged(0, &[1, 3]), tagged(1, &[1, 2]), tagged(5, &[2, 3]), tagged(9, &[3])];
+        index.put(&ours, &Batch { at: 10, ..batch(ANN, revision(1, 1), turns) }).await.unwrap();
+        index.put(&ours, &Batch { kind: Kind::Fact, at: 20, ..batch(ANN, revision(1, 1), plain(7..8)) }).await.unwrap();
+        let document = Batch { kind: Kind::Document, customer: None, ..batch(ANN, revision(2, 1), plain(8..9)) };
+        index.put(&ours, &document).await.unwrap();
+
+        for all in [query(&[ANN]), query(&[])] {
+            let all = Query { kinds: vec![Kind::Turn, Kind::Fact], ..all };
+            let found =
+                index.search(&ours, &Query { tags: vec![vec![1, 2], vec![3]], ..all.clone() }, 9).await.unwrap();
+            let admitted = Vec::from_iter(found.candidates.iter().map(|it| (it.id.number, it.is_admitted)));
+            assert_eq!(admitted, [(0, true), (1, false), (5, true)]);
+            assert_eq!(found.statistics.entries, 5);
+            assert_eq!(numbers(index, &Query { time: 10..20, ..all.clone() }, 9).await, [0, 1, 5, 9]);
+            assert_eq!(numbers(index, &Query { time: 11..21, ..all.clone() }, 9).await, [7]);
+            // A term is no tag.
+            assert_eq!(numbers(index, &Query { tags: vec![vec![ASKED]], ..all }, 9).await, [0; 0]);
+        }
+        assert_eq!(numbers(index, &Query { kinds: vec![Kind::Document], ..query(&[]) }, 9).await, [8]);
+        assert_eq!(numbers(index, &Query { kinds: vec![Kind::Document], ..query(&[ANN]) }, 9).await, [0; 0]);
+    }
+
+    pub async fn any_history_agrees_with_a_scan_of_what_is_left(index: &dyn Index) {
+        let (ours, theirs) = tenants();
+        let (mut dice, mut models) = (Dice::seeded(1), [(ours, Model::default()), (theirs, Model::default())]);
+        for step in 0..400 {
+            let (tenant, model) = &mut models[usize::from(dice.below(4) == 0)];
+            if dice.below(8) == 0 {
+                let selection = dice.selection();
+                assert_eq!(index.count(tenant, selection).await.unwrap(), model.remove(selection), "step {step}");
+                index.remove(tenant, selection).await.unwrap();
+            } else {
+                let batch = dice.batch();
+                index.put(tenant, &batch).await.unwrap();
+                model.put(&batch);
+            }
+            let (query, limit) = (dice.query(), dice.below(8));
+            model.check(&query, limit, &index.search(tenant, &query, limit).await.unwrap(), step);
+        }
+    }
+
+    pub async fn the_nearest_are_found_among_thousands_however_narrow_the_filter(index: &dyn Index) {
+        const RARE: Term = 5;
+        let (ours, mut dice, mut model) = (tenants().0, Dice::seeded(2), Model::default());
+        for conversation in 0..40 {
+            let entries = (0..128).map(|number| Entry {
+                vector: dice.vector(64),
+                tags: Vec::from_iter((number == 0).then_some(RARE)),
+                ..entry(number, 0.0, &[])
+            });
+            let batch = Batch { at: conversation.into(), ..batch(ANN, revision(conversation, 1), entries) };
+            index.put(&ours, &batch).await.unwrap();
+            model.put(&batch);
+        }
+        let all = query(&[]);
+        for filtered in [Query { tags: vec![vec![RARE]], ..all.clone() }, Query { time: 3..4, ..all.clone() }, all] {
+            let mut missed = 0;
+            for _ in 0..4 {
+                let query = Query { vector: dice.vector(64), ..filtered.clone() };
+                let found = index.search(&ours, &query, 10).await.unwrap().candidates;
+                missed += model.nearest(&query, 10).filter(|&id| found.iter().all(|it| it.id != id)).count();
+            }
+            assert!(missed <= 2, "{missed} of 40 missed in {:?} with the tags {:?}", filtered.time, filtered.tags);
+        }
+    }
 
     pub async fn entries_read_back_once_however_often_they_are_put(index: &dyn Index) {
         let (ours, theirs) = tenants();

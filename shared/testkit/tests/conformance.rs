@@ -16,6 +16,7 @@ conform!(store, postgres_store, #[cfg_attr(not(postgres), ignore = "needs CALLME
 conform!(keys, sqlite_keys);
 conform!(keys, postgres_keys, #[cfg_attr(not(postgres), ignore = "needs CALLMEM_TEST_POSTGRES_URL")]);
 conform!(index, sqlite_index);
+conform!(index, packed_sqlite_index);
 conform!(blobs, folder_blobs);
 conform!(blobs, object_blobs);
 
@@ -54,6 +55,12 @@ async fn postgres_keys() -> (Location, ()) {
 async fn sqlite_index() -> (SqliteIndex, TempDir) {
     let folder = TempDir::new().unwrap();
     (SqliteIndex::open(folder.path().join("index.db"), Durability::Nothing).await.unwrap(), folder)
+}
+
+/// With segments so small that most entries are in packed ones.
+async fn packed_sqlite_index() -> (SqliteIndex, TempDir) {
+    let (index, folder) = sqlite_index().await;
+    (index.with_segments_of(40), folder)
 }
 
 async fn folder_blobs() -> (Blobs, TempDir) {

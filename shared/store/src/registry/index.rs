@@ -1,4 +1,8 @@
 use super::{Holding, Holds::*, Place::Index, holding};
 
-pub const HOLDINGS: &[Holding] =
-    &[holding(Index, "entries", Derived), holding(Index, "schema_versions", NothingPersonal)];
+pub const HOLDINGS: &[Holding] = &[
+    holding(Index, "blocks", Derived),
+    holding(Index, "segments", Derived),
+    holding(Index, "postings", Derived),
+    holding(Index, "schema_versions", NothingPersonal),
+];

@@ -1,0 +1,106 @@
+//! What the embedded adapter promises beyond the port's suite.
+
+use std::{collections::HashSet, fs};
+
+use callmem_domain::{ConversationKey, CustomerKey, Revision, Tenant};
+use callmem_index::{Batch, Entry, Index, Kind, Query, Selection, SqliteIndex, Vector};
+use callmem_sql::Durability;
+use fastrand::Rng;
+use tempfile::TempDir;
+
+async fn open(folder: &TempDir) -> SqliteIndex {
+    SqliteIndex::open(folder.path().join("index.db"), Durability::Nothing).await.unwrap().with_segments_of(100)
+}
+
+fn tenant() -> Tenant {
+    "acme".parse().unwrap()
+}
+
+/// A call whose key, terms and tags are its own.
+fn call(random: &mut Rng, customer: u8, turns: usize, terms: usize) -> Batch {
+    let revision = Revision { conversation: ConversationKey(random.u128(..).to_le_bytes()), number: 1 };
+    let entry = |number| Entry {
+        number,
+        chars: 0..5,
+        vector: Vector::quantise(&[(); 32].map(|()| random.f32() - 0.5)),
+        terms: vec![random.u64(..); terms],
+        tags: vec![random.u64(..)],
+    };
+    let (customer, entries) = (Some(CustomerKey([customer; 16])), (0..turns).map(entry).collect());
+    Batch { kind: Kind::Turn, revision, numbers: Batch::ALL, customer, at: 0, entries }
+}
+
+/// How many of the calls' keys, terms and tags are in some file, and how many they have.
+fn traces<'a>(folder: &TempDir, calls: impl Iterator<Item = &'a Batch>) -> (usize, usize) {
+    let files = fs::read_dir(folder.path()).unwrap().map(|file| fs::read(file.unwrap().path()).unwrap());
+    let bytes = Vec::from_iter(files.flatten());
+    let present: HashSet<&[u8]> = bytes.windows(8).collect();
+    let mut marks = Vec::new();
+    for call in calls {
+        marks.push(call.revision.conversation.to_string().as_bytes()[..8].to_vec());
+        let hashes = call.entries.iter().flat_map(|entry| [entry.terms[0], entry.tags[0]]);
+        marks.extend(hashes.map(|hash| hash.to_le_bytes().to_vec()));
+    }
+    (marks.iter().filter(|mark| present.contains(&mark[..])).count(), marks.len())
+}
+
+#[tokio::test]
+async fn a_removal_leaves_no_bytes_and_another_process_sees_it() {
+    let (folder, mut random) = (TempDir::new().unwrap(), Rng::with_seed(1));
+    let (index, other) = (open(&folder).await, open(&folder).await);
+    let calls = Vec::from_iter((0..120).map(|number| call(&mut random, number % 3, 1 + usize::from(number) % 20, 1)));
+    for call in &calls {
+        index.put(&tenant(), call).await.unwrap();
+    }
+    let query = Query::new(calls[0].entries[0].vector.clone(), calls[0].entries[0].terms.clone());
+    let with_term = async || other.search(&tenant(), &query, 1).await.unwrap().statistics.entries_with_term;
+    assert_eq!(with_term().await, [1]);
+
+    index.remove(&tenant(), Selection::Customer(CustomerKey([0; 16]))).await.unwrap();
+    assert_eq!(with_term().await, [0]);
+    assert_eq!(traces(&folder, calls.iter().step_by(3)).0, 0);
+    let (kept, all) = traces(&folder, calls.iter().skip(1).step_by(3));
+    assert!(kept * 100 > all * 99, "only a mark that is cut by the end of a page can be overlooked");
+}
+
+#[tokio::test]
+async fn segments_that_shrink_are_merged_and_none_outlives_its_entries() {
+    let (folder, mut random) = (TempDir::new().unwrap(), Rng::with_seed(2));
+    let index = open(&folder).await;
+    for number in 0..100 {
+        index.put(&tenant(), &call(&mut random, u8::from(number % 10 == 0), 10, 1)).await.unwrap();
+    }
+    let count = async |sql| sqlx::query_scalar::<_, i64>(sql).fetch_one(index.database().reader()).await.unwrap();
+    assert_eq!(count("SELECT COUNT(*) FROM segments").await, 10);
+    index.remove(&tenant(), Selection::Customer(CustomerKey([0; 16]))).await.unwrap();
+    assert_eq!(count("SELECT COUNT(*) FROM segments").await, 1);
+    index.remove(&tenant(), Selection::Customer(CustomerKey([1; 16]))).await.unwrap();
+    assert_eq!(count("SELECT (SELECT COUNT(*) FROM segments) + (SELECT COUNT(*) FROM postings)").await, 0);
+}
+
+#[tokio::test]
+async fn a_customer_too_large_to_hold_still_gets_neighbours() {
+    let (folder, mut random) = (TempDir::new().unwrap(), Rng::with_seed(3));
+    let index = open(&folder).await.with_segments_of(1000);
+    let call = call(&mut random, 1, 128, 25_000);
+    index.put(&tenant(), &call).await.unwrap();
+    let query = Query { customers: vec![CustomerKey([1; 16])], ..Query::new(call.entries[95].vector.clone(), vec![]) };
+    let found = index.search(&tenant(), &query, 1).await.unwrap();
+    assert_eq!(Vec::from_iter(found.candidates.iter().map(|it| it.id.number)), [94, 95, 96]);
+}
+
+#[tokio::test]
+async fn a_row_that_is_cut_short_is_called_damaged() {
+    for cut in [
+        "UPDATE blocks SET data = substr(data, 1, length(data) - 1)",
+        "UPDATE segments SET data = substr(data, 1, length(data) - 1)",
+        "UPDATE postings SET data = substr(data, 1, 9)",
+    ] {
+        let folder = TempDir::new().unwrap();
+        let (index, call) = (open(&folder).await, call(&mut Rng::with_seed(4), 1, 128, 1));
+        index.put(&tenant(), &call).await.unwrap();
+        sqlx::query(cut).execute(index.database().writer()).await.unwrap();
+        let query = Query::new(call.entries[0].vector.clone(), call.entries[0].terms.clone());
+        assert!(index.search(&tenant(), &query, 1).await.unwrap_err().to_string().contains("damaged"), "{cut}");
+    }
+}
