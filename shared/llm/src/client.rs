@@ -66,11 +66,11 @@ impl Client {
 impl Attempt for Client {
     async fn attempt(&self, request: &Request) -> Result<Reply, Failure> {
         let mut dialect = *self.dialect();
+        let more_room_to_give = !dialect.thinks && self.thinking_tokens > 0;
         let Completion { reply, thought } = self.negotiate(request, &mut dialect).await?;
-        let lacked_room = thought && !dialect.thinks && self.thinking_tokens > 0;
         dialect.thinks |= thought;
         self.remember(dialect);
-        if !lacked_room || reply.ending != Ending::CutOff {
+        if !(reply.ending == Ending::CutOff && thought && more_room_to_give) {
             return Ok(reply);
         }
         // The first reply has been paid for, so its usage is reported whatever comes of the second.

@@ -131,7 +131,9 @@ fn text<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> 
         Scalar::Flag(flag) => flag.to_string(),
         Scalar::Natural(number) => number.to_string(),
         Scalar::Negative(number) => number.to_string(),
-        Scalar::Fraction(number) if number.abs() < 1e15 => format!("{number:?}"),
-        Scalar::Fraction(_) => return Err(D::Error::custom("as a number it loses digits; put it in double quotes")),
+        Scalar::Fraction(number) => format!("{number:?}"),
     })
 }
+
+#[cfg(test)]
+mod tests;

@@ -76,6 +76,8 @@ pub enum Fault {
     CutOff,
     #[error("it refused")]
     Refused,
+    #[error("it gave up on its reply")]
+    Abandoned,
     #[error("its reply was empty")]
     Empty,
     #[error("its reply held no JSON object")]

@@ -112,7 +112,6 @@ impl<A: Attempt> Llm for Guarded<A> {
         let pass = self.breaker.admit()?;
         let outcome = self.persist(request, if pass.is_probe() { 0 } else { self.retries }).await;
         match &outcome {
-            Err(Error::AskedToWait { .. }) => {}
             Err(error) if !error.blames_the_request() => pass.failed(error),
             _ => pass.succeeded(),
         }
@@ -124,3 +123,6 @@ impl<A: Attempt> Llm for Guarded<A> {
 fn backoff(retried: u32) -> Duration {
     (FIRST_BACKOFF * (1 << retried)).min(LONGEST_BACKOFF).mul_f64(1.0 - fastrand::f64() / 2.0)
 }
+
+#[cfg(test)]
+mod tests;

@@ -42,11 +42,11 @@ pub(crate) fn opens_with_thinking(text: &str) -> bool {
     text.trim_start().starts_with(THINK)
 }
 
-/// Whether this bracket begins an object or a list of objects, however sloppy, rather than an aside in prose.
+/// Whether this bracket begins an object or a list, however sloppy, rather than an aside in prose.
 fn opens_data(text: &str) -> bool {
     let inside = text[1..].trim_start();
     match text.as_bytes()[0] {
-        b'[' => inside.starts_with('{'),
+        b'[' => inside.starts_with(['{', '"']),
         b'{' => {
             let after_bare_key = inside.trim_start_matches(|c: char| c.is_alphanumeric() || c == '_');
             inside.starts_with(['"', '\'', '\\', '/', '}']) || after_bare_key.starts_with(':')
@@ -72,3 +72,6 @@ fn bracketed_length(text: &str) -> Option<usize> {
     }
     None
 }
+
+#[cfg(test)]
+mod tests;

@@ -62,6 +62,8 @@ pub enum Ending {
     Finished,
     CutOff,
     Refused,
+    /// The provider stopped it for a reason of its own, and says not to use it.
+    Abandoned,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -77,6 +79,7 @@ impl Reply {
             Ending::Finished => json::find(&self.text),
             Ending::CutOff => Err(Fault::CutOff),
             Ending::Refused => Err(Fault::Refused),
+            Ending::Abandoned => Err(Fault::Abandoned),
         }
     }
 }

@@ -20,6 +20,9 @@ pub(crate) struct Dialect {
     pub max_completion_tokens: bool,
     /// For a model without structured output.
     pub schema_in_prompt: bool,
+    /// Some chat templates have none, and vLLM then rejects the request.
+    pub no_system_role: bool,
+    /// Thinking counts against the output limit, which is therefore raised.
     pub thinks: bool,
 }
 

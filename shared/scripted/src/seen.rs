@@ -130,3 +130,40 @@ fn anthropic_schema(format: &Value) -> Result<Value, String> {
 pub(crate) fn require(holds: bool, otherwise: &str) -> Result<(), String> {
     if holds { Ok(()) } else { Err(otherwise.into()) }
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    fn status(api: Api, without_header: &str, body: &Value) -> u16 {
+        let all = [("content-type", "application/json"), ("x-api-key", "key"), ("anthropic-version", "2023-06-01")];
+        let kept = all.into_iter().filter(|&(name, _)| name != without_header);
+        let headers = kept.map(|(name, value)| (name.into(), value.into())).collect();
+        let request = Request { method: "POST".into(), target: String::new(), headers, body: body.to_string().into() };
+        Seen::check(api, request).map_or_else(|(status, _)| status, |_| 200)
+    }
+
+    #[test]
+    fn turns_away_what_the_apis_would() {
+        let good = json!({"model": "small", "max_tokens": 9, "messages": [{"role": "user", "content": "Hello"}]});
+        for (header, statuses) in
+            [("content-type", [400; 2]), ("anthropic-version", [200, 400]), ("x-api-key", [200, 401])]
+        {
+            assert_eq!(Api::ALL.map(|api| status(api, header, &good)), statuses, "{header}");
+        }
+        for (name, value, statuses) in [
+            ("temperature", json!(0), [200; 2]),
+            ("system", json!("Be brief."), [400, 200]),
+            ("messages", json!([{"role": "system", "content": "Be brief."}, good["messages"][0]]), [200, 400]),
+            ("max_tokens", json!(0), [400; 2]),
+            ("max_completion_tokens", json!(9), [400; 2]),
+            ("model", json!(""), [400; 2]),
+        ] {
+            let mut body = good.clone();
+            body[name] = value;
+            assert_eq!(Api::ALL.map(|api| status(api, "", &body)), statuses, "{name}");
+        }
+    }
+}

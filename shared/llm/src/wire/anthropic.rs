@@ -39,9 +39,8 @@ pub fn read(body: &Value) -> Result<Completion, Error> {
     let (content, usage) = (&body["content"], &body["usage"]);
     let ending = match body["stop_reason"].as_str() {
         Some("refusal") => Ending::Refused,
-        Some("max_tokens" | "model_context_window_exceeded" | "pause_turn" | "schema_enforcement_failed") => {
-            Ending::CutOff
-        }
+        Some("max_tokens" | "model_context_window_exceeded") => Ending::CutOff,
+        Some("schema_enforcement_failed" | "server_timeout" | "pause_turn") => Ending::Abandoned,
         _ if content.is_array() => Ending::Finished,
         _ => return Err(Error::Malformed),
     };

@@ -21,6 +21,7 @@ const TOO_LONG: &[&str] = &[
 const NO_SUCH_MODEL: &[&str] = &["model_not_found", "deploymentnotfound", "invalid model"];
 const FILTERED: &[&str] = &["content_filter", "content_policy_violation", "invalid_prompt"];
 const BAD_SCHEMA: &[&str] = &["invalid schema", "format.schema", "schema is too complex", "union types"];
+const SYSTEM_ROLE: &[&str] = &["system role", "roles must alternate", "does not support 'system'"];
 const STRUCTURED_OUTPUT: &[&str] =
     &["response_format", "response format", "json_schema", "output_config", "output format", "structured output"];
 
@@ -54,17 +55,18 @@ impl Complaint {
 
     /// The dialect without what the server objects to, if that is something that a request can do without.
     pub fn way_around(&self, dialect: Dialect) -> Option<Dialect> {
-        if !matches!(self.error(), Error::Rejected(_)) {
-            None
-        } else if !dialect.max_completion_tokens && self.mentions(&["max_completion_tokens"]) {
-            Some(Dialect { max_completion_tokens: true, ..dialect })
-        } else if !dialect.no_temperature && self.mentions(&["temperature"]) {
-            Some(Dialect { no_temperature: true, ..dialect })
-        } else if !dialect.schema_in_prompt && self.mentions(STRUCTURED_OUTPUT) {
-            Some(Dialect { schema_in_prompt: true, ..dialect })
-        } else {
-            None
-        }
+        let changes = match self.error() {
+            // vLLM counts the whole output limit against the context.
+            Error::TooLong => vec![(true, Dialect { thinks: false, ..dialect })],
+            Error::Rejected(_) => vec![
+                (self.mentions(&["max_completion_tokens"]), Dialect { max_completion_tokens: true, ..dialect }),
+                (self.mentions(&["temperature"]), Dialect { no_temperature: true, ..dialect }),
+                (self.mentions(SYSTEM_ROLE), Dialect { no_system_role: true, ..dialect }),
+                (self.mentions(STRUCTURED_OUTPUT), Dialect { schema_in_prompt: true, ..dialect }),
+            ],
+            _ => return None,
+        };
+        changes.into_iter().find_map(|(called_for, changed)| (called_for && changed != dialect).then_some(changed))
     }
 
     pub fn error(&self) -> Error {

@@ -8,11 +8,13 @@ use crate::{Ending, Error, Reply, Usage};
 pub fn body(question: &Question) -> Value {
     let Question { request, model, dialect, .. } = question;
     let limit = if dialect.max_completion_tokens { "max_completion_tokens" } else { "max_tokens" };
-    let mut body = json!({
-        "model": model,
-        "messages": [{"role": "system", "content": question.instructions()}, {"role": "user", "content": request.data}],
-        limit: question.output_limit(),
-    });
+    let (instructions, data) = (question.instructions(), request.data.as_str());
+    let messages = if dialect.no_system_role {
+        json!([{"role": "user", "content": format!("{instructions}\n\n{data}")}])
+    } else {
+        json!([{"role": "system", "content": instructions}, {"role": "user", "content": data}])
+    };
+    let mut body = json!({"model": model, "messages": messages, limit: question.output_limit()});
     if !dialect.schema_in_prompt {
         body["response_format"] =
             json!({"type": "json_schema", "json_schema": {"name": "answer", "strict": true, "schema": request.schema}});
@@ -28,7 +30,7 @@ pub fn read(body: &Value) -> Result<Completion, Error> {
         _ if says("refusal") || has_block(content, "refusal") => Ending::Refused,
         Some("content_filter") => Ending::Refused,
         Some("length" | "model_length") => Ending::CutOff,
-        Some("error" | "abort") => return Err(Error::Aborted),
+        Some("error" | "abort") => Ending::Abandoned,
         _ if message.is_object() => Ending::Finished,
         _ => return Err(Error::Malformed),
     };
