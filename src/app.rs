@@ -50,7 +50,11 @@ impl App {
                 TempDir::with_prefix("callmem-").map_err(|error| anyhow!("cannot make a scratch folder: {error}"))?;
             (Embedded::scratch(folder.path()).await?, Some(folder))
         };
-        let (ports, rules, gateway) = (stores.ports.clone(), Extractor::new(&recipe.extraction)?, Gateway::default());
+        let (ports, rules, gateway) = (stores.ports.clone(), Extractor::new(&recipe.extraction)?, config.gateway()?);
+        let gateway = match scratch {
+            Some(_) => gateway.on_behalf_of(ports.clone(), tenant.clone(), Default::default()),
+            None => gateway,
+        };
         let Models { embedder, reranker, .. } = &models;
         let desk = Desk { ports: ports.clone(), embedder: embedder.clone(), rules: rules.clone() };
         let api = Api {

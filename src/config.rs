@@ -5,6 +5,7 @@ use std::{
 
 use anyhow::{Result, anyhow};
 use callmem_extraction::{ExtractionSettings, Extractor};
+use callmem_gateway::{Gateway, LlmSettings};
 use callmem_inference::EngineSettings;
 use callmem_ingest::Recipe;
 use callmem_seal::MasterKey;
@@ -17,7 +18,9 @@ use figment::{
 use serde::Deserialize;
 
 const SHORTEST_KEY: usize = 16;
-const SECTIONS: [&str; 3] = ["models", "speech", "extraction"];
+/// Each stands before any that holds it.
+const SECTIONS: [&str; 8] =
+    ["models", "speech", "extraction", "ladder", "llm.small", "llm.budget", "llm.frontier", "llm"];
 
 /// The settings: the file's, then the environment's over them, then the flags'.
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -29,6 +32,7 @@ pub struct Config {
     pub models: EngineSettings,
     pub speech: SpeechSettings,
     extraction: ExtractionSettings,
+    llm: LlmSettings,
 }
 
 impl Config {
@@ -38,9 +42,14 @@ impl Config {
             file.map(|file| read(&file).map_err(|cause| anyhow!("{}: {cause}", file.display()))).transpose()?;
         // CALLMEM_SPEECH_MODEL is `model` under `[speech]`.
         let from_environment = Env::prefixed("CALLMEM_").filter_map(|name| {
+            // A compose file passes on a variable that is not set as an empty one.
+            let is_set =
+                env::var_os(format!("CALLMEM_{}", name.as_str().to_uppercase())).is_some_and(|it| !it.is_empty());
             let name = name.as_str().to_lowercase();
-            let (section, key) = name.split_once('_')?;
-            SECTIONS.contains(&section).then(|| format!("{section}.{key}").into())
+            let key_in = |section: &str| {
+                Some(format!("{section}.{}", name.strip_prefix(&section.replace('.', "_"))?.strip_prefix('_')?))
+            };
+            SECTIONS.into_iter().find_map(key_in).filter(|_| is_set).map(Into::into)
         });
         let mut config = extract(&from_file.unwrap_or_default().merge(from_environment))
             .map_err(|cause| anyhow!("a CALLMEM_ variable in the environment: {cause} (a list is written [a, b])"))?;
@@ -58,6 +67,10 @@ impl Config {
             .clone()
             .or_else(usual)
             .ok_or_else(|| anyhow!("there is no home folder; name a data folder with --data"))
+    }
+
+    pub fn gateway(&self) -> Result<Gateway> {
+        Ok(Gateway::new(&self.llm)?)
     }
 
     pub fn recipe(&self) -> Result<Recipe> {

@@ -6,8 +6,8 @@ use axum::{
     Extension, Json,
     extract::{Path, Query, State},
 };
-use callmem_domain::{ConversationKey, Cost, Tenant};
-use callmem_http::{Caller, Code, Conversation, Heading, Problem, RawTranscript, WaitOptions};
+use callmem_domain::{ConversationKey, LlmCall, Tenant};
+use callmem_http::{Caller, Conversation, Heading, Problem, RawTranscript, WaitOptions};
 use callmem_runtime::Item;
 use callmem_seal::DataKey;
 use callmem_store::{self as store, Tx};
@@ -33,9 +33,11 @@ pub async fn show(
     let (turns, records) = (tx.turns(&key, revision).await?, tx.records(&key, revision).await?);
     let heading = heading(&mut tx, &key, row).await?;
     let summarizing = options.summarized && tx.has_work(conversation).await?;
+    let gaps = tx.gaps(&key, revision).await?;
+    let cost = tx.llm_calls(revision).await?.iter().map(LlmCall::cost).sum();
     drop(tx);
     let summary = api.ports.summary_to_show(&tenant, revision, &heading.header, &turns, &records).await?;
-    Ok(Json(Conversation { heading, turns, records, summary, summarizing, gaps: Vec::new(), cost: Cost::default() }))
+    Ok(Json(Conversation { heading, turns, records, summary, summarizing, gaps, cost }))
 }
 
 pub async fn raw(
@@ -60,10 +62,7 @@ impl Api {
         loop {
             let progress = self.ports.progress.notified();
             let mut tx = self.ports.store.read(tenant).await?;
-            let row = tx
-                .conversation(key)
-                .await?
-                .ok_or_else(|| Code::NotFound.because("there is no conversation with that id"))?;
+            let row = tx.conversation(key).await?.ok_or_else(Problem::no_conversation)?;
             let is_done = row.status.is_settled() && !(options.summarized && tx.has_work(key).await?);
             if is_done || Instant::now() >= deadline {
                 return Ok((tx, row));

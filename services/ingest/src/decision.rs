@@ -15,7 +15,7 @@ pub enum Decision {
 pub fn decide(stored: Option<(Status, Input)>, sent: &Input, replace: bool) -> Decision {
     let Some((status, stored)) = stored else { return Decision::Open };
     let is_same_call = (stored.content, stored.details) == (sent.content, sent.details);
-    let has_failed = status == Status::Failed;
+    let has_failed = matches!(status, Status::Failed | Status::Partial);
     if replace && (!is_same_call || has_failed || stored.recipe != sent.recipe) {
         Decision::Open
     } else if !is_same_call {

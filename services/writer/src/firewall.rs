@@ -4,17 +4,20 @@ use std::collections::HashSet;
 
 use callmem_domain::{MaskedTurn, Record};
 
-/// The proposed records that are grounded, each once.
-pub fn admit(turns: &[MaskedTurn], mut proposed: Vec<Record>) -> Vec<Record> {
+/// The proposed records that are grounded in `turns`, each once. `first` is the number of the first turn.
+pub fn admit(first: usize, turns: &[MaskedTurn], mut proposed: Vec<Record>) -> Vec<Record> {
     let turns: Vec<Vec<char>> = turns.iter().map(|turn| turn.text.as_str().chars().collect()).collect();
     let mut seen = HashSet::new();
-    proposed.retain(|record| is_grounded(&turns, record) && seen.insert((record.span, record.kind, record.topic)));
+    proposed.retain(|record| {
+        let turn = record.span.turn.checked_sub(first).and_then(|at| turns.get(at));
+        turn.is_some_and(|turn| is_grounded(turn, record)) && seen.insert((record.span, record.kind, record.topic))
+    });
     proposed
 }
 
 /// Its text is the very words that it points at, and a secret shows nothing of itself.
-fn is_grounded(turns: &[Vec<char>], record: &Record) -> bool {
-    let words = turns.get(record.span.turn).and_then(|turn| turn.get(record.span.chars()));
+fn is_grounded(turn: &[char], record: &Record) -> bool {
+    let words = turn.get(record.span.chars());
     let quotes_them = words.is_some_and(|words| !words.is_empty() && record.text.chars().eq(words.iter().copied()));
     quotes_them && (!record.secret || record.value.is_none() && record.text.chars().all(|c| c == '*'))
 }
@@ -44,7 +47,7 @@ mod tests {
 
     fn admitted(proposed: &[Record]) -> usize {
         let turn = Turn::new(Role::Customer, "Zoë, PIN 4821").map_text(|text| MaskedText::mask(&text, Some(9..13)));
-        admit(&[turn], proposed.to_vec()).len()
+        admit(0, &[turn], proposed.to_vec()).len()
     }
 
     #[test]

@@ -1,10 +1,12 @@
 use async_trait::async_trait;
-use callmem_domain::{Goal, Stage, Work};
-use callmem_runtime::{Failure, Handler, Ports, blocking};
+use callmem_domain::{Goal, Record, Stage, Work};
+use callmem_runtime::{Failure, Handler, Ports};
+use callmem_seal::DataKey;
+use callmem_store::{TURNS_PER_PAGE, by_page};
 
 use crate::firewall;
 
-/// Stores the records that pass the firewall, and asks for the turns to be indexed.
+/// Stores the records that pass the firewall. Once no more can come, it sets the rest of the pipeline going.
 pub struct Writer {
     pub goal: Goal,
 }
@@ -17,24 +19,36 @@ impl Handler for Writer {
 
     async fn handle(&self, ports: &Ports, work: &Work) -> Result<(), Failure> {
         let key = ports.conversation_key(&work.tenant, work.revision.conversation).await?;
-        let (turns, proposed) = {
-            let mut tx = ports.store.read(&work.tenant).await?;
-            (tx.turns(&key, work.revision).await?, tx.proposal(&key, work.revision, work.part).await?)
-        };
-        let proposals = proposed.len();
-        let records = blocking(move || firewall::admit(&turns, proposed)).await?;
+        let (records, refused) = admitted(ports, &key, work).await?;
 
         let mut tx = ports.store.finish(work).await?;
         tx.put_records(&key, work.revision, work.part, &records).await?;
-        if tx.is_last_of(Stage::Write).await? {
+        if tx.is_last_of(Stage::Write).await?
+            && tx.is_last_of(Stage::Residue).await?
+            && tx.is_last_of(Stage::Fallback).await?
+        {
             tx.ask_for(work.revision, if self.goal == Goal::Memory { Stage::Fold } else { Stage::Summarize }).await?;
         }
         tx.commit().await?;
 
-        if let refused @ 1.. = proposals - records.len() {
+        if refused > 0 {
             tracing::warn!(refused, "the firewall refused records that were ungrounded or repeated");
             metrics::counter!("callmem_records_refused_total").increment(refused as u64);
         }
         Ok(())
     }
+}
+
+/// What passes of the proposal, and how much does not. Only the pages that it points at are read.
+async fn admitted(ports: &Ports, key: &DataKey, work: &Work) -> Result<(Vec<Record>, usize), Failure> {
+    let mut tx = ports.store.read(&work.tenant).await?;
+    let proposed = tx.proposal(key, work.revision, work.part).await?;
+    let (proposals, pages) = (proposed.len(), tx.turn_count(work.revision).await?.div_ceil(TURNS_PER_PAGE) as u32);
+    let mut records = Vec::with_capacity(proposals);
+    for (page, proposed) in by_page(proposed).into_iter().filter(|&(page, _)| page < pages) {
+        let turns = tx.turn_page(key, work.revision, page).await?;
+        records.extend(firewall::admit(page as usize * TURNS_PER_PAGE, &turns, proposed));
+    }
+    let refused = proposals - records.len();
+    Ok((records, refused))
 }

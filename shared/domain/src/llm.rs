@@ -1,5 +1,6 @@
 //! What LLMs are called, what they cost, and what is left when they fail.
 
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, IntoStaticStr, VariantArray};
 
@@ -35,12 +36,46 @@ pub struct Cost {
     pub usd: f64,
 }
 
+/// The figures of one call to an LLM.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct LlmCall {
+    pub at: Timestamp,
+    pub tier: LlmTier,
+    pub task: String,
+    pub model: String,
+    /// `answered`, `from_log`, or what went wrong.
+    pub outcome: String,
+    pub input_tokens: u64,
+    pub output_tokens: u64,
+    pub latency_ms: u64,
+    pub usd: f64,
+}
+
+impl LlmCall {
+    pub const ANSWERED: &str = "answered";
+    /// A replay took the answer from an earlier call, whose figures these are.
+    pub const FROM_LOG: &str = "from_log";
+
+    pub fn cost(&self) -> Cost {
+        Cost { llm_calls: 1, input_tokens: self.input_tokens, output_tokens: self.output_tokens, usd: self.usd }
+    }
+}
+
+impl std::iter::Sum for Cost {
+    fn sum<I: Iterator<Item = Self>>(costs: I) -> Self {
+        let mut total = Self::default();
+        costs.for_each(|cost| total += cost);
+        total
+    }
+}
+
 impl std::ops::AddAssign for Cost {
     fn add_assign(&mut self, other: Self) {
         self.llm_calls += other.llm_calls;
         self.input_tokens += other.input_tokens;
         self.output_tokens += other.output_tokens;
-        self.usd += other.usd;
+        // To the billionth, as it is stored, so that sums print as people expect.
+        self.usd = ((self.usd + other.usd) * 1e9).round() / 1e9;
     }
 }
 

@@ -34,6 +34,16 @@ impl AsRef<str> for MaskedText {
     }
 }
 
+/// How much of `rest` to take, at most `longest`: up to a sentence's end if one is in the later half, or else a word's.
+pub fn first_cut(rest: &[char], longest: usize) -> usize {
+    if rest.len() <= longest {
+        return rest.len();
+    }
+    let mut after_spaces = ((longest / 2).max(2)..=longest).rev().filter(|&at| rest[at - 1].is_whitespace());
+    let sentence_end = after_spaces.clone().find(|&at| matches!(rest[at - 2], '.' | '?' | '!'));
+    sentence_end.or_else(|| after_spaces.next()).unwrap_or(longest)
+}
+
 /// The slice of `text` between two code point offsets, if both are inside it.
 pub fn slice_chars(text: &str, chars: Range<usize>) -> Option<&str> {
     let byte_at = |text: &str, n| text.char_indices().map(|(at, _)| at).chain([text.len()]).nth(n);

@@ -8,6 +8,7 @@ mod cues;
 mod entities;
 mod events;
 mod finding;
+mod grounding;
 mod line;
 mod mentions;
 mod metadata;
@@ -21,9 +22,10 @@ mod values;
 
 use std::collections::HashMap;
 
-use callmem_domain::{CallTime, Candidate, MaskedText, MaskedTurn, Record, Turn};
+use callmem_domain::{CallTime, Candidate, MaskedText, MaskedTurn, Record, RecordType, Turn};
 
 pub use mentions::{Period, exact_forms_of};
+pub use grounding::Proposed;
 pub use roles::infer_roles;
 pub use settings::{ExtractionSettings, SettingsError};
 
@@ -48,6 +50,8 @@ pub struct Extraction {
     pub turns: Vec<MaskedTurn>,
     /// In the order of their spans.
     pub records: Vec<Record>,
+    /// The candidates that pointed at no word, so that no rule could accept or reject them.
+    pub lost: Vec<Candidate>,
 }
 
 impl Extractor {
@@ -55,7 +59,7 @@ impl Extractor {
         Ok(Self { region: Region::new(&settings.region)?, policy: Policy::new(settings)? })
     }
 
-    /// Masks a call, speaker labels included, and makes its records. Candidates that point at nothing are ignored.
+    /// Masks a call, speaker labels included, and makes its records.
     pub fn extract(&self, turns: Vec<Turn>, candidates: &[Candidate], started_at: Option<CallTime>) -> Extraction {
         let lines: Vec<Line> = turns.iter().map(Line::of).collect();
         let analysis = self.analyse(&lines, candidates, None);
@@ -72,7 +76,30 @@ impl Extractor {
         };
         let turns: Vec<MaskedTurn> = turns.into_iter().enumerate().map(mask_turn).collect();
         let records = self.records(&analysis.findings, &lines, &turns, started_at);
-        Extraction { turns, records }
+        let lost = candidates.iter().filter(|it| Finding::by_model(it, &lines).is_none()).copied().collect();
+        Extraction { turns, records, lost }
+    }
+
+    /// The records of these candidates alone, in turns that are already masked. Implausible ones are left out.
+    pub fn assemble(
+        &self,
+        turns: &[MaskedTurn],
+        candidates: &[Candidate],
+        started_at: Option<CallTime>,
+    ) -> Vec<Record> {
+        let lines: Vec<Line> = turns.iter().map(Line::of).collect();
+        let open = candidates.iter().filter(|it| !self.is_secret(it.kind));
+        let pointed: Vec<Finding> = open.filter_map(|it| Finding::by_model(it, &lines)).collect();
+        let mut findings = entities::join(&lines, Vec::new(), pointed.iter().filter(|it| it.is_entity()).cloned());
+        findings.retain(|it| !lines[it.turn].tokens[it.tokens.clone()].iter().any(|token| token.is("*")));
+        findings.extend(events::settle(pointed, &lines));
+        findings.sort_by_key(|it| (it.place(), it.kind));
+        self.records(&findings, &lines, turns, started_at)
+    }
+
+    /// Whether the type is masked, or a secret that a setting has released. No LLM is ever asked to find one.
+    pub fn is_secret(&self, kind: RecordType) -> bool {
+        kind.is_secret_by_default() || self.policy.masks(kind)
     }
 
     /// Masks text that is no part of a call, such as a question or a document, by the rules alone.

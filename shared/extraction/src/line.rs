@@ -28,7 +28,7 @@ pub(crate) struct Voice {
 
 impl Voice {
     /// An inferred role may be wrong, and masking must not rest on it.
-    fn of(turn: &Turn) -> Self {
+    fn of<T>(turn: &Turn<T>) -> Self {
         Self { role: if turn.role_inferred { Role::Unknown } else { turn.role }, speaker: turn.speaker.clone() }
     }
 
@@ -47,8 +47,8 @@ impl Voice {
 }
 
 impl Line {
-    pub fn of(turn: &Turn) -> Self {
-        Self { voice: Voice::of(turn), ..Self::new(&turn.text) }
+    pub fn of(turn: &Turn<impl AsRef<str>>) -> Self {
+        Self { voice: Voice::of(turn), ..Self::new(turn.text.as_ref()) }
     }
 
     pub fn new(text: &str) -> Self {

@@ -12,7 +12,7 @@ pub(crate) mod time;
 
 use std::ops::Range;
 
-pub(crate) use calendar::{month, year};
+pub(crate) use calendar::{month, weekday, year};
 pub(crate) use day::Day;
 pub(crate) use due::Due;
 pub(crate) use tense::Tense;

@@ -55,6 +55,12 @@ impl Code {
     }
 }
 
+impl Problem {
+    pub fn no_conversation() -> Self {
+        Code::NotFound.because("there is no conversation with that id")
+    }
+}
+
 impl<E: Into<Failure>> From<E> for Problem {
     fn from(error: E) -> Self {
         match error.into() {

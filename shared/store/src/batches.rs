@@ -8,24 +8,20 @@ use crate::{Result, StoreError, Tx, scoped, sealed};
 /// Turns are sealed a page at a time, so that one can be read without the whole call. Part of the stored format.
 pub const TURNS_PER_PAGE: usize = 64;
 
-const OF_REVISION: &str = "tenant = $1 AND conversation = $2 AND revision = $3";
+pub(crate) const OF_REVISION: &str = "tenant = $1 AND conversation = $2 AND revision = $3";
 
 /// The tables that hold a sealed list for each part of a revision.
 #[derive(Clone, Copy)]
-pub(crate) enum Batches {
+enum Batches {
     Turns,
     Proposals,
-    Records,
 }
 
 impl Batches {
-    pub const ALL: [Self; 3] = [Self::Turns, Self::Proposals, Self::Records];
-
-    pub fn table(self) -> &'static str {
+    fn table(self) -> &'static str {
         match self {
             Self::Turns => "turn_pages",
             Self::Proposals => "proposals",
-            Self::Records => "record_batches",
         }
     }
 
@@ -51,7 +47,7 @@ impl Tx {
     }
 
     pub async fn turn_count(&mut self, revision: Revision) -> Result<usize> {
-        self.count_items(Batches::Turns, revision).await
+        self.count_items(Batches::Turns.table(), revision).await
     }
 
     /// Leaves records for the writer, which alone may store them.
@@ -61,34 +57,6 @@ impl Tx {
 
     pub async fn proposal(&mut self, key: &DataKey, revision: Revision, part: u32) -> Result<Vec<Record>> {
         self.batch(Batches::Proposals, key, revision, part).await
-    }
-
-    /// Stores what was accepted of a proposal, in its place.
-    pub async fn put_records(
-        &mut self,
-        key: &DataKey,
-        revision: Revision,
-        part: u32,
-        records: &[Record],
-    ) -> Result<()> {
-        let delete = sqlx::query(AssertSqlSafe(format!("DELETE FROM proposals WHERE {OF_REVISION} AND part = $4")));
-        scoped!(delete, self, revision revision).bind(i64::from(part)).execute(&mut *self.sql).await?;
-        self.put_batch(Batches::Records, key, revision, part, records).await
-    }
-
-    pub async fn records(&mut self, key: &DataKey, revision: Revision) -> Result<Vec<Record>> {
-        self.all_batches(Batches::Records, key, revision).await
-    }
-
-    /// The records in one page of turns, in the order of their spans.
-    pub async fn record_page(&mut self, key: &DataKey, revision: Revision, page: u32) -> Result<Vec<Record>> {
-        let mut records = self.records(key, revision).await?;
-        records.retain(|record| record.span.turn / TURNS_PER_PAGE == page as usize);
-        Ok(records)
-    }
-
-    pub async fn record_count(&mut self, revision: Revision) -> Result<usize> {
-        self.count_items(Batches::Records, revision).await
     }
 
     async fn put_batch<T: Serialize>(
@@ -147,9 +115,8 @@ impl Tx {
         Ok(items)
     }
 
-    async fn count_items(&mut self, batches: Batches, revision: Revision) -> Result<usize> {
-        let select =
-            format!("SELECT CAST(COALESCE(SUM(items), 0) AS BIGINT) FROM {} WHERE {OF_REVISION}", batches.table());
+    pub(crate) async fn count_items(&mut self, table: &str, revision: Revision) -> Result<usize> {
+        let select = format!("SELECT CAST(COALESCE(SUM(items), 0) AS BIGINT) FROM {table} WHERE {OF_REVISION}");
         let count: i64 = scoped!(sqlx::query_scalar(AssertSqlSafe(select)), self, revision revision)
             .fetch_one(&mut *self.sql)
             .await?;

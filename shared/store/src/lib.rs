@@ -6,15 +6,19 @@
 mod batches;
 mod conversations;
 mod customers;
+mod errands;
 mod error;
 mod keyring;
 pub mod knowledge;
+mod llm_log;
 pub mod memory;
 mod outbox;
 mod parts;
+mod records;
 pub mod registry;
 mod revisions;
 mod sealed;
+mod spend;
 pub mod summaries;
 mod uploads;
 
@@ -25,9 +29,12 @@ pub use conversations::{Conversation, Cursor};
 pub use customers::Link;
 pub use error::StoreError;
 pub use keyring::{KeyName, Keyring};
+pub use llm_log::{Exchange, Logged};
 pub use outbox::Announcement;
 pub use parts::Finishing;
+pub use records::by_page;
 pub use revisions::Input;
+pub use spend::{Account, today};
 
 const SCHEMA: Schema = Schema {
     name: "store",
@@ -64,6 +71,11 @@ impl Store {
 
     pub async fn read(&self, tenant: &Tenant) -> Result<Tx> {
         Ok(Tx { tenant: tenant.clone(), sql: self.database.read().await? })
+    }
+
+    /// Those who charge one tenant's spend take turns.
+    pub async fn write_spend(&self, tenant: &Tenant) -> Result<Tx> {
+        Ok(Tx { tenant: tenant.clone(), sql: self.database.write(&format!("spend/{tenant}")).await? })
     }
 
     /// Writers of one conversation take turns.

@@ -91,8 +91,11 @@ impl DerefMut for Finishing {
 }
 
 impl Tx {
-    /// Opens a failed conversation's failed parts again.
+    /// Opens a conversation's failed parts again and, if it is partial, the work behind its gaps.
     pub async fn retry(&mut self, conversation: ConversationKey) -> Result<()> {
+        if self.conversation(conversation).await?.is_some_and(|row| row.status == Status::Partial) {
+            self.reopen_gaps(conversation).await?;
+        }
         let query = sqlx::query(
             "UPDATE parts SET failure = NULL, announced_at = 0, opened_at = $3
              WHERE tenant = $1 AND conversation = $2 AND failure IS NOT NULL",
@@ -153,6 +156,8 @@ impl Tx {
         } else if let Some(replacement) = self.show_latest(conversation).await? {
             self.open_parts(replacement, Stage::Retire, 0..1).await?;
             Status::Processing
+        } else if self.has_gaps(conversation).await? {
+            Status::Partial
         } else {
             Status::Complete
         };

@@ -3,7 +3,7 @@ use callmem_seal::DataKey;
 use callmem_sql::now;
 use sqlx::AssertSqlSafe;
 
-use crate::{Result, StoreError, Tx, batches::Batches, memory, scoped, sealed, summaries};
+use crate::{Result, StoreError, Tx, memory, scoped, sealed, summaries};
 
 /// What a revision was made from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -93,7 +93,7 @@ impl Tx {
     }
 
     pub async fn remove_revisions_before(&mut self, kept: Revision) -> Result<()> {
-        let batches = Batches::ALL.map(Batches::table);
+        let batches = ["turn_pages", "proposals", "record_pages", "errands"];
         for table in [&batches, memory::OF_REVISIONS, summaries::OF_REVISIONS, &["identifiers", "revisions"]].concat() {
             let delete = format!("DELETE FROM {table} WHERE tenant = $1 AND conversation = $2 AND revision < $3");
             scoped!(sqlx::query(AssertSqlSafe(delete)), self, revision kept).execute(&mut *self.sql).await?;

@@ -26,7 +26,7 @@ pub(crate) fn month(token: &Token) -> Option<i8> {
     })
 }
 
-pub(super) fn weekday(token: &Token) -> Option<Weekday> {
+pub(crate) fn weekday(token: &Token) -> Option<Weekday> {
     Some(match token.text.as_str() {
         "monday" | "mon" => Weekday::Monday,
         "tuesday" | "tue" | "tues" => Weekday::Tuesday,

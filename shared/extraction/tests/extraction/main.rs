@@ -1,3 +1,4 @@
+mod grounding;
 mod masking;
 mod metadata;
 mod properties;

@@ -1,0 +1,141 @@
+//! The frontier's work: some tasks on one chunk, done again. It gives quotes, and only those that align are kept.
+
+mod prompt;
+
+use std::{cmp::Reverse, collections::HashMap};
+
+use callmem_domain::{Candidate, Field, Handover, Measure, Record, RecordType, Span, Tier};
+use callmem_extraction::{Extractor, SettingsError};
+pub(crate) use prompt::count_whole;
+pub use prompt::{PROMPT, request};
+use serde::Deserialize;
+use serde_json::Value;
+
+use crate::{
+    Errand, Reading,
+    align::Folded,
+    chunk::Chunk,
+    errand::Load,
+    question::{self, is_open, open_fields, topic_named},
+    snippet::Snippet,
+};
+
+/// What its calls are logged as.
+pub const TASK: &str = "fallback";
+
+/// An LLM gives no score. This one is below a rule's and above the encoder's doubt.
+const SCORE: f32 = 0.9;
+/// For one task on one chunk. Any more are dropped.
+const MOST_QUOTES: usize = 500;
+const LONGEST_QUOTE_BYTES: usize = 8000;
+
+/// A list of quotes under each task's name.
+#[derive(Clone, Debug, Deserialize)]
+pub struct Reply(HashMap<String, Value>);
+
+#[derive(Deserialize)]
+struct Quote {
+    quote: String,
+    line: Option<usize>,
+    right_after: Option<String>,
+    topic: Option<String>,
+    value: Option<String>,
+}
+
+/// Puts what the frontier found in place of what was unsettled or provisional. A task that it failed keeps the
+/// records that it had, and becomes a gap.
+pub fn conclude(mut errand: Errand, reply: Result<Reply, String>) -> Result<Handover<Errand>, SettingsError> {
+    let (rules, mut handover) = (errand.rules()?, Handover::default());
+    let (reading, load) = (&errand.reading, &mut errand.loads[0]);
+    let lines: Vec<Folded> = load.chunk.pieces.iter().map(|piece| Folded::new(&piece.chars())).collect();
+    for task in Vec::from_iter(load.tasks.keys().copied()) {
+        let given = reply.as_ref().map_err(String::as_str).and_then(|Reply(reply)| {
+            reply.get(&task.to_string()).and_then(Value::as_array).ok_or("the frontier tier's answer left it out")
+        });
+        let done = given.and_then(|given| {
+            let placed = place(given, &lines);
+            handover.tally.add(Measure::DroppedQuotes, given.len() - placed.len());
+            if placed.is_empty() && !given.is_empty() {
+                return Err("none of the frontier tier's quotes is in the text");
+            }
+            let found = records(task, &placed, &load.chunk, (&rules, reading));
+            let open = replace(load, task, found, reading);
+            handover.tally.add(Measure::RejectedAnswers, open);
+            if open > 0 {
+                Err("the frontier tier gave a value or topic that its words do not bear out")
+            } else {
+                Ok(())
+            }
+        });
+        match done {
+            Ok(()) => drop(load.tasks.remove(&task)),
+            Err(reason) => load.fail(task, reason),
+        }
+    }
+    errand.end(&mut handover);
+    Ok(handover)
+}
+
+/// The quotes that align, each with a span that counts the chunk's pieces.
+fn place(given: &[Value], lines: &[Folded]) -> Vec<(Span, Quote)> {
+    let mut placed: Vec<(Span, Quote)> = Vec::new();
+    let quotes = given.iter().take(MOST_QUOTES).filter_map(|quote| Quote::deserialize(quote).ok());
+    for quote in quotes.filter(|quote| quote.quote.len() <= LONGEST_QUOTE_BYTES) {
+        let in_line = |turn: usize| {
+            let places = lines.get(turn).map(|line| line.occurrences(&quote.quote)).unwrap_or_default();
+            places.into_iter().map(move |place| Span { turn, start: place.start, end: place.end })
+        };
+        let mut places: Vec<Span> = quote.line.into_iter().flat_map(in_line).collect();
+        if places.is_empty() {
+            // A wrong line number is forgiven where it leaves no doubt.
+            places = (0..lines.len()).flat_map(in_line).collect();
+            places.truncate(usize::from(places.len() == 1));
+        }
+        // Failing the words before it, a phrase that is quoted again means its next occurrence.
+        let lead = quote.right_after.as_deref().unwrap_or_default();
+        let is_taken = |span: &Span| placed.iter().any(|(other, _)| other == span);
+        let best = places.into_iter().min_by_key(|it| (Reverse(lines[it.turn].follows(it.start, lead)), is_taken(it)));
+        placed.extend(best.map(|span| (span, quote)));
+    }
+    placed
+}
+
+/// The rules give the values. The frontier's own count only where they cannot, and are held to the words.
+fn records(
+    kind: RecordType,
+    placed: &[(Span, Quote)],
+    chunk: &Chunk,
+    (rules, reading): (&Extractor, &Reading),
+) -> Vec<Record> {
+    let candidate = |(span, quote): &(Span, Quote)| {
+        let topic = quote.topic.as_deref().and_then(topic_named).filter(|_| kind == RecordType::Request);
+        Candidate { kind, span: *span, score: SCORE, topic, doubtful: false, provisional: false }
+    };
+    let turns: Vec<_> = chunk.pieces.iter().map(|piece| piece.as_turn()).collect();
+    let mut records = rules.assemble(&turns, &Vec::from_iter(placed.iter().map(candidate)), reading.started_at);
+    for record in &mut records {
+        let quote = placed.iter().find(|(span, _)| span.overlaps(record.span));
+        let value = quote.and_then(|(_, quote)| quote.value.as_deref()).filter(|value| !value.trim().is_empty());
+        (record.span, record.tier) = (chunk.in_call(record.span), Tier::Frontier);
+        for field in Vec::from_iter(open_fields(record, reading).filter(|&field| field != Field::Topic)) {
+            question::settle(record, field, value, &Snippet::of(chunk, record, field), (rules, reading));
+        }
+    }
+    records
+}
+
+/// Gives how many of the task's records are still open.
+fn replace(load: &mut Load, task: RecordType, found: Vec<Record>, reading: &Reading) -> usize {
+    let is_unsure = |record: &mut Record| record.kind == task && (record.provisional || is_open(record, reading));
+    let unsure: Vec<Record> = load.records.extract_if(.., is_unsure).collect();
+    for mut record in found {
+        let is_same =
+            |other: &Record| (other.kind, other.topic) == (task, record.topic) && other.span.overlaps(record.span);
+        if !load.records.iter().any(is_same) {
+            // How the words were said is the encoder's to tell.
+            record.stance = unsure.iter().find(|old| is_same(old)).and_then(|old| old.stance.clone());
+            load.records.push(record);
+        }
+    }
+    load.records.iter().filter(|record| record.kind == task && is_open(record, reading)).count()
+}

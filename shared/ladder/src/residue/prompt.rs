@@ -1,0 +1,43 @@
+//! Every token here is paid for on every call, so a prompt explains only what its questions use.
+
+use std::{collections::BTreeSet, fmt::Write};
+
+use callmem_domain::{Field, MaskedText, RecordType};
+use callmem_llm::Request;
+use serde_json::json;
+
+use super::{Question, questions};
+use crate::{Errand, glossary, question::value_type};
+
+pub const PROMPT: &str = include_str!("../../prompts/residue.txt");
+
+const LEAST_OUTPUT_TOKENS: u32 = 1024;
+const TOKENS_AN_ANSWER: u32 = 48;
+
+/// `prompt` is [`PROMPT`], or the user's own.
+pub fn request(errand: &Errand, prompt: &str) -> Request {
+    let questions = questions(errand);
+    let (mut lines, mut notes, mut has_dates) = (String::new(), BTreeSet::new(), false);
+    for (id, Question { load, record, field, snippet }) in (1..).zip(&questions) {
+        let kind = errand.loads[*load].records[*record].kind;
+        let (label, note) = match field {
+            Field::Type => (format!("{kind}?"), glossary::meaning(kind).filter(|_| kind.is_event()).map(String::from)),
+            Field::Topic => ("topic=".into(), Some(format!("one of {}", glossary::topics().join(" ")))),
+            Field::Value | Field::Due => {
+                has_dates |= value_type(kind) == Some(RecordType::Date);
+                let label = if *field == Field::Due { "due=".into() } else { format!("{kind}=") };
+                (label, value_type(kind).map(|kind| format!("{}, or null if unclear", glossary::form(kind))))
+            }
+        };
+        notes.extend(note.map(|note| format!("\n{label} {note}")));
+        writeln!(lines, "{id} {label} {}", snippet.line()).expect("a string takes any text");
+    }
+
+    let answer = json!({"id": {"type": "integer"}, "is": {"type": ["string", "null"]}});
+    Request {
+        instructions: [prompt.trim_end().to_owned()].into_iter().chain(notes).collect(),
+        data: MaskedText::derived(glossary::date_line(errand.reading.started_at.filter(|_| has_dates)) + &lines),
+        schema: glossary::object(json!({"answers": {"type": "array", "items": glossary::object(answer)}})),
+        max_output_tokens: LEAST_OUTPUT_TOKENS.max(TOKENS_AN_ANSWER * questions.len() as u32),
+    }
+}

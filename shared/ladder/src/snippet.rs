@@ -1,0 +1,86 @@
+//! The few words around a record that a question about it needs.
+
+use std::ops::Range;
+
+use callmem_domain::{Field, Record};
+
+use crate::chunk::Chunk;
+
+/// How far a snippet reaches on either side of its record, in code points.
+const NEAR: usize = 48;
+/// A value may hang on what was said a little earlier or later: "in the evening", "the area code is".
+const FAR: usize = 120;
+/// A turn as short as this is an answer, and means little without its question.
+const SHORT_TURN: usize = 24;
+
+pub struct Snippet {
+    /// The end of the piece before, with its speaker.
+    lead: Option<(&'static str, String)>,
+    speaker: &'static str,
+    /// Which of the chunk's pieces the record is in, and that piece's text.
+    pub piece: usize,
+    pub chars: Vec<char>,
+    /// Where the snippet and its record are in the piece.
+    pub shown: Range<usize>,
+    pub marked: Range<usize>,
+}
+
+impl Snippet {
+    pub fn of(chunk: &Chunk, record: &Record, field: Field) -> Self {
+        let (piece, marked) = chunk.locate(record.span);
+        let chars = chunk.pieces[piece].chars();
+        let shown = match field {
+            Field::Value => around(&chars, &marked, FAR, false),
+            Field::Due => around(&chars, &marked, FAR, true),
+            Field::Type | Field::Topic => around(&chars, &marked, NEAR, true),
+        };
+        let needs_lead = shown.start == 0 && (field == Field::Value || chars.len() <= SHORT_TURN);
+        let lead = piece.checked_sub(1).filter(|_| needs_lead).map(|before| {
+            let (speaker, chars) = (chunk.pieces[before].speaker(), chunk.pieces[before].chars());
+            let last = chars.len() - 1..chars.len();
+            (speaker, chars[around(&chars, &last, FAR, field != Field::Value)].iter().collect())
+        });
+        Self { lead, speaker: chunk.pieces[piece].speaker(), piece, chars, shown, marked }
+    }
+
+    /// What its record's speaker said.
+    pub fn own(&self) -> String {
+        self.chars[self.shown.clone()].iter().collect()
+    }
+
+    pub fn whole(&self) -> String {
+        self.lead.iter().map(|(_, lead)| format!("{lead} . ")).chain([self.own()]).collect()
+    }
+
+    /// On one line, with the record's words, and no others, in brackets.
+    pub fn line(&self) -> String {
+        let unbracketed = |text: String| one_line(&text).replace('[', "(").replace(']', ")");
+        let [before, marked, after] =
+            [self.shown.start..self.marked.start, self.marked.clone(), self.marked.end..self.shown.end]
+                .map(|chars| unbracketed(self.chars[chars].iter().collect()));
+        let lead = self.lead.as_ref().map(|(speaker, lead)| format!("{speaker}: {} ", unbracketed(lead.clone())));
+        format!("{}{}: {before}[{marked}]{after}", lead.unwrap_or_default(), self.speaker)
+    }
+}
+
+/// The text with nothing that could end a line, so that a caller cannot start one of a prompt's.
+pub fn one_line(text: &str) -> String {
+    text.chars().map(|c| if c.is_control() || c.is_whitespace() { ' ' } else { c }).collect()
+}
+
+/// `middle`, with the whole words within `reach` of it.
+fn around(chars: &[char], middle: &Range<usize>, reach: usize, within_sentence: bool) -> Range<usize> {
+    let is_gap = |&at: &usize| chars[at].is_whitespace();
+    let ends_sentence = |at: &usize| within_sentence && *at > 0 && is_gap(at) && ".?!".contains(chars[at - 1]);
+    let before = middle.start.saturating_sub(reach)..middle.start;
+    let start = match before.clone().rfind(ends_sentence) {
+        None if before.start == 0 => 0,
+        end => end.or_else(|| before.clone().find(is_gap)).map_or(middle.start, |gap| gap + 1),
+    };
+    let after = middle.end..(middle.end + reach).min(chars.len());
+    let end = match after.clone().find(ends_sentence) {
+        None if after.end == chars.len() => after.end,
+        end => end.or_else(|| after.clone().rfind(is_gap)).unwrap_or(middle.end),
+    };
+    start..end
+}
