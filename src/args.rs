@@ -4,11 +4,14 @@ use callmem_domain::{CallTime, Tenant};
 use callmem_formats::{FormatError, check_id};
 use clap::{Parser, Subcommand};
 
-use crate::commands::{briefs, knowledge, memory, search};
+use crate::commands::{briefs, costs, knowledge, memory, replay, retry, search};
 
 /// Turns call recordings and transcripts into masked, searchable customer memory.
 #[derive(Debug, Parser)]
-#[command(version, after_help = "Exit status: 0 done, 1 something failed or was refused, 2 wrong usage.")]
+#[command(
+    version,
+    after_help = "Exit status: 0 done, 1 something failed or was refused, 2 wrong usage, 3 done with gaps."
+)]
 pub struct Args {
     #[command(subcommand)]
     pub command: Command,
@@ -59,6 +62,12 @@ pub enum Command {
     Briefs(briefs::Command),
     #[command(flatten)]
     Knowledge(knowledge::Command),
+    /// Finish what a partial or failed conversation lacks
+    Retry(retry::Args),
+    /// Show what LLMs cost, beside what sending whole transcripts to the frontier would have
+    Costs(costs::Args),
+    /// Read stored calls again with another pack, threshold or prompt, and print what would change
+    Replay(replay::Args),
     /// Run every service, with the routes on HTTP, until interrupted
     Serve {
         /// Where to listen

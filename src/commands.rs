@@ -1,36 +1,59 @@
 //! Each command is a client of the services' routes.
 
 pub mod briefs;
+pub mod costs;
 mod doctor;
 pub mod knowledge;
 pub mod memory;
 mod names;
 mod process;
 mod recall;
+pub mod replay;
+pub mod retry;
 pub mod search;
 mod send;
 mod serve;
 mod working;
 
-use std::path::PathBuf;
-
 use anyhow::Result;
-use callmem_domain::Goal;
+use callmem_domain::{Goal, LlmTier, Tenant};
+use callmem_gateway::Source;
+use callmem_http::Conversation;
 use callmem_runtime::Embedded;
+use strum::VariantArray;
 
 use crate::{
-    app::App,
+    app::{App, Principal},
     args::{Args, Command},
     config::Config,
     models::Models,
     output::Output,
 };
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// From best to worst.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Outcome {
     Done,
+    /// Some conversation is partial, and the command has said why.
+    Gaps,
     /// Something failed, and the command has said what.
     Failed,
+}
+
+impl Outcome {
+    /// Says what is wrong with a conversation, if anything is.
+    fn of(conversation: &Conversation, output: &Output) -> Self {
+        let id = &conversation.heading.header.id;
+        if let Some(cause) = &conversation.heading.error {
+            output.error(format_args!("{id} failed: {cause}"));
+            Self::Failed
+        } else if let Some(gap) = conversation.gaps.first() {
+            output.note(format_args!("{id} is partial: {}", gap.reason));
+            Self::Gaps
+        } else {
+            Self::Done
+        }
+    }
 }
 
 /// What a command does with the data folder.
@@ -45,25 +68,25 @@ pub enum Needs {
 }
 
 pub async fn run(args: Args, output: &Output) -> Result<Outcome> {
-    let config = Config::load(args.config, args.data)?;
+    let mut config = Config::load(args.config, args.data)?;
+    if let Command::Replay(replay) = &args.command {
+        replay.change(&mut config);
+    }
     let models = Models::new(&config, output.progress());
     let needs = match &args.command {
         Command::Doctor => return doctor::run(&config, &models, &args.tenant, output).await,
         Command::Transcribe(_) => Needs::Scratch(Goal::Transcript),
         Command::Extract(_) => Needs::Scratch(Goal::Records),
         Command::Ingest { .. } | Command::Serve { .. } => Needs::Writing,
-        Command::Show { .. } | Command::List { .. } => Needs::Reading,
+        Command::Show { .. } | Command::List { .. } | Command::Retry(_) | Command::Costs(_) | Command::Replay(_) => {
+            Needs::Reading
+        }
         Command::Search(command) => command.needs(),
         Command::Memory(command) => command.needs(),
         Command::Briefs(command) => command.needs(),
         Command::Knowledge(command) => command.needs(),
     };
-    let (goal, data) = match needs {
-        Needs::Reading => (Goal::Memory, existing(config.data_folder()?, output)),
-        Needs::Writing => (Goal::Memory, Some(config.data_folder()?)),
-        Needs::Scratch(goal) => (goal, None),
-    };
-    let app = App::open(&config, models, goal, data.as_deref(), args.tenant.clone()).await?;
+    let (app, books) = open(needs, &config, &models, &args.tenant, output).await?;
     let job = |replace| process::Job { app: &app, output, replace, names: Default::default() };
     let outcome = match args.command {
         Command::Ingest { calls, replace } => job(replace).run(calls).await,
@@ -74,18 +97,43 @@ pub async fn run(args: Args, output: &Output) -> Result<Outcome> {
         Command::Memory(command) => command.run(&app, output).await,
         Command::Briefs(command) => command.run(&app, output).await,
         Command::Knowledge(command) => command.run(&app, output).await,
+        Command::Retry(retry) => retry.run(&app, output).await,
+        Command::Costs(costs) => costs.run(&app.client, output).await,
+        Command::Replay(replay) => replay.run(&app, &config, &args.tenant, output).await,
         Command::Serve { listen } => serve::run(&app, listen, args.tenant, output).await,
         Command::Doctor => unreachable!("the doctor opens the stores itself, to report on them"),
     };
-    app.close().await;
+    for app in [app].into_iter().chain(books) {
+        app.close().await;
+    }
     outcome
 }
 
-/// A command that only reads makes no data folder: its path may be mistyped.
-fn existing(folder: PathBuf, output: &Output) -> Option<PathBuf> {
-    if !Embedded::exists(&folder) {
-        output.note(format_args!("nothing has been ingested into {}", folder.display()));
-        return None;
-    }
-    Some(folder)
+/// The services that a command runs on and, if those are scratch, any that keep the figures of their LLM calls.
+async fn open(
+    needs: Needs,
+    config: &Config,
+    models: &Models,
+    tenant: &Tenant,
+    output: &Output,
+) -> Result<(App, Option<App>)> {
+    let (goal, books) = match needs {
+        Needs::Scratch(goal) => {
+            let may_spend = goal != Goal::Transcript && config.gateway()?.first_of(tenant, LlmTier::VARIANTS).is_some();
+            match config.data_folder().ok().filter(|folder| may_spend && Embedded::exists(folder)) {
+                Some(folder) => (goal, Some(App::open(config, models, &folder, tenant).await?)),
+                None => (goal, None),
+            }
+        }
+        // It makes no data folder, since the path may be mistyped.
+        Needs::Reading if !Embedded::exists(&config.data_folder()?) => {
+            output.note(format_args!("nothing has been ingested into {}", config.data_folder()?.display()));
+            (Goal::Memory, None)
+        }
+        Needs::Reading | Needs::Writing => {
+            return Ok((App::open(config, models, &config.data_folder()?, tenant).await?, None));
+        }
+    };
+    let principal = Principal { tenant, books: books.as_ref(), answers: Source::Models };
+    Ok((App::scratch(config, models, goal, principal).await?, books))
 }

@@ -1,9 +1,12 @@
+mod ladder;
+
 use std::{
     env, fs,
     path::{Path, PathBuf},
 };
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, bail};
+use callmem_domain::LlmTier;
 use callmem_extraction::{ExtractionSettings, Extractor};
 use callmem_gateway::{Gateway, LlmSettings};
 use callmem_inference::EngineSettings;
@@ -15,7 +18,9 @@ use figment::{
     Figment,
     providers::{Env, Format, Toml},
 };
+pub use ladder::{LadderSettings, Prompts, Tasks};
 use serde::Deserialize;
+use strum::VariantArray;
 
 const SHORTEST_KEY: usize = 16;
 /// Each stands before any that holds it.
@@ -32,6 +37,8 @@ pub struct Config {
     pub models: EngineSettings,
     pub speech: SpeechSettings,
     extraction: ExtractionSettings,
+    pub tasks: Tasks,
+    pub ladder: LadderSettings,
     llm: LlmSettings,
 }
 
@@ -55,7 +62,16 @@ impl Config {
             .map_err(|cause| anyhow!("a CALLMEM_ variable in the environment: {cause} (a list is written [a, b])"))?;
         config.data = data.or(path_from("CALLMEM_DATA")).or(config.data);
         config.pack = path_from("CALLMEM_PACK").or(config.pack);
-        for path in [&mut config.data, &mut config.pack, &mut config.models.cache, &mut config.models.folder] {
+        let Self { data, pack, models, ladder, tasks, .. } = &mut config;
+        let paths = [
+            data,
+            pack,
+            &mut models.cache,
+            &mut models.folder,
+            &mut ladder.residue_prompt,
+            &mut ladder.frontier_prompt,
+        ];
+        for path in paths.into_iter().chain(tasks.values_mut().map(|task| &mut task.pack)) {
             *path = path.take().map(expand_home);
         }
         Ok(config)
@@ -74,8 +90,14 @@ impl Config {
     }
 
     pub fn recipe(&self) -> Result<Recipe> {
-        Extractor::new(&self.extraction).map_err(|error| anyhow!("the [extraction] settings: {error}"))?;
-        let models = format!("{} {:?} {}", env!("CARGO_PKG_VERSION"), self.pack, self.speech.model);
+        let rules = Extractor::new(&self.extraction).map_err(|error| anyhow!("the [extraction] settings: {error}"))?;
+        if let Some((secret, _)) = self.tasks.iter().find(|(kind, task)| task.pack.is_some() && rules.is_secret(**kind))
+        {
+            bail!("tasks.{secret}.pack: a secret is always found by the main pack");
+        }
+        let llms = LlmTier::VARIANTS.iter().map(|&tier| self.llm.endpoint(tier).map(|endpoint| &endpoint.model));
+        let ladder = (&self.ladder.provisional, self.ladder.prompts()?, Vec::from_iter(llms));
+        let models = format!("{:?}", (env!("CARGO_PKG_VERSION"), &self.pack, &self.speech.model, &self.tasks, ladder));
         Ok(Recipe { extraction: self.extraction.clone(), models })
     }
 

@@ -16,6 +16,7 @@ use tracing_subscriber::EnvFilter;
 
 use crate::{args::Args, commands::Outcome, output::Output};
 
+const DONE_WITH_GAPS: u8 = 3;
 /// What a shell reports for a program whose reader, such as `head`, has gone away.
 const BROKEN_PIPE: u8 = 141;
 
@@ -25,6 +26,7 @@ fn main() -> ExitCode {
     start_logging();
     match run(args, &output) {
         Ok(Outcome::Done) => ExitCode::SUCCESS,
+        Ok(Outcome::Gaps) => DONE_WITH_GAPS.into(),
         Ok(Outcome::Failed) => ExitCode::FAILURE,
         Err(error) if error.downcast_ref().map(io::Error::kind) == Some(io::ErrorKind::BrokenPipe) => {
             BROKEN_PIPE.into()

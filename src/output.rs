@@ -2,6 +2,7 @@
 
 pub mod briefs;
 mod conversation;
+mod costs;
 pub mod knowledge;
 mod lines;
 pub mod memory;

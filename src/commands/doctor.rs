@@ -1,8 +1,12 @@
 //! `doctor`: tries everything that `ingest` needs, and says what to do about whatever does not work.
 
+use std::sync::Arc;
+
 use anyhow::{Result, bail};
-use callmem_domain::{Status, Tenant};
-use callmem_runtime::Embedded;
+use callmem_domain::{LlmTier, RecordType, Status, Tenant};
+use callmem_inference::text::Pack;
+use callmem_runtime::{Embedded, Failure};
+use strum::VariantArray;
 
 use super::Outcome;
 use crate::{
@@ -20,7 +24,8 @@ pub async fn run(config: &Config, models: &Models, tenant: &Tenant, output: &Out
         output.print(&Check { check, ok: result.is_ok(), detail: result.unwrap_or_else(|error| error.to_string()) })
     };
 
-    report("settings", config.recipe().map(|_| "valid".into()))?;
+    report("settings", config.recipe().and(config.ladder.task_timeout()).map(|_| "valid".into()))?;
+    report("llm", tiers(config, tenant))?;
     match open(config).await {
         Ok((folder, stores)) => {
             report("data", integrity(&stores).await.map(|()| folder))?;
@@ -37,14 +42,40 @@ pub async fn run(config: &Config, models: &Models, tenant: &Tenant, output: &Out
     report("runtime", places)?;
     if has_runtime {
         let pack = config.pack.as_ref().map_or("the built-in pack".into(), |folder| folder.display().to_string());
-        report("pack", passed(models.pack.get().await, &pack))?;
+        report("pack", sound(models.pack.get().await, RecordType::VARIANTS, &pack))?;
+        for (tasks, pack) in &models.task_packs {
+            report("pack", sound(pack.get().await, tasks, &format!("the pack for {}", listed(tasks))))?;
+        }
         report("embedder", passed(models.embedder.get().await, "the built-in embedder"))?;
+        report("reranker", passed(models.reranker.get().await, "the built-in reranker"))?;
         report("speech", passed(models.whisper.get().await, &config.speech.model.to_string()))?;
     }
     Ok(outcome)
 }
 
-fn passed<T>(loaded: Result<T, callmem_runtime::Failure>, name: &str) -> Result<String> {
+/// Nothing is sent to them: a call would cost money.
+fn tiers(config: &Config, tenant: &Tenant) -> Result<String> {
+    let gateway = config.gateway()?;
+    let describe = |&tier| match gateway.model(tenant, tier) {
+        Ok(model) => format!("{tier} is {model}"),
+        Err(why) => why.to_string(),
+    };
+    Ok(LlmTier::VARIANTS.iter().map(describe).collect::<Vec<_>>().join("; "))
+}
+
+fn sound(loaded: Result<Arc<Pack>, Failure>, tasks: &[RecordType], name: &str) -> Result<String> {
+    let failed = loaded.iter().flat_map(|pack| pack.failed_tasks()).filter(|task| tasks.contains(task));
+    match &Vec::from_iter(failed.copied())[..] {
+        [] => passed(loaded, name),
+        failed => bail!("{name} misses its known answers for {}; restore its files", listed(failed)),
+    }
+}
+
+fn listed(tasks: &[RecordType]) -> String {
+    tasks.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ")
+}
+
+fn passed<T>(loaded: Result<T, Failure>, name: &str) -> Result<String> {
     Ok(loaded.map(|_| format!("{name} loads and gives its known answers"))?)
 }
 
@@ -68,8 +99,8 @@ async fn work(stores: &Embedded, tenant: &Tenant) -> Result<String> {
     let has = |wanted: fn(Status) -> bool| counts.iter().any(|&(status, _)| wanted(status));
     match described.join(", ") {
         _ if counts.is_empty() => Ok("no conversations yet".into()),
-        counts if has(|status| status == Status::Failed) => {
-            bail!("{counts}; `callmem list` says why, and ingesting a call again retries it")
+        counts if has(|status| matches!(status, Status::Failed | Status::Partial)) => {
+            bail!("{counts}; `callmem show` says why, and `callmem retry --all` takes them up again")
         }
         counts if has(|status| !status.is_settled()) => {
             Ok(format!("{counts}; if no ingest is running, run it again to finish"))

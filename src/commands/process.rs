@@ -1,6 +1,6 @@
 //! `ingest`, `extract` and `transcribe`: send files in, and print their calls in the same order as they are done.
 
-use std::{collections::HashSet, path::Path, time::Instant};
+use std::{collections::HashSet, fmt::Display, path::Path, time::Instant};
 
 use anyhow::Result;
 use callmem_domain::Goal;
@@ -74,7 +74,7 @@ impl Job<'_> {
         let mut outcome = Outcome::Done;
         let mut ids = HashSet::new();
         while let Some(Sent { file, client, at, result }) = receiver.recv().await {
-            let failure = match result {
+            let of_call = match result {
                 Ok(accepted) => {
                     if !ids.insert(accepted.id.clone()) && self.replace && !accepted.unchanged {
                         self.output.note(format_args!(
@@ -85,12 +85,9 @@ impl Job<'_> {
                     }
                     self.print_when_settled(&client, &file, &accepted, at).await?
                 }
-                Err(refusal) => Some(refusal.to_string()),
+                Err(refusal) => self.fail(&file, refusal),
             };
-            if let Some(cause) = failure {
-                self.output.error(format_args!("{}: {cause}", file.display()));
-                outcome = Outcome::Failed;
-            }
+            outcome = outcome.max(of_call);
         }
         if self.app.goal == Goal::Memory {
             // No process may be left to do the sleep-time work.
@@ -101,14 +98,18 @@ impl Job<'_> {
         Ok(outcome)
     }
 
-    /// Gives the cause, if the conversation failed.
+    fn fail(&self, file: &Path, cause: impl Display) -> Outcome {
+        self.output.error(format_args!("{}: {cause}", file.display()));
+        Outcome::Failed
+    }
+
     async fn print_when_settled(
         &mut self,
         client: &Client,
         file: &Path,
         accepted: &Accepted,
         sent_at: Instant,
-    ) -> Result<Option<String>> {
+    ) -> Result<Outcome> {
         self.output.working_on(Some(file));
         let settled = match self.app.goal {
             Goal::Records => client.summarized(&accepted.id).await,
@@ -118,9 +119,10 @@ impl Job<'_> {
         let mut conversation = settled?;
         if let Some(cause) = conversation.heading.error.clone() {
             self.output.print(&conversation)?;
-            return Ok(Some(format!("{} failed: {cause}", accepted.id)));
+            return Ok(self.fail(file, format_args!("{} failed: {cause}", accepted.id)));
         }
 
+        let mut outcome = Outcome::Done;
         if self.app.goal == Goal::Transcript {
             let mut heard =
                 Heard { heading: conversation.heading, turns: client.raw_transcript(&accepted.id).await?.turns };
@@ -131,6 +133,7 @@ impl Job<'_> {
                 self.names.apply(accepted, &mut conversation.heading.header, &conversation.turns)?;
             }
             self.output.print(&conversation)?;
+            outcome = Outcome::of(&conversation, self.output);
         }
         let seconds = sent_at.elapsed().as_secs_f64();
         self.output.remark(match self.app.goal {
@@ -138,6 +141,6 @@ impl Job<'_> {
             Goal::Memory => format!("  Searchable after {seconds:.2} s.\n"),
             Goal::Records | Goal::Transcript => format!("  Done after {seconds:.2} s; nothing was stored.\n"),
         })?;
-        Ok(None)
+        Ok(outcome)
     }
 }

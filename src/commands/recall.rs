@@ -1,7 +1,10 @@
 //! `show` and `list`.
 
+use std::pin::pin;
+
 use anyhow::{Result, anyhow};
-use callmem_http::{Client, ListOptions};
+use callmem_http::Client;
+use futures::TryStreamExt;
 
 use super::Outcome;
 use crate::output::Output;
@@ -13,16 +16,13 @@ pub async fn show(client: &Client, id: &str, output: &Output) -> Result<Outcome>
 }
 
 pub async fn list(client: &Client, customer: Option<String>, output: &Output) -> Result<Outcome> {
-    let mut options = ListOptions { customer, cursor: None };
-    loop {
-        let page = client.list(&options).await?;
-        if page.conversations.is_empty() && options.cursor.is_none() {
-            output.remark("No conversations.")?;
-        }
-        page.conversations.iter().try_for_each(|listed| output.print(listed))?;
-        options.cursor = page.cursor;
-        if options.cursor.is_none() {
-            return Ok(Outcome::Done);
-        }
+    let (mut conversations, mut any) = (pin!(client.list_all(customer)), false);
+    while let Some(listed) = conversations.try_next().await? {
+        output.print(&listed)?;
+        any = true;
     }
+    if !any {
+        output.remark("No conversations.")?;
+    }
+    Ok(Outcome::Done)
 }

@@ -12,6 +12,7 @@ use serde::Serialize;
 
 use super::{
     Readable,
+    costs::spent,
     text::{clock, count, plain},
 };
 
@@ -33,6 +34,10 @@ impl Readable for Conversation {
     fn write(&self, out: &mut impl Write) -> io::Result<()> {
         write_call(out, &self.heading, &self.turns, &self.records)?;
         self.summary.iter().try_for_each(|summary| summary.write(out))?;
+        self.gaps.iter().try_for_each(|gap| gap.write(out))?;
+        if self.cost.llm_calls > 0 {
+            writeln!(out, "  {}.", spent(&self.cost))?;
+        }
         let mut masked = BTreeMap::new();
         for secret in self.records.iter().filter(|record| record.secret) {
             *masked.entry(secret.kind).or_insert(0) += 1;
@@ -87,7 +92,7 @@ fn write_call<T: AsRef<str>>(
     Ok(())
 }
 
-fn describe(record: &Record) -> String {
+pub fn describe(record: &Record) -> String {
     let place = style(format!("{}..{}", record.span.start, record.span.end)).dim();
     if record.secret {
         return format!("{} {place} masked", style(record.kind).red());

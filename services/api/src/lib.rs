@@ -2,6 +2,7 @@
 
 mod briefs;
 mod conversations;
+mod costs;
 mod memory;
 mod search;
 
@@ -27,7 +28,8 @@ impl Api {
     pub fn routes(self, goal: Goal) -> Router {
         let router = Router::new()
             .route("/v1/conversations", get(conversations::list))
-            .route("/v1/conversations/{id}", get(conversations::show));
+            .route("/v1/conversations/{id}", get(conversations::show))
+            .merge(costs::routes());
         let router = match goal {
             Goal::Transcript => router.route("/v1/conversations/{id}/raw", get(conversations::raw)),
             Goal::Records => router,

@@ -75,3 +75,14 @@ impl Tally {
         self.measures.get(&measure).copied().unwrap_or(0)
     }
 }
+
+impl<'a> std::iter::Sum<&'a Self> for Tally {
+    fn sum<I: Iterator<Item = &'a Self>>(tallies: I) -> Self {
+        let mut total = Self::default();
+        for tally in tallies {
+            tally.measures.iter().for_each(|(&measure, amount)| *total.measures.entry(measure).or_default() += amount);
+            tally.fell_back.iter().for_each(|(&cause, amount)| *total.fell_back.entry(cause).or_default() += amount);
+        }
+        total
+    }
+}

@@ -24,8 +24,8 @@ use std::collections::HashMap;
 
 use callmem_domain::{CallTime, Candidate, MaskedText, MaskedTurn, Record, RecordType, Turn};
 
-pub use mentions::{Period, exact_forms_of};
 pub use grounding::Proposed;
+pub use mentions::{Period, exact_forms_of};
 pub use roles::infer_roles;
 pub use settings::{ExtractionSettings, SettingsError};
 
@@ -95,6 +95,10 @@ impl Extractor {
         findings.extend(events::settle(pointed, &lines));
         findings.sort_by_key(|it| (it.place(), it.kind));
         self.records(&findings, &lines, turns, started_at)
+    }
+
+    pub fn masks(&self, kind: RecordType) -> bool {
+        self.policy.masks(kind)
     }
 
     /// Whether the type is masked, or a secret that a setting has released. No LLM is ever asked to find one.

@@ -48,6 +48,13 @@ impl Books<'_> {
         Ok(Some(Reservation { account, cost }))
     }
 
+    /// For a call that was not sent after all.
+    pub async fn release(&self, held: Reservation) -> Result<(), Failure> {
+        let mut tx = self.ports.store.write_spend(self.tenant).await?;
+        tx.charge(&held.account, Cost::default(), held.cost).await?;
+        Ok(tx.commit().await?)
+    }
+
     /// Charges what the call did cost. `is_logged_elsewhere` leaves its figures here too.
     pub async fn settle(&self, held: Reservation, call: &LlmCall, is_logged_elsewhere: bool) -> Result<(), Failure> {
         let mut tx = self.ports.store.write_spend(self.tenant).await?;

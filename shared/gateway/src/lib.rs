@@ -141,6 +141,10 @@ impl Gateway {
                     return Ok(Err(Unanswered::OverCap(ask.tier)));
                 };
                 let made = call.make::<T>(&*self.tiers[&ask.tier]).await;
+                if let Err(paused @ callmem_llm::Error::Paused(_)) = made.reply {
+                    payer.release(reservation).await?;
+                    return Ok(Err(Unanswered::Failed(ask.tier, paused)));
+                }
                 payer.settle(reservation, &made.figures, self.principal.is_some()).await?;
                 made
             }

@@ -45,7 +45,7 @@ pub struct Caps {
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum SettingsError {
-    #[error("llm.{0}: {1}")]
+    #[error("llm.{0}.{1}")]
     Endpoint(LlmTier, callmem_llm::SettingsError),
     #[error("llm.tenants.{0}: {1}")]
     Tenant(String, callmem_domain::IdError),

@@ -7,7 +7,11 @@ use axum::{
 };
 use bytes::Bytes;
 use callmem_domain::Tenant;
-use futures::{Stream, StreamExt, TryStreamExt, future::ready, stream::once};
+use futures::{
+    Stream, StreamExt, TryStreamExt,
+    future::ready,
+    stream::{iter, once, try_unfold},
+};
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::{Serialize, de::DeserializeOwned};
 use tokio_util::{
@@ -17,7 +21,8 @@ use tokio_util::{
 use tower::ServiceExt;
 
 use crate::{
-    Accepted, Code, Conversation, ImportOptions, Imported, ListOptions, Listing, Problem, RawTranscript, WaitOptions,
+    Accepted, Code, Conversation, ImportOptions, Imported, ListOptions, Listed, Listing, Problem, RawTranscript,
+    WaitOptions,
 };
 
 /// How long each request for an unsettled conversation is held.
@@ -85,6 +90,23 @@ impl Client {
                 return Ok(found);
             }
         }
+    }
+
+    /// Takes up what a partial or failed conversation lacks.
+    pub async fn retry(&self, id: &str) -> Result<(), Problem> {
+        self.send(Request::post(format!("/v1/conversations/{}/retry", segment(id))), Body::empty()).await.map(drop)
+    }
+
+    /// Every conversation, or a customer's, newest first.
+    pub fn list_all(&self, customer: Option<String>) -> impl Stream<Item = Result<Listed, Problem>> {
+        let first = Some(ListOptions { customer, ..ListOptions::default() });
+        let pages = try_unfold(first, async |options| {
+            let Some(options) = options else { return Ok::<_, Problem>(None) };
+            let Listing { conversations, cursor } = self.list(&options).await?;
+            let next = cursor.map(|cursor| ListOptions { cursor: Some(cursor), ..options });
+            Ok(Some((iter(conversations).map(Ok), next)))
+        });
+        pages.try_flatten()
     }
 
     pub async fn raw_transcript(&self, id: &str) -> Result<RawTranscript, Problem> {

@@ -5,6 +5,7 @@
 mod auth;
 pub mod briefs;
 mod client;
+pub mod costs;
 pub mod knowledge;
 pub mod memory;
 mod problem;

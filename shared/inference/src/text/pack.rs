@@ -69,6 +69,10 @@ impl Pack {
         self.manifest.tasks.iter().map(|task| task.kind).collect()
     }
 
+    pub fn has_passed_gate(&self, kind: RecordType) -> bool {
+        self.manifest.tasks.iter().any(|task| task.kind == kind && task.passed_gate)
+    }
+
     /// The tasks that missed a known answer, and so give no candidates.
     pub fn failed_tasks(&self) -> &[RecordType] {
         &self.failed

@@ -1,0 +1,77 @@
+//! The settings for single tasks, and for what goes up the ladder.
+
+use std::{
+    collections::BTreeMap,
+    fs,
+    path::{Path, PathBuf},
+    time::Duration,
+};
+
+use anyhow::{Result, anyhow, ensure};
+use callmem_domain::RecordType;
+use callmem_ladder::{frontier, residue};
+use serde::Deserialize;
+
+const LONGEST_PROMPT_BYTES: u64 = 64 << 10;
+
+/// `[tasks.<type>]`.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct TaskSettings {
+    /// A folder with a pack that does this task in the main pack's place.
+    pub pack: Option<PathBuf>,
+    pub threshold: Option<f32>,
+    pub sure: Option<f32>,
+}
+
+pub type Tasks = BTreeMap<RecordType, TaskSettings>;
+
+/// `[ladder]`.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct LadderSettings {
+    /// The tasks that stay provisional rather than go to the frontier for want of passing their gate.
+    pub provisional: Vec<RecordType>,
+    pub residue_prompt: Option<PathBuf>,
+    pub frontier_prompt: Option<PathBuf>,
+    /// How long a task's own pack may take over 2,000 tokens.
+    task_timeout_s: f64,
+}
+
+#[derive(Debug)]
+pub struct Prompts {
+    pub residue: String,
+    pub frontier: String,
+}
+
+impl Default for LadderSettings {
+    fn default() -> Self {
+        Self { provisional: Vec::new(), residue_prompt: None, frontier_prompt: None, task_timeout_s: 30.0 }
+    }
+}
+
+impl LadderSettings {
+    pub fn task_timeout(&self) -> Result<Duration> {
+        let timeout = Duration::try_from_secs_f64(self.task_timeout_s).ok().filter(|timeout| !timeout.is_zero());
+        timeout.ok_or_else(|| anyhow!("ladder.task_timeout_s must be a number of seconds above 0"))
+    }
+
+    pub fn prompts(&self) -> Result<Prompts> {
+        let prompt = |file: &Option<PathBuf>, usual: &str| match file {
+            Some(file) => read_prompt(file).map_err(|cause| anyhow!("the prompt in {}: {cause}", file.display())),
+            None => Ok(usual.into()),
+        };
+        Ok(Prompts {
+            residue: prompt(&self.residue_prompt, residue::PROMPT)?,
+            frontier: prompt(&self.frontier_prompt, frontier::PROMPT)?,
+        })
+    }
+}
+
+fn read_prompt(file: &Path) -> Result<String> {
+    ensure!(fs::metadata(file)?.len() <= LONGEST_PROMPT_BYTES, "it is over {LONGEST_PROMPT_BYTES} bytes");
+    let bytes = fs::read(file)?;
+    let prompt = callmem_formats::decode(&bytes)?.replace("\r\n", "\n");
+    ensure!(!prompt.trim().is_empty(), "it is empty");
+    Ok(prompt)
+}
