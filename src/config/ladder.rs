@@ -71,7 +71,7 @@ impl LadderSettings {
 fn read_prompt(file: &Path) -> Result<String> {
     ensure!(fs::metadata(file)?.len() <= LONGEST_PROMPT_BYTES, "it is over {LONGEST_PROMPT_BYTES} bytes");
     let bytes = fs::read(file)?;
-    let prompt = callmem_formats::decode(&bytes)?.replace("\r\n", "\n");
+    let prompt = callmem_formats::decode(&bytes)?.into_owned();
     ensure!(!prompt.trim().is_empty(), "it is empty");
     Ok(prompt)
 }

@@ -16,6 +16,7 @@ pub use error::FormatError;
 use error::Problem;
 pub use limits::MAX_FILE_BYTES;
 pub use manifest::{ManifestRow, read_manifest};
+pub use text::decode;
 
 /// The conversations in a file, in order. Its content decides the format, not its name.
 ///

@@ -19,7 +19,7 @@ const PACKED: &[(&[u8], &str)] = &[
 ];
 
 /// Text that is not blank, with `\n` for every line ending.
-pub(crate) fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, FormatError> {
+pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, FormatError> {
     if bytes.len() > MAX_FILE_BYTES {
         return Err(Problem::TooLarge(MAX_FILE_BYTES >> 20, "MiB in a file").into());
     }
