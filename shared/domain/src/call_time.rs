@@ -33,6 +33,10 @@ impl CallTime {
         self.instant
     }
 
+    pub fn offset(self) -> Offset {
+        self.offset
+    }
+
     /// What the caller's clock and calendar showed.
     pub fn local(self) -> DateTime {
         self.offset.to_datetime(self.instant)

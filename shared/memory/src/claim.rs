@@ -1,4 +1,4 @@
-use callmem_domain::{Channel, Mode, Qualifier, Span, Tier};
+use callmem_domain::{Channel, Mode, Qualifier, Role, Span, Tier};
 use serde::{Deserialize, Serialize};
 use strum::{Display, VariantArray};
 
@@ -18,6 +18,13 @@ pub enum Key {
     Preference,
     Detail,
     Reference,
+}
+
+impl Key {
+    /// Any number of its values hold side by side.
+    pub(crate) fn is_list(self) -> bool {
+        matches!(self, Self::Preference | Self::Detail | Self::Reference)
+    }
 }
 
 /// Tells apart the values of one key that can hold side by side.
@@ -40,6 +47,7 @@ pub struct Claim {
     pub span: Span,
     /// The words of the span.
     pub text: String,
+    pub by: Role,
     pub tier: Tier,
 }
 
@@ -47,5 +55,17 @@ impl Claim {
     /// Whether it says that its value holds, and not that it was wrong or is past.
     pub fn affirms(&self) -> bool {
         !matches!(self.mode, Mode::Withdrawn | Mode::Former | Mode::Supposed)
+    }
+
+    pub(crate) fn channel(&self) -> Option<Channel> {
+        match self.qualifier? {
+            Label::Channel(channel) => Some(channel),
+            Label::Kind(_) => None,
+        }
+    }
+
+    /// Whether it can be about a value that has this qualifier.
+    pub(crate) fn fits(&self, qualifier: Option<Label>) -> bool {
+        self.key == Key::Reference || self.qualifier.zip(qualifier).is_none_or(|(ours, theirs)| ours == theirs)
     }
 }

@@ -1,5 +1,13 @@
+//! Promises, and whether they were kept.
+
+mod ledger;
+mod matter;
+
 use callmem_domain::{CallTime, Citation, Role};
 use jiff::civil::Date;
+pub use ledger::commitments;
+pub use matter::Remark;
+pub(crate) use matter::remarks;
 use serde::{Deserialize, Serialize};
 use strum::Display;
 

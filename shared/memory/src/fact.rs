@@ -3,7 +3,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use strum::Display;
 
-use crate::{Claim, Key, Label};
+use crate::{Claim, Key, Label, form::Form};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, Display)]
 #[serde(rename_all = "snake_case")]
@@ -37,6 +37,9 @@ pub struct Fact {
     pub learnt_at: Timestamp,
     /// `human` if a person wrote, corrected or rejected it.
     pub tier: Tier,
+    /// When a person corrected or rejected it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub ruled_at: Option<Timestamp>,
     /// Oldest first, and never empty.
     pub evidence: Vec<Citation>,
 }
@@ -49,6 +52,11 @@ impl Fact {
 
     /// Whether the claim gives this fact's value, in whatever form.
     pub fn is_given_by(&self, claim: &Claim) -> bool {
-        (self.key, &self.value) == (claim.key, &claim.value)
+        self.key == claim.key && claim.fits(self.qualifier) && self.has_value(&claim.value)
+    }
+
+    /// Whether this is its value, whole or in part.
+    pub fn has_value(&self, value: &str) -> bool {
+        Form::of(self.key, &self.value).resembles(&Form::of(self.key, value))
     }
 }

@@ -1,0 +1,140 @@
+//! What a promise or a resolution is about, and whether two are about the same thing.
+
+use std::collections::BTreeSet;
+
+use callmem_domain::{MaskedTurn, Record, RecordType, Role, Span};
+use jiff::civil::Date;
+use rust_stemmers::{Algorithm, Stemmer};
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    Statement,
+    firewall::Call,
+    words::{NEGATIONS, Words, is_among},
+};
+
+/// A reference or an amount is taken to be the subject for this many turns after it is named.
+const TOPIC_TURNS: usize = 6;
+const MAX_WORDS: usize = 48;
+
+/// Words that any promise might have.
+const IDLE: &str = "a|an|the|this|that|these|those|it|its|i|ill|ive|im|id|we|well|weve|were|you|youll|youve|your|they|\
+    theyll|them|their|he|she|me|my|us|our|someone|somebody|will|would|shall|should|can|could|going|gonna|to|be|been|\
+    being|is|are|was|am|has|have|had|do|did|done|get|got|gets|getting|make|made|sure|go|gone|went|come|came|take|put|\
+    give|given|let|see|look|send|sent|sending|issue|issued|process|processed|arrange|arranged|receive|received|arrive|\
+    arrived|sort|sorted|resolved|complete|completed|promise|promised|and|or|but|so|as|if|when|once|then|of|for|on|in|\
+    at|by|with|from|within|into|about|out|over|up|through|back|off|now|just|already|right|away|straight|today|tonight|\
+    tomorrow|yesterday|morning|afternoon|evening|day|days|week|weeks|month|hour|hours|minutes|next|last|end|later|soon|\
+    shortly|first|thing|working|business|before|after|monday|tuesday|wednesday|thursday|friday|saturday|sunday|\
+    january|february|march|april|may|june|july|august|september|october|november|december|one|two|three|four|five|six|\
+    seven|ten|all|also|again|there|here|new|full|please|thanks|thank|yes|okay|ok|good|great|finally|definitely|\
+    successfully|dollars|pounds|euros|account|order|number";
+/// Words for one deed. The first stands for the rest.
+const DEEDS: [&str; 7] = [
+    "refund|refunded|refunds|reimburse|reimbursed|credit|credited|reverse|reversed|money",
+    "call|called|calling|callback|ring|rang|phone|phoned",
+    "engineer|technician|visit|visited",
+    "pay|paid|payment|paying",
+    "replacement|replace|replaced",
+    "delivery|deliver|delivered|parcel|package|ship|shipped|dispatch|dispatched",
+    "fix|fixed|repair|repaired|mend|mended",
+];
+
+/// A promise or a resolution, with the values that it is about.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Remark {
+    pub span: Span,
+    pub text: String,
+    pub by: Role,
+    pub due: Option<Date>,
+    pub reference: Option<Figure>,
+    pub amount: Option<Figure>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Figure {
+    value: String,
+    /// It is in the remark's own sentence, and not just the last one named.
+    is_own: bool,
+}
+
+pub(crate) fn remarks(turns: &[MaskedTurn], records: &[Record]) -> Vec<Statement> {
+    let call = Call::new(turns, records);
+    let records = call.sound_records();
+    let valued = |kind| Vec::from_iter(records.iter().copied().filter(|it| it.kind == kind && it.value.is_some()));
+    let (references, amounts) = (valued(RecordType::Reference), valued(RecordType::Money));
+    let remark = |record: &Record| {
+        let (span, sentence) = (record.span, call.sentence(record.span));
+        let (reference, amount) = (figure(&references, span, sentence), figure(&amounts, span, sentence));
+        Remark { span, text: record.text.clone(), by: call.role(span.turn), due: record.due.flatten(), reference, amount }
+    };
+    let statement = |record: &&Record| match record.kind {
+        RecordType::Commitment => Some(Statement::Promise(remark(record))),
+        RecordType::Resolution if is_done(&call, record) => Some(Statement::Resolution(remark(record))),
+        _ => None,
+    };
+    records.iter().filter_map(statement).collect()
+}
+
+/// Not "it still hasn't come", and not "has it come?".
+fn is_done(call: &Call, resolution: &Record) -> bool {
+    let words = Words::of(&resolution.text).after_any("no|yes");
+    let is_asked = call.after(resolution.span).trim_start().starts_with('?') || resolution.text.ends_with('?');
+    !is_asked && (!words.has(NEGATIONS) || words.has("no longer|no more|any more|anymore|again|wont be"))
+}
+
+/// The value in the span, or else in its sentence, or else the last one named shortly before.
+fn figure(records: &[&Record], span: Span, sentence: Span) -> Option<Figure> {
+    let last_by = |limit: Span| {
+        let earlier = records.partition_point(|it| (it.span.turn, it.span.start) < (limit.turn, limit.end));
+        records[..earlier].last().copied()
+    };
+    let own = [span, sentence].into_iter().find_map(|place| last_by(place).filter(|it| it.span.overlaps(place)));
+    let named = own.or(last_by(span).filter(|it| span.turn <= it.span.turn + TOPIC_TURNS))?;
+    Some(Figure { value: named.value.clone()?, is_own: own.is_some() })
+}
+
+pub(super) struct Matter<'a> {
+    remark: &'a Remark,
+    words: BTreeSet<String>,
+}
+
+impl<'a> Matter<'a> {
+    pub fn of(remark: &'a Remark) -> Self {
+        let (stemmer, said) = (Stemmer::create(Algorithm::English), Words::of(&remark.text));
+        let telling = said.iter().take(MAX_WORDS).filter(|word| !is_among(word, IDLE) && !word.contains(char::is_numeric));
+        let deed = |word| DEEDS.iter().find(|deed| is_among(word, deed)).and_then(|deed| deed.split('|').next());
+        Self { remark, words: telling.map(|word| stemmer.stem(deed(word).unwrap_or(word)).into_owned()).collect() }
+    }
+
+    /// How surely the two are about one thing, if they are at all.
+    pub fn likeness(&self, other: &Self) -> Option<usize> {
+        let (ours, theirs) = (self.remark, other.remark);
+        let pairs = [(&ours.reference, &theirs.reference), (&ours.amount, &theirs.amount)];
+        let pairs = pairs.map(|(ours, theirs)| ours.as_ref().zip(theirs.as_ref()));
+        // Amounts are named in passing, so only a remark's own can tell against it.
+        let [references, amounts] = pairs;
+        if references.is_some_and(|(a, b)| a.value != b.value)
+            || amounts.is_some_and(|(a, b)| a.value != b.value && a.is_own && b.is_own)
+        {
+            return None;
+        }
+        let shared = Vec::from_iter(pairs.into_iter().flatten().filter(|(a, b)| a.value == b.value));
+        let words = self.words.intersection(&other.words).count();
+        let fewest = self.words.len().min(other.words.len());
+        let is_alike = match words {
+            // One that says only "that's done" is known by its values, and so is an amount that both spell out.
+            0 => fewest == 0 && !shared.is_empty() || amounts.is_some_and(|(a, b)| a == b && a.is_own),
+            _ => !shared.is_empty() || words * 2 >= fewest,
+        };
+        is_alike.then_some(words + 2 * shared.len())
+    }
+
+    /// Whether it is the same promise again, which takes more than being about the same thing.
+    pub fn repeats(&self, other: &Self) -> bool {
+        let words = self.words.intersection(&other.words).count();
+        let (fewest, most) = (self.words.len().min(other.words.len()), self.words.len().max(other.words.len()));
+        let is_alike = words > 0 && (words * 2 > most || words == fewest && words * 2 == most);
+        self.remark.by == other.remark.by && is_alike && self.likeness(other).is_some()
+    }
+}

@@ -1,0 +1,68 @@
+//! Wishes about how to be reached.
+
+use callmem_domain::{Channel, Contact, Mode};
+
+use crate::{
+    Claim, Key, Label,
+    words::{NEGATIONS, Words, is_among},
+};
+
+const WISHING: &str = "prefer|prefers|preferred|preference|rather|want|wants|like|likes|best|only|please|fine|ok|okay|\
+                       happy|stop|instead|always|contact|contacted|reach|reached|use";
+const PLAIN: &str = "i|id|im|me|my|she|her|he|him|his|they|them|their|customer|you|would|do|does|is|are|be|to|by|via|\
+                     on|over|with|for|the|a|any|more|anymore|again|ever|way|method|of|than|or|nor|and|send|sent|get|\
+                     receive|message|messages|now|from|just|can|in|future|asked|asks";
+
+/// The `contact_by` claims that a preference comes to.
+pub(super) fn claims(preference: &Claim, wishes: &[Contact]) -> Vec<Claim> {
+    let mode = match preference.mode {
+        // "Don't text me" takes nothing back but the channel, which `allowed` says already.
+        Mode::Supposed | Mode::Former => Mode::Supposed,
+        _ => Mode::Update,
+    };
+    let claim = |&Contact { channel, allowed }: &Contact| Claim {
+        key: Key::ContactBy,
+        qualifier: Some(Label::Channel(channel)),
+        value: if allowed { "yes" } else { "no" }.into(),
+        mode,
+        ..preference.clone()
+    };
+    wishes.iter().map(claim).collect()
+}
+
+/// The channels that `text` allows or rules out, if it says that and nothing else: "no calls before noon" does not.
+pub(super) fn wishes(text: &str) -> Vec<Contact> {
+    let all = Words::of(text);
+    let is_known = |word| channel(word).is_some() || [WISHING, PLAIN, NEGATIONS, "but"].iter().any(|it| is_among(word, it));
+    if !all.iter().all(is_known) || !(all.has(WISHING) || all.has(NEGATIONS)) {
+        return Vec::new();
+    }
+    let mut wishes: Vec<Contact> = Vec::new();
+    for clause in text.split([',', ';', ':']).map(Words::of) {
+        let (mut allowed, mut is_compared) = (true, false);
+        for word in clause.iter() {
+            match (word, channel(word)) {
+                (_, Some(channel)) if !is_compared && wishes.iter().all(|wish| wish.channel != channel) => {
+                    wishes.push(Contact { channel, allowed });
+                }
+                // To like one more is not to rule out the other.
+                ("than" | "over" | "to", _) if clause.has("prefer|prefers|rather") => is_compared = !wishes.is_empty(),
+                ("but" | "just" | "only", _) => allowed = true,
+                ("stop" | "of", _) => allowed = word == "of" && !clause.has("instead of") && allowed,
+                _ if is_among(word, NEGATIONS) => (allowed, is_compared) = (false, false),
+                _ => {}
+            }
+        }
+    }
+    wishes
+}
+
+fn channel(word: &str) -> Option<Channel> {
+    let channels = [
+        (Channel::Text, "text|texts|texted|texting|sms"),
+        (Channel::Call, "call|calls|called|calling|phone|phoned|phoning|ring|rung|telephone"),
+        (Channel::Email, "email|emails|emailed|emailing"),
+        (Channel::Mail, "mail|post|letter|letters"),
+    ];
+    channels.into_iter().find(|(_, words)| is_among(word, words)).map(|(channel, _)| channel)
+}

@@ -1,0 +1,153 @@
+//! The words around a span.
+
+use std::collections::BTreeSet;
+
+use callmem_domain::{Field, MaskedTurn, Record, Role, Span};
+
+use crate::words::Words;
+
+/// How many code points either side of a span can bear on it.
+const REACH: usize = 160;
+const HESITATIONS: &str = "um|uh|er|erm|oh|ah|hmm|well|sorry|actually";
+
+pub(crate) struct Call<'a> {
+    turns: &'a [MaskedTurn],
+    chars: Vec<Vec<char>>,
+    records: &'a [Record],
+}
+
+/// What the customer made of something that the agent read back.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Reply {
+    Yes,
+    No,
+    Neither,
+}
+
+impl<'a> Call<'a> {
+    pub fn new(turns: &'a [MaskedTurn], records: &'a [Record]) -> Self {
+        Self { turns, chars: turns.iter().map(|turn| turn.text.as_str().chars().collect()).collect(), records }
+    }
+
+    /// The records that quote their span, are sure of their type and hold no secret, in the order of their spans.
+    pub fn sound_records(&self) -> Vec<&'a Record> {
+        let secrets: BTreeSet<Span> = self.records.iter().filter(|it| it.secret).map(|it| it.span).collect();
+        let is_sound = |record: &&Record| {
+            let Span { turn, end, .. } = record.span;
+            let nearest = secrets.range(..Span { turn, start: end, end: 0 }).next_back();
+            !record.text.is_empty()
+                && self.text(record.span) == record.text
+                && !record.unsettled.contains(&Field::Type)
+                && (record.kind.is_event() && !record.kind.has_stance() || nearest.is_none_or(|it| !it.overlaps(record.span)))
+        };
+        let mut sound: Vec<_> = self.records.iter().filter(is_sound).collect();
+        sound.sort_by_key(|record| (record.span, record.kind));
+        sound
+    }
+
+    pub fn role(&self, turn: usize) -> Role {
+        self.turns.get(turn).map_or(Role::Unknown, |turn| turn.role)
+    }
+
+    pub fn text(&self, span: Span) -> String {
+        self.turn(span.turn).get(span.chars()).unwrap_or_default().iter().collect()
+    }
+
+    /// The sentence or sentences that the span is in.
+    pub fn sentence(&self, span: Span) -> Span {
+        let (turn, length) = (span.turn, self.turn(span.turn).len());
+        let (earliest, latest) = (span.start.saturating_sub(REACH), length.min(span.end + REACH));
+        let start = (earliest..span.start).rfind(|&at| self.ends_sentence(turn, at)).map_or(earliest, |at| at + 1);
+        let end = (span.end.max(1) - 1..latest).find(|&at| self.ends_sentence(turn, at)).map_or(latest, |at| at + 1);
+        Span { turn, start, end }
+    }
+
+    /// Each sentence of a turn, without the space and the full stop around it.
+    pub fn sentences(&self, turn: usize) -> Vec<Span> {
+        let chars = self.turn(turn);
+        let places: Vec<usize> = (0..chars.len()).collect();
+        let trimmed = |places: &[usize]| {
+            let start = *places.iter().find(|&&at| !chars[at].is_whitespace())?;
+            let last = *places.iter().rfind(|&&at| !chars[at].is_whitespace() && !".;".contains(chars[at]))?;
+            Some(Span { turn, start, end: last + 1 })
+        };
+        places.split_inclusive(|&at| self.ends_sentence(turn, at)).filter_map(trimmed).collect()
+    }
+
+    /// From the start of its sentence up to the span.
+    pub fn before(&self, span: Span) -> String {
+        self.text(Span { end: span.start, ..self.sentence(span) })
+    }
+
+    /// From the span to the end of its sentence.
+    pub fn after(&self, span: Span) -> String {
+        self.text(Span { start: span.end, ..self.sentence(span) })
+    }
+
+    /// The end of the turn before, if the agent spoke it.
+    pub fn question(&self, turn: usize) -> Words {
+        let Some(turn) = turn.checked_sub(1).filter(|&it| self.role(it) == Role::Agent) else { return Words::default() };
+        let end = self.turn(turn).len();
+        Words::of(&self.text(self.sentence(Span { turn, start: end.saturating_sub(1), end })))
+    }
+
+    pub fn reply_to(&self, span: Span) -> Reply {
+        let next = span.turn + 1;
+        if (self.role(span.turn), self.role(next)) != (Role::Agent, Role::Customer) {
+            return Reply::Neither;
+        }
+        // "Anything else?" "No." is no denial of what came before it.
+        let rest = Span { start: self.sentence(span).end, end: self.turn(span.turn).len(), ..span };
+        if rest.end > rest.start + REACH || !is_tag(&Words::of(&self.text(rest))) {
+            return Reply::Neither;
+        }
+        let opening = Span { turn: next, start: 0, end: self.turn(next).len().min(REACH) };
+        let reply = Words::of(&self.text(opening)).after_any(HESITATIONS).after_any("that|it|thats|its|is");
+        if reply.starts_with("no problem|no worries|no rush|not a problem") || reply.has("no that right|no that correct") {
+            Reply::Neither
+        } else if reply.starts_with("no|nope|not|wrong|incorrect|isnt|my old|the old|an old|out of date") {
+            Reply::No
+        } else if reply.starts_with("yes|yeah|yep|yup|correct|right|exactly|the one|spot on|perfect|still|speaking") {
+            Reply::Yes
+        } else {
+            Reply::Neither
+        }
+    }
+
+    /// Whether a name is that of whoever says it.
+    pub fn is_introduction(&self, name: Span) -> bool {
+        let (before, after) = (Words::of(&self.before(name)), self.after(name));
+        before.ends_with("my name is|my name|this is|im|i am|through to|youre speaking with|youre speaking to")
+            && !(before.ends_with("this is") && after.trim_start().starts_with('?'))
+            || Words::of(&after).starts_with("speaking|here")
+    }
+
+    pub fn is_staff_name(&self, name: Span) -> bool {
+        self.role(name.turn) == Role::Agent && self.is_introduction(name)
+    }
+
+    fn turn(&self, turn: usize) -> &[char] {
+        self.chars.get(turn).map_or(&[], Vec::as_slice)
+    }
+
+    fn ends_sentence(&self, turn: usize, at: usize) -> bool {
+        let chars = self.turn(turn);
+        let is_short_form = || {
+            let word = chars[at.saturating_sub(5)..at].rsplit(|c| !c.is_alphanumeric()).next().unwrap_or_default();
+            let word = String::from_iter(word).to_lowercase();
+            ["mr", "mrs", "ms", "dr", "st", "apt"].contains(&&*word) || word.len() == 1 && word.parse::<u8>().is_err()
+        };
+        match chars[at] {
+            '\n' => true,
+            '.' | '?' | '!' | ';' if chars.get(at + 1).is_none_or(|next| next.is_whitespace()) => {
+                chars[at] != '.' || !is_short_form()
+            }
+            _ => false,
+        }
+    }
+}
+
+/// Nothing, or no more than a request to confirm.
+fn is_tag(words: &Words) -> bool {
+    words.is_empty() || words.iter().count() <= 8 && words.has("right|correct|still|current|that you|that it|confirm")
+}

@@ -1,0 +1,72 @@
+//! Values that conversations are looked up by. They are stored as keyed hashes of how they display.
+
+use std::{collections::BTreeSet, fmt};
+
+use callmem_domain::{Field, Record, RecordType};
+
+use crate::{Entry, Key, form::Form};
+
+/// Each pair of a name's words is a mention, so only so many count.
+const MAX_NAME_WORDS: usize = 5;
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Mention {
+    Reference(String),
+    Amount(String),
+    /// A value claimed for the customer. Whether it still holds is for the facts to say.
+    Claimed(Key, String),
+}
+
+impl Mention {
+    /// The reference or amount in a record, if it is settled.
+    pub fn in_record(record: &Record) -> Option<Self> {
+        let value = record.value.clone().filter(|_| !record.unsettled.contains(&Field::Type))?;
+        match record.kind {
+            RecordType::Reference => Some(Self::Reference(value)),
+            RecordType::Money => Some(Self::Amount(value)),
+            _ => None,
+        }
+    }
+
+    /// What to look up for a name as somebody typed it, or for a normalised phone number or e-mail address.
+    pub fn to_find(key: Key, value: &str) -> Option<Self> {
+        let form = Form::of(key, value);
+        let mut words = form.words().iter().filter(|word| key != Key::Name || !is_initial(word));
+        let (first, last) = (words.next()?, words.next_back());
+        Some(last.map_or_else(|| Self::Claimed(key, first.clone()), |last| Self::pair(first, last)))
+    }
+
+    fn pair(one: &str, other: &str) -> Self {
+        Self::Claimed(Key::Name, format!("{} {}", one.min(other), one.max(other)))
+    }
+}
+
+impl fmt::Display for Mention {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Reference(value) => write!(f, "mention/reference/{value}"),
+            Self::Amount(value) => write!(f, "mention/amount/{value}"),
+            Self::Claimed(key, value) => write!(f, "mention/claimed/{key}/{value}"),
+        }
+    }
+}
+
+/// Everything that should lead to a conversation.
+pub fn mentions(records: &[Record], entries: &[Entry]) -> BTreeSet<Mention> {
+    let mut mentions: BTreeSet<_> = records.iter().filter_map(Mention::in_record).collect();
+    for claim in entries.iter().filter_map(Entry::claim).filter(|claim| claim.affirms()) {
+        if matches!(claim.key, Key::Name | Key::Phone | Key::Email) {
+            let form = Form::of(claim.key, &claim.value);
+            let words: Vec<_> = form.words().iter().filter(|word| !is_initial(word)).take(MAX_NAME_WORDS).collect();
+            for (at, &word) in words.iter().enumerate() {
+                mentions.insert(Mention::Claimed(claim.key, word.clone()));
+                mentions.extend(words[..at].iter().map(|earlier| Mention::pair(earlier, word)));
+            }
+        }
+    }
+    mentions
+}
+
+fn is_initial(word: &str) -> bool {
+    word.len() == 1
+}
