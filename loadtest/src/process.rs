@@ -1,54 +1,54 @@
-//! Runs the binary as a user would, from its start to its exit.
+//! The binary under test.
 
 use std::{
-    fs::{self, File},
-    path::Path,
+    env, fs,
+    path::{Path, PathBuf},
     process::Command,
-    thread,
-    time::{Duration, Instant},
 };
 
-use anyhow::{Context, Result, ensure};
-use callmem_domain::{Record, Turn};
-use serde::Deserialize;
+use anyhow::{Result, ensure};
 
-const POLL: Duration = Duration::from_millis(10);
+pub const NEEDS_LINUX: &str = "memory is read from /proc, so this needs Linux";
 
-pub struct Run {
-    pub took: Duration,
-    pub peak_megabytes: f64,
-    pub records: Vec<Record>,
+pub struct Binary(PathBuf);
+
+impl Binary {
+    pub fn find(named: Option<PathBuf>) -> Result<Self> {
+        let path = named.map_or_else(|| env::current_exe().map(|this| this.with_file_name("callmem")), Ok)?;
+        ensure!(path.is_file(), "{} is missing; build it with `cargo build --release`", path.display());
+        Ok(Self(path))
+    }
+
+    pub fn command(&self) -> Command {
+        Command::new(&self.0)
+    }
+
+    /// A command on a data folder that has its own master key. No LLM is asked, whatever the environment names.
+    pub fn command_on(&self, data: &Path) -> Command {
+        let mut command = self.command();
+        let names = env::vars_os().filter_map(|(name, _)| name.into_string().ok());
+        for name in names.filter(|name| name.starts_with("CALLMEM_LLM_") || name == "CALLMEM_MASTER_KEY") {
+            command.env_remove(name);
+        }
+        command.arg("--data").arg(data);
+        command
+    }
 }
 
-pub fn extract(binary: &Path, turns: &[Turn]) -> Result<Run> {
-    #[derive(Deserialize)]
-    struct Extracted {
-        records: Vec<Record>,
-    }
-    let folder = tempfile::tempdir()?;
-    let (input, output) = (folder.path().join("call.json"), folder.path().join("out.json"));
-    fs::write(&input, serde_json::json!({"started_at": "2026-03-05T10:00:00Z", "turns": turns}).to_string())?;
-
-    let began = Instant::now();
-    let child = Command::new(binary).args(["extract", "--json"]).arg(&input).stdout(File::create(&output)?).spawn();
-    let mut child =
-        child.with_context(|| format!("cannot run {}; build it with `cargo build --release`", binary.display()))?;
-    let mut peak = None;
-    let status = loop {
-        peak = peak_megabytes(child.id()).or(peak);
-        match child.try_wait()? {
-            Some(status) => break status,
-            None => thread::sleep(POLL),
-        }
-    };
-    let took = began.elapsed();
-    ensure!(status.success(), "callmem extract ended with {status}");
-    let Extracted { records } = serde_json::from_slice(&fs::read(output)?)?;
-    Ok(Run { took, peak_megabytes: peak.context("memory is read from /proc, so this needs Linux")?, records })
+/// Runs it to its end, and fails with what it said if it does.
+pub fn succeed(command: &mut Command) -> Result<()> {
+    let output = command.output()?;
+    ensure!(
+        output.status.success(),
+        "callmem ended with {}: {}",
+        output.status,
+        String::from_utf8_lossy(&output.stderr)
+    );
+    Ok(())
 }
 
 /// The process's own high-water mark. What `wait` reports would include this program's, from before `exec`.
-fn peak_megabytes(process: u32) -> Option<f64> {
+pub fn peak_megabytes(process: u32) -> Option<f64> {
     let status = fs::read_to_string(format!("/proc/{process}/status")).ok()?;
     let kibibytes = status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?.trim().strip_suffix(" kB")?;
     Some(kibibytes.parse::<f64>().ok()? * 1024.0 / 1e6)

@@ -12,6 +12,11 @@ impl Vector {
         Angles::to(self).cosine(&other.0)
     }
 
+    /// Its values at a length of one.
+    pub fn direction(&self) -> Vec<f32> {
+        unit(&self.0).collect()
+    }
+
     pub(crate) fn from_bytes(bytes: Vec<u8>) -> Self {
         Self(bytes)
     }

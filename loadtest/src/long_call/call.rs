@@ -8,7 +8,7 @@ use callmem_inference::text::Pack;
 use serde::Deserialize;
 
 /// Far denser in records than real talk, so everything but the encoder has more to do than it usually would.
-const TALK: &str = include_str!("../../models/reference/calls.jsonl");
+const TALK: &str = include_str!("../../../models/reference/calls.jsonl");
 /// A prime, so that the planted turn falls at every place in a window.
 const PLANT_EVERY: usize = 97;
 

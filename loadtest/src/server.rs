@@ -1,0 +1,68 @@
+//! `callmem serve` on a free port of the loopback interface, for as long as it is kept.
+
+use std::{
+    io::{BufRead, BufReader},
+    path::Path,
+    process::{Child, Stdio},
+    thread,
+};
+
+use anyhow::{Context, Result, ensure};
+use reqwest::blocking::{Client, RequestBuilder};
+use serde_json::Value;
+
+use crate::process::{Binary, NEEDS_LINUX, peak_megabytes};
+
+pub struct Server {
+    child: Child,
+    url: String,
+    key: String,
+    client: Client,
+}
+
+impl Server {
+    pub fn start(binary: &Binary, data: &Path) -> Result<Self> {
+        #[expect(deprecated, reason = "the client needs a provider, though it never speaks TLS")]
+        let _already_chosen = rustls::crypto::ring::default_provider().install_default();
+        let client = Client::builder().no_proxy().timeout(None).build()?;
+        let key = format!("{:032x}", u128::from_le_bytes(callmem_seal::random()));
+        let mut serve = binary.command_on(data);
+        serve.args(["serve", "--listen", "127.0.0.1:0"]).env("CALLMEM_ADMIN_KEY", &key).stderr(Stdio::piped());
+        let mut server = Self { child: serve.spawn()?, url: String::new(), key, client };
+
+        let mut lines = BufReader::new(server.child.stderr.take().context("no pipe")?).lines().map_while(Result::ok);
+        let url = lines.find_map(|line| {
+            eprintln!("{line}");
+            line.split_once("listening on ").map(|(_, url)| url.to_owned())
+        });
+        server.url = url.context("callmem serve ended before it listened")?;
+        thread::spawn(|| lines.for_each(|line| eprintln!("{line}")));
+        Ok(server)
+    }
+
+    pub fn get(&self, path: &str) -> Result<Value> {
+        self.send(self.client.get(format!("{}{path}", self.url)))
+    }
+
+    pub fn post(&self, path: &str, body: &Value) -> Result<Value> {
+        let request = self.client.post(format!("{}{path}", self.url));
+        self.send(request.header("content-type", "application/json").body(body.to_string()))
+    }
+
+    pub fn peak_megabytes(&self) -> Result<f64> {
+        peak_megabytes(self.child.id()).context(NEEDS_LINUX)
+    }
+
+    fn send(&self, request: RequestBuilder) -> Result<Value> {
+        let response = request.bearer_auth(&self.key).send()?;
+        let (status, body) = (response.status(), response.text()?);
+        ensure!(status.is_success(), "the server answered {status}: {body}");
+        Ok(serde_json::from_str(&body)?)
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        self.child.kill().and_then(|()| self.child.wait()).ok();
+    }
+}
