@@ -1,16 +1,24 @@
-//! `search`.
+//! `search` and `eval`.
+
+use std::{fmt::Display, str::FromStr};
 
 use anyhow::Result;
 use callmem_api::MAX_HITS;
-use callmem_http::search;
-use clap::{ValueEnum, value_parser};
+use callmem_domain::{Metadata, RecordType, Role, Topic};
+use callmem_http::search::{self, Depth, HitKind, Moment, Place};
+use clap::{
+    builder::{PossibleValuesParser, TypedValueParser},
+    value_parser,
+};
+use serde_json::Value;
+use strum::VariantArray;
 
 use super::{Needs, Outcome};
 use crate::{app::App, args::id, output::Output};
 
 #[derive(Debug, clap::Subcommand)]
 pub enum Command {
-    /// Find turns by their words and meaning
+    /// Find turns, facts, summaries and documents by their words and meaning
     Search(Search),
 }
 
@@ -18,30 +26,50 @@ pub enum Command {
 pub struct Search {
     /// A question, or a few words
     #[arg(value_name = "QUERY", required = true)]
-    pub words: Vec<String>,
+    words: Vec<String>,
     /// Only this customer's calls
     #[arg(long, value_name = "ID", value_parser = id)]
-    pub customer: Option<String>,
+    customer: Option<String>,
     /// How many hits
     #[arg(long, short, value_name = "N", default_value_t = 10, value_parser = value_parser!(u16).range(1..=MAX_HITS as i64))]
-    pub k: u16,
+    k: u16,
     /// How hard to look
-    #[arg(long, default_value = "search")]
+    #[arg(long, default_value_t, value_parser = one_of::<Depth>())]
     depth: Depth,
     /// Where to look
-    #[arg(long = "in", value_name = "PLACE", default_value = "all")]
+    #[arg(long = "in", value_name = "PLACE", default_value_t, value_parser = one_of::<Place>())]
     place: Place,
+    /// Have an LLM answer from the hits of a deep search
+    #[arg(long)]
+    answer: bool,
+    #[command(flatten)]
+    filters: Filters,
 }
 
-#[derive(Clone, Copy, Debug, ValueEnum)]
-enum Depth {
-    Search,
-}
-
-#[derive(Clone, Copy, Debug, ValueEnum)]
-enum Place {
-    Calls,
-    All,
+#[derive(Debug, clap::Args)]
+#[command(next_help_heading = "Filters (a hit matches each; repeat one to allow several values)")]
+struct Filters {
+    /// Hits of this kind
+    #[arg(long, value_delimiter = ',', value_parser = one_of::<HitKind>())]
+    kind: Vec<HitKind>,
+    /// Calls from this day or time on: 2026-03-05, or 2026-03-05T10:00:00-05:00
+    #[arg(long, value_name = "TIME")]
+    since: Option<Moment>,
+    /// Calls up to and including this day or time
+    #[arg(long, value_name = "TIME")]
+    until: Option<Moment>,
+    /// What this side said
+    #[arg(long, value_delimiter = ',', value_parser = one_of::<Role>())]
+    role: Vec<Role>,
+    /// Turns with a request on this topic
+    #[arg(long, value_delimiter = ',', value_parser = one_of::<Topic>())]
+    topic: Vec<Topic>,
+    /// Turns with a record of this type
+    #[arg(long, value_delimiter = ',', value_parser = one_of::<RecordType>())]
+    r#type: Vec<RecordType>,
+    /// Calls with this metadata
+    #[arg(long, value_name = "KEY=VALUE", value_parser = pair)]
+    meta: Vec<(String, String)>,
 }
 
 impl Command {
@@ -50,13 +78,53 @@ impl Command {
     }
 
     pub async fn run(self, app: &App, output: &Output) -> Result<Outcome> {
-        let (Self::Search(args), client) = (self, &app.client);
-        let search = search::Search { query: args.words.join(" "), customer: args.customer, k: Some(args.k.into()) };
-        let hits = client.search(&search).await?.hits;
-        if hits.is_empty() {
-            output.remark("There are no calls to search.")?;
+        match self {
+            Self::Search(search) => search.run(app, output).await,
         }
-        hits.iter().try_for_each(|hit| output.print(hit))?;
+    }
+}
+
+impl Search {
+    async fn run(self, app: &App, output: &Output) -> Result<Outcome> {
+        let is_routed = self.place == Place::All;
+        let found = app.client.search(&self.into()).await?;
+        if found.hits.is_empty() {
+            output.remark("Nothing was found.")?;
+        }
+        found.hits.iter().try_for_each(|hit| output.print(hit))?;
+        if is_routed && !found.hits.is_empty() {
+            output.remark(match found.place {
+                Place::Calls => "From the calls.",
+                Place::Knowledge => "From the knowledge base.",
+                Place::All => "From the calls and the knowledge base.",
+            })?;
+        }
+        found.answer.iter().try_for_each(|answer| output.print(answer))?;
+        found.gaps.iter().for_each(|gap| output.note(gap));
         Ok(Outcome::Done)
     }
+}
+
+impl From<Search> for search::Search {
+    fn from(Search { words, customer, k, depth, place, answer, filters }: Search) -> Self {
+        let Filters { kind: kinds, since, until, role: roles, topic: topics, r#type: types, meta } = filters;
+        let values_of = |key: &String| meta.iter().filter(|it| it.0 == *key).map(|it| it.1.as_str()).collect::<Value>();
+        let metadata: Metadata = meta.iter().map(|(key, _)| (key.clone(), values_of(key))).collect();
+        let (query, k) = (words.join(" "), Some(k.into()));
+        Self { query, customer, k, depth, place, kinds, roles, topics, types, metadata, since, until, answer }
+    }
+}
+
+/// A parser that lists the choices, in help and in its error.
+fn one_of<T>() -> impl TypedValueParser<Value = T>
+where
+    T: VariantArray + Display + FromStr<Err = strum::ParseError> + Clone + Send + Sync,
+{
+    let names = T::VARIANTS.iter().map(|choice| &*choice.to_string().leak());
+    PossibleValuesParser::new(names).try_map(|name| name.parse::<T>())
+}
+
+fn pair(text: &str) -> Result<(String, String), &'static str> {
+    let (key, value) = text.split_once('=').filter(|(key, _)| !key.is_empty()).ok_or("write it as KEY=VALUE")?;
+    Ok((key.into(), value.into()))
 }

@@ -1,44 +1,154 @@
+//! Makes turns, facts, summaries and documents searchable.
+
+use std::ops::Range;
+
 use async_trait::async_trait;
-use callmem_domain::{MaskedTurn, Stage, Work};
-use callmem_index::{Batch, Entry, Kind, Selection, Vector};
-use callmem_inference::text::Embedder;
-use callmem_recall::{entry_terms, passages};
-use callmem_runtime::{Failure, Handler, Model, Ports, Supervisor};
-use callmem_seal::HashKey;
-use callmem_store::{StoreError, TURNS_PER_PAGE};
+use callmem_domain::{CustomerKey, Header, MaskedTurn, Metadata, Record, Revision, Stage, Tenant, Work};
+use callmem_index::{Batch, Entry, Kind, Selection};
+use callmem_memory::{Claim, claims};
+use callmem_recall::{Draft, Drafter, numbers_of_turns};
+use callmem_runtime::{Failure, Handler, Ports, Supervisor};
+use callmem_seal::DataKey;
+use callmem_store::{StoreError, TURNS_PER_PAGE, Tx, knowledge::Section};
+use callmem_summary::CallSummary;
 use jiff::Timestamp;
 
-pub fn start(workers: &mut Supervisor, embedder: &Model<Embedder>, at_once: usize) {
-    workers.work(Indexer { embedder: embedder.clone() }, at_once);
+use crate::Desk;
+
+/// Bounds the memory that one document takes, and how long it holds the index.
+const SECTIONS_AT_ONCE: usize = 64;
+
+pub fn start(workers: &mut Supervisor, desk: &Desk, at_once: usize) {
+    workers.work(PageIndexer(desk.clone()), at_once);
+    workers.work(SummaryIndexer(desk.clone()), 1);
 }
 
-/// Makes one page of turns searchable.
-pub struct Indexer {
-    pub embedder: Model<Embedder>,
+impl Desk {
+    /// Indexes one revision of a document, each section under its place in the list.
+    pub async fn index_sections(
+        &self,
+        tenant: &Tenant,
+        revision: Revision,
+        sections: &[Section],
+    ) -> Result<(), Failure> {
+        let at = Timestamp::now().as_microsecond();
+        for (first, sections) in (0..).step_by(SECTIONS_AT_ONCE).zip(sections.chunks(SECTIONS_AT_ONCE)) {
+            let (numbers, sections) = (first..first + sections.len(), sections.to_vec());
+            let draft = move |drafter: &Drafter| {
+                let numbered = (first..).zip(sections);
+                [numbered.map(|(at, it)| drafter.section(at, &it.headings, it.chars, it.text.as_str())).collect()]
+            };
+            let [entries] = self.entries(tenant, &Metadata::new(), draft).await?;
+            let batch = Batch { kind: Kind::Document, revision, numbers, customer: None, at, entries };
+            self.ports.index.put(tenant, &batch).await?;
+        }
+        Ok(())
+    }
+
+    async fn entries<const KINDS: usize>(
+        &self,
+        tenant: &Tenant,
+        metadata: &Metadata,
+        draft: impl FnOnce(&Drafter) -> [Vec<Draft>; KINDS] + Send + 'static,
+    ) -> Result<[Vec<Entry>; KINDS], Failure> {
+        let drafter = Drafter::new(self.ports.keys.hashes(tenant).await?, self.rules.clone(), metadata);
+        let embed = move |embedder: &callmem_inference::text::Embedder| {
+            let drafts = draft(&drafter);
+            let vectors = embedder.embed(&Vec::from_iter(drafts.iter().flatten().map(|draft| draft.text.as_str())))?;
+            let mut vectors = vectors.iter();
+            let embedded = |drafts: Vec<Draft>| {
+                drafts.into_iter().zip(&mut vectors).map(|(it, vector)| it.embedded(vector)).collect()
+            };
+            Ok::<_, callmem_inference::Error>(drafts.map(embedded))
+        };
+        self.embedder.run(embed).await
+    }
 }
+
+/// Indexes one page of turns, and the facts that it claims.
+struct PageIndexer(Desk);
 
 #[async_trait]
-impl Handler for Indexer {
+impl Handler for PageIndexer {
     fn stage(&self) -> Stage {
         Stage::Index
     }
 
     async fn handle(&self, ports: &Ports, work: &Work) -> Result<(), Failure> {
-        let Work { tenant, revision, part, .. } = work;
-        let (key, hashes) =
-            (ports.conversation_key(tenant, revision.conversation).await?, ports.keys.hashes(tenant).await?);
-        let (customer, header, turns) = {
-            let mut tx = ports.store.read(tenant).await?;
-            let customer = tx.input(*revision).await?.customer;
-            (customer, tx.header(&key, *revision).await?, tx.turn_page(&key, *revision, *part).await?)
-        };
-        let first = *part as usize * TURNS_PER_PAGE;
-        let entries = self.embedder.run(move |embedder| entries(embedder, &hashes, first, &turns)).await?;
-        let at = header.started_at.map_or_else(Timestamp::now, |time| time.instant()).as_microsecond();
-        let numbers = first..first + TURNS_PER_PAGE;
-        let batch = Batch { kind: Kind::Turn, revision: *revision, numbers, customer: Some(customer), at, entries };
-        ports.index.put(tenant, &batch).await?;
+        let (call, mut tx) = Call::open(ports, work).await?;
+        let turns = tx.turn_page(&call.key, work.revision, work.part).await?;
+        let records = tx.record_page(&call.key, work.revision, work.part).await?;
+        drop(tx);
+        let first = work.part as usize * TURNS_PER_PAGE;
+        let claims = page_claims(&call.header, first, &turns, records.clone());
+        let draft = move |drafter: &Drafter| drafter.page(first, &turns, &records, &claims);
+        let [turns, facts] = self.0.entries(&work.tenant, &call.header.metadata, draft).await?;
+        let page = first..first + TURNS_PER_PAGE;
+        call.put(Kind::Fact, numbers_of_turns(page.clone()), facts).await?;
+        call.put(Kind::Turn, page, turns).await?;
+        call.finish().await
+    }
+}
 
+/// Reads the page as if it were the call. What that gets wrong at its edges does no harm: a fact that is missed is
+/// still found as its turn, and one that the store does not hold is never a hit.
+fn page_claims(header: &Header, first: usize, turns: &[MaskedTurn], mut records: Vec<Record>) -> Vec<Claim> {
+    records.iter_mut().for_each(|record| record.span.turn -= first);
+    let mut claims = claims(header, turns, &records);
+    claims.iter_mut().for_each(|claim| claim.span.turn += first);
+    claims
+}
+
+struct SummaryIndexer(Desk);
+
+#[async_trait]
+impl Handler for SummaryIndexer {
+    fn stage(&self) -> Stage {
+        Stage::IndexSummary
+    }
+
+    async fn handle(&self, ports: &Ports, work: &Work) -> Result<(), Failure> {
+        let (call, mut tx) = Call::open(ports, work).await?;
+        let summary: Option<CallSummary> = tx.call_summary(&call.key, work.revision).await?;
+        let mut records = tx.records(&call.key, work.revision).await?;
+        drop(tx);
+        records.sort_by_key(|record| record.span);
+        let draft = move |drafter: &Drafter| {
+            let sentences = summary.as_ref().map(CallSummary::sentences).unwrap_or_default();
+            let cited = sentences.iter().map(|it| (&*it.text, it.citations.iter().map(|span| span.turn).collect()));
+            [drafter.summary(cited, &records)]
+        };
+        let [entries] = self.0.entries(&work.tenant, &call.header.metadata, draft).await?;
+        call.put(Kind::Summary, Batch::ALL, entries).await?;
+        call.finish().await
+    }
+}
+
+/// The revision that a part is for.
+struct Call<'a> {
+    ports: &'a Ports,
+    work: &'a Work,
+    key: DataKey,
+    customer: CustomerKey,
+    header: Header,
+}
+
+impl<'a> Call<'a> {
+    async fn open(ports: &'a Ports, work: &'a Work) -> Result<(Self, Tx), Failure> {
+        let key = ports.conversation_key(&work.tenant, work.revision.conversation).await?;
+        let mut tx = ports.store.read(&work.tenant).await?;
+        let (customer, header) = (tx.input(work.revision).await?.customer, tx.header(&key, work.revision).await?);
+        Ok((Self { ports, work, key, customer, header }, tx))
+    }
+
+    async fn put(&self, kind: Kind, numbers: Range<usize>, entries: Vec<Entry>) -> Result<(), Failure> {
+        let at = self.header.started_at.map_or_else(Timestamp::now, |time| time.instant()).as_microsecond();
+        let batch = Batch { kind, revision: self.work.revision, numbers, customer: Some(self.customer), at, entries };
+        Ok(self.ports.index.put(&self.work.tenant, &batch).await?)
+    }
+
+    async fn finish(self) -> Result<(), Failure> {
+        let Self { ports, work: work @ Work { tenant, revision, .. }, .. } = self;
         match ports.store.finish(work).await {
             Err(StoreError::Stale) => {
                 // The revision may have been replaced and retired while its entries were on their way.
@@ -51,24 +161,4 @@ impl Handler for Indexer {
             finishing => Ok(finishing?.commit().await?),
         }
     }
-}
-
-fn entries(
-    embedder: &Embedder,
-    hashes: &HashKey,
-    first: usize,
-    turns: &[MaskedTurn],
-) -> Result<Vec<Entry>, callmem_inference::Error> {
-    let numbered = (first..).zip(turns);
-    let passages: Vec<_> =
-        numbered.flat_map(|(id, turn)| passages(turn).into_iter().map(move |passage| (id, passage))).collect();
-    let vectors = embedder.embed(&passages.iter().map(|(_, passage)| passage.text.as_str()).collect::<Vec<_>>())?;
-    let entries = passages.into_iter().zip(vectors).map(|((number, passage), vector)| Entry {
-        number,
-        tags: Vec::new(),
-        terms: entry_terms(hashes, &passage.text),
-        chars: passage.chars,
-        vector: Vector::quantise(&vector),
-    });
-    Ok(entries.collect())
 }

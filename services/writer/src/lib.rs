@@ -28,6 +28,6 @@ impl Desk {
     /// Starts the handlers that turn records into memory.
     pub fn start(&self, workers: &mut Supervisor, at_once: usize) {
         memory::start(workers);
-        indexer::start(workers, &self.embedder, at_once);
+        indexer::start(workers, self, at_once);
     }
 }

@@ -1,40 +1,56 @@
-use callmem_domain::Role;
+//! `POST /v1/search`.
+
+mod hits;
+
+use callmem_domain::{Metadata, RecordType, Role, Topic};
+pub use callmem_recall::{Moment, Place};
+pub use hits::*;
 use serde::{Deserialize, Serialize};
+use strum::{Display, EnumString, VariantArray};
 
 use crate::{Client, Problem};
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 pub struct Search {
     pub query: String,
+    /// With every id merged with it. Without one, the whole tenant.
     pub customer: Option<String>,
     pub k: Option<usize>,
+    pub depth: Depth,
+    #[serde(rename = "in")]
+    pub place: Place,
+    /// In this list and those below, a hit must match one item. An empty list admits everything.
+    pub kinds: Vec<HitKind>,
+    pub roles: Vec<Role>,
+    pub topics: Vec<Topic>,
+    pub types: Vec<RecordType>,
+    /// A hit's call must match every key: its value, or one of a list.
+    pub metadata: Metadata,
+    /// Both ends are included.
+    pub since: Option<Moment>,
+    pub until: Option<Moment>,
+    /// Have an LLM answer from the hits. This makes the search deep.
+    pub answer: bool,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Hits {
-    pub hits: Vec<Hit>,
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, Display, EnumString, VariantArray)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Depth {
+    #[default]
+    Search,
+    Deep,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(tag = "kind", rename_all = "snake_case")]
-pub enum Hit {
-    Turn(TurnHit),
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct TurnHit {
-    pub conversation: String,
-    pub customer: String,
-    pub started_at: Option<callmem_domain::CallTime>,
-    pub turn: usize,
-    pub role: Role,
-    /// Where `text` is in the turn, in code points: all of it, unless the turn is long.
-    pub start: usize,
-    pub end: usize,
-    pub text: String,
-    pub score: f32,
-    pub start_s: Option<f64>,
-    pub end_s: Option<f64>,
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display, EnumString, VariantArray)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum HitKind {
+    Turn,
+    Fact,
+    Summary,
+    Document,
 }
 
 impl Client {

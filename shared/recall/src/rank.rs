@@ -1,49 +1,97 @@
-use std::{
-    collections::{BTreeMap, HashMap},
-    ops::Range,
-};
+//! From what the index found to an order. Weights are in standard deviations of one kind of score.
 
-use callmem_index::{Bm25, Candidate, EntryId, Found, Query};
+use std::collections::{BTreeMap, HashMap};
+
+use callmem_index::{Bm25, Candidate, EntryId, Found, Kind, Term};
+
+use crate::{Question, turn_of};
 
 /// An answer often shares no word with the question, but the turn beside it does.
 const NEIGHBOUR_WEIGHT: f32 = 0.5;
 const CONVERSATION_WEIGHT: f32 = 0.5;
-/// Spreads the usual range of fused scores over 0 to 1. It does not change the order.
+const SPEAKER_LIFT: f32 = 3.0;
+const DATE_LIFT: f32 = 4.0;
+/// Enough that nothing without the reference asked for comes before something with it.
+const EXACT_LIFT: f32 = 12.0;
+/// Spreads the usual range of scores over 0 to 1. It does not change the order.
 const SCORE_SCALE: f32 = 6.0;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Ranked {
-    pub id: EntryId,
-    /// The turn's best passage.
-    pub chars: Range<usize>,
-    /// Between 0 and 1, and comparable only within one search.
+    /// The best passage of its id.
+    pub candidate: Candidate,
+    /// Comparable only within one search.
     pub score: f32,
 }
 
-/// The entries' turns, best first: by BM25 and cosine together, lifted by their neighbours and their conversation.
-pub fn rank(query: &Query, Found { candidates: entries, statistics }: &Found) -> Vec<Ranked> {
-    let bm25 = Bm25::new(&query.terms, statistics);
-    let by_terms = z_scores(entries.iter().map(|entry| bm25.score(&entry.entry.terms)).collect());
-    let by_meaning = z_scores(entries.iter().map(|entry| entry.similarity).collect());
+/// A score as users see it, between 0 and 1.
+pub fn shown_score(score: f32) -> f32 {
+    0.5 + 0.5 * score / (score.abs() + SCORE_SCALE)
+}
 
-    let mut turns: BTreeMap<EntryId, (f32, &Candidate)> = BTreeMap::new();
+/// What was found among calls and among documents, as if by one search.
+pub fn merge(mut calls: Found, documents: Found) -> Found {
+    let (sum, more) = (&mut calls.statistics, documents.statistics);
+    (sum.entries, sum.terms) = (sum.entries + more.entries, sum.terms + more.terms);
+    sum.entries_with_term.resize(sum.entries_with_term.len().max(more.entries_with_term.len()), 0);
+    sum.entries_with_term.iter_mut().zip(more.entries_with_term).for_each(|(sum, more)| *sum += more);
+    calls.candidates.extend(documents.candidates);
+    calls
+}
+
+/// Best first: by BM25 and cosine together, lifted by their surroundings and by what else the question names.
+pub fn rank(question: &Question, Found { candidates, statistics }: Found) -> Vec<Ranked> {
+    let bm25 = Bm25::new(&question.terms, &statistics);
+    let by_terms = z_scores(candidates.iter().map(|it| bm25.score(&it.entry.terms)).collect());
+    let by_meaning = z_scores(candidates.iter().map(|it| it.similarity).collect());
+    let mean_length = statistics.terms.max(1) as f32 / statistics.entries.max(1) as f32;
+
+    let mut own: HashMap<EntryId, f32> = HashMap::new();
     let mut conversations = HashMap::new();
-    for (entry, score) in entries.iter().zip(by_terms.zip(by_meaning).map(|(terms, meaning)| terms + meaning)) {
-        if turns.get(&entry.id).is_none_or(|&(best, _)| score > best) {
-            turns.insert(entry.id, (score, entry));
+    let mut best: BTreeMap<EntryId, Ranked> = BTreeMap::new();
+    for (candidate, score) in candidates.into_iter().zip(by_terms.zip(by_meaning).map(|(a, b)| a + b)) {
+        let (id, raise) = (candidate.id, |best: &mut f32| *best = score.max(*best));
+        own.entry(id).and_modify(raise).or_insert(score);
+        conversations.entry(id.revision).and_modify(raise).or_insert(score);
+        let score = score + lift(question, &candidate, mean_length);
+        if candidate.is_admitted && best.get(&id).is_none_or(|best| score > best.score) {
+            best.insert(id, Ranked { candidate, score });
         }
-        conversations.entry(entry.id.revision).and_modify(|best| *best = score.max(*best)).or_insert(score);
     }
 
-    let in_context = |(&turn, &(own, entry)): (&EntryId, &(f32, &Candidate))| {
-        let neighbour =
-            turn.neighbours().filter_map(|id| turns.get(&id)).fold(0.0, |best, &(score, _)| score.max(best));
-        let fused = own + NEIGHBOUR_WEIGHT * neighbour + CONVERSATION_WEIGHT * conversations[&turn.revision];
-        Ranked { id: turn, chars: entry.entry.chars.clone(), score: 0.5 + 0.5 * fused / (fused.abs() + SCORE_SCALE) }
-    };
-    let mut ranked: Vec<Ranked> = turns.iter().filter(|(_, (_, entry))| entry.is_admitted).map(in_context).collect();
+    for (id, Ranked { score, .. }) in &mut best {
+        // What has no neighbours stands in for them, or it could never compete with turns.
+        let beside = turn_of(*id).map_or(vec![*id], |turn| turn.neighbours().collect());
+        let neighbour = beside.iter().filter_map(|id| own.get(id)).fold(0.0, |best, score| score.max(best));
+        *score += NEIGHBOUR_WEIGHT * neighbour + CONVERSATION_WEIGHT * conversations[&id.revision];
+    }
+    prefer_turns_to_their_summaries(&mut best);
+    let mut ranked = Vec::from_iter(best.into_values());
     ranked.sort_by(|a, b| b.score.total_cmp(&a.score));
     ranked
+}
+
+fn lift(question: &Question, Candidate { id, at, entry, .. }: &Candidate, mean_length: f32) -> f32 {
+    let has_any = |held: &[Term], wanted: &[Term]| f32::from(wanted.iter().any(|term| held.contains(term)));
+    let timeliness = if id.kind == Kind::Document { 0.0 } else { question.timeliness(*at) };
+    // Both BM25 and cosine favour a short turn that echoes the question over a longer one that answers it.
+    let substance =
+        if id.kind == Kind::Turn { (entry.terms.len() as f32 / mean_length).ln().clamp(-1.5, 1.0) } else { 0.0 };
+    EXACT_LIFT * has_any(&entry.terms, &question.exact)
+        + SPEAKER_LIFT * has_any(&entry.tags, &question.speakers)
+        + DATE_LIFT * timeliness
+        + substance
+}
+
+/// A sentence drawn from one turn says nothing that the turn does not, so it gives the turn its place.
+fn prefer_turns_to_their_summaries(best: &mut BTreeMap<EntryId, Ranked>) {
+    for id in Vec::from_iter(best.keys().copied().filter(|id| id.kind == Kind::Summary)) {
+        let score = best[&id].score;
+        if let Some(turn) = turn_of(id).and_then(|turn| best.get_mut(&turn)) {
+            turn.score = score.max(turn.score);
+            best.remove(&id);
+        }
+    }
 }
 
 /// Puts scores of different kinds on one scale. Sums are wide, so that the order of the entries does not show.
@@ -56,58 +104,4 @@ fn z_scores(scores: Vec<f32>) -> impl Iterator<Item = f32> {
 }
 
 #[cfg(test)]
-mod tests {
-    use callmem_domain::{ConversationKey, Revision};
-    use callmem_index::{Entry, Kind, Statistics, Vector};
-
-    use super::*;
-
-    const ASKED: u64 = 1;
-
-    fn id(conversation: u8, turn: usize) -> EntryId {
-        let revision = Revision { conversation: ConversationKey([conversation; 16]), number: 1 };
-        EntryId { kind: Kind::Turn, revision, number: turn }
-    }
-
-    fn entry(id: EntryId, term: u64, similarity: f32) -> Candidate {
-        let entry =
-            Entry { number: id.number, chars: 0..9, vector: Vector::quantise(&[]), terms: vec![term], tags: vec![] };
-        Candidate { id, customer: None, at: 0, entry, similarity, is_admitted: true }
-    }
-
-    fn ranked(entries: &[Candidate]) -> Vec<Ranked> {
-        let statistics = Statistics { entries: 9, terms: 9, entries_with_term: vec![1] };
-        rank(&Query::new(Vector::quantise(&[]), vec![ASKED]), &Found { candidates: entries.into(), statistics })
-    }
-
-    fn order(entries: &[Candidate]) -> Vec<EntryId> {
-        ranked(entries).iter().map(|hit| hit.id).collect()
-    }
-
-    #[test]
-    fn words_and_meaning_both_count() {
-        let entries = [entry(id(1, 0), 9, 0.0), entry(id(2, 0), 9, 1.0), entry(id(3, 0), ASKED, 1.0)];
-        assert_eq!(order(&entries), [id(3, 0), id(2, 0), id(1, 0)]);
-    }
-
-    #[test]
-    fn of_equal_turns_the_one_beside_a_match_comes_first_and_then_the_one_in_its_call() {
-        let others = [id(1, 0), id(2, 0), id(2, 6)].map(|id| entry(id, 9, 0.0));
-        let entries = [&others[..], &[entry(id(2, 5), ASKED, 1.0)]].concat();
-        assert_eq!(order(&entries), [id(2, 5), id(2, 6), id(2, 0), id(1, 0)]);
-    }
-
-    #[test]
-    fn a_turn_is_one_hit_that_points_at_its_best_passage() {
-        let mut best = entry(id(1, 0), ASKED, 1.0);
-        best.entry.chars = 9..20;
-        let hits = ranked(&[entry(id(1, 0), 9, 0.0), best]);
-        assert!(matches!(&hits[..], [hit] if hit.chars == (9..20) && (0.5..1.0).contains(&hit.score)));
-    }
-
-    #[test]
-    fn a_turn_that_is_filtered_out_lifts_its_neighbour_but_is_no_hit() {
-        let asked = Candidate { is_admitted: false, ..entry(id(2, 5), ASKED, 1.0) };
-        assert_eq!(order(&[entry(id(2, 0), 9, 0.0), asked, entry(id(2, 6), 9, 0.0)]), [id(2, 6), id(2, 0)]);
-    }
-}
+mod tests;

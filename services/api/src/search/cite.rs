@@ -1,0 +1,220 @@
+//! From ranked entries to hits. The store has the last word: what it does not show, or no longer holds, is passed over.
+
+use std::collections::{BTreeSet, HashMap};
+
+use callmem_domain::{Citation, CustomerKey, Header, MaskedTurn, Revision, Span, slice_chars};
+use callmem_http::{
+    Problem,
+    search::{DocumentHit, FactHit, Hit, SummaryHit, TurnHit},
+};
+use callmem_index::{Candidate, EntryId, Kind};
+use callmem_memory::Fact;
+use callmem_recall::{Ranked, Tag, fact_line, ordinal_of, shown_score, turn_of};
+use callmem_seal::DataKey;
+use callmem_store::{TURNS_PER_PAGE, Tx};
+use callmem_summary::CallSummary;
+
+use super::Scope;
+
+/// A hit that is still being ranked.
+#[derive(Clone)]
+pub struct Cited {
+    pub hit: Hit,
+    pub score: f32,
+    /// None for the summary of a period, which is not indexed.
+    pub id: Option<EntryId>,
+}
+
+impl Cited {
+    pub fn into_hit(mut self) -> Hit {
+        *self.hit.score_mut() = shown_score(self.score);
+        self.hit
+    }
+
+    /// Whether it is the same entry or the same fact, or another kind of hit on the same turn.
+    pub fn repeats(&self, other: &Self) -> bool {
+        if let (Hit::Fact(this), Hit::Fact(other)) = (&self.hit, &other.hit) {
+            return this.customer == other.customer && this.fact.id == other.fact.id;
+        }
+        let (Some(this), Some(other)) = (self.id, other.id) else { return false };
+        this == other || this.kind != other.kind && turn_of(this).is_some() && turn_of(this) == turn_of(other)
+    }
+}
+
+/// Opens only what it cites, and nothing twice.
+pub struct Citer<'a> {
+    scope: &'a Scope<'a>,
+    /// None for a revision that this search may not show.
+    calls: HashMap<Revision, Option<(DataKey, Header)>>,
+    pages: HashMap<(Revision, usize), Vec<MaskedTurn>>,
+    facts: HashMap<CustomerKey, Vec<Fact>>,
+}
+
+impl<'a> Citer<'a> {
+    pub fn new(scope: &'a Scope<'a>) -> Self {
+        Self { scope, calls: HashMap::new(), pages: HashMap::new(), facts: HashMap::new() }
+    }
+
+    /// The first `count` that can be cited and do not repeat each other.
+    pub async fn best(
+        &mut self,
+        ranked: impl IntoIterator<Item = Ranked>,
+        count: usize,
+    ) -> Result<Vec<Cited>, Problem> {
+        let (mut ranked, mut best) = (ranked.into_iter(), Vec::<Cited>::new());
+        loop {
+            let batch = Vec::from_iter(ranked.by_ref().take(count - best.len()));
+            if batch.is_empty() {
+                return Ok(best);
+            }
+            for cited in self.cite(batch).await? {
+                if !best.iter().any(|earlier| cited.repeats(earlier)) {
+                    best.push(cited);
+                }
+            }
+        }
+    }
+
+    /// The turn before a turn that has been cited, if that lies on a page that is open.
+    pub fn turn_before(&self, id: EntryId) -> Option<&MaskedTurn> {
+        self.turn(id.revision, id.number.checked_sub(1)?)
+    }
+
+    /// The key of a call that has been cited.
+    pub fn key(&self, revision: Revision) -> Option<&DataKey> {
+        self.call(revision).map(|(key, _)| key)
+    }
+
+    async fn cite(&mut self, batch: Vec<Ranked>) -> Result<Vec<Cited>, Problem> {
+        let Scope { api, tenant, .. } = self.scope;
+        let of_kind = |kind| batch.iter().map(|it| &it.candidate).filter(move |it| it.id.kind == kind);
+        for customer in Vec::from_iter(of_kind(Kind::Fact).filter_map(|it| it.customer)) {
+            self.read_facts(customer).await?;
+        }
+        let mut tx = api.ports.store.read(tenant).await?;
+        let sections = Vec::from_iter(of_kind(Kind::Document).map(|it| (it.id.revision, it.id.number)));
+        let mut sections = tx.cite_sections(&api.ports.keys, &sections).await?.sections;
+        let ids = batch.iter().map(|it| it.candidate.id);
+        let calls = ids.filter(|id| id.kind != Kind::Document).map(|id| id.revision).collect();
+        self.open_calls(&mut tx, calls).await?;
+
+        let mut cited = Vec::new();
+        for Ranked { candidate, score } in batch {
+            let id = candidate.id;
+            let hit = match id.kind {
+                Kind::Turn => self.turn_hit(&mut tx, &candidate).await?,
+                Kind::Fact => self.fact_hit(&candidate),
+                Kind::Summary => self.summary_hit(&mut tx, id).await?,
+                Kind::Document => sections.remove(&(id.revision, id.number)).map(|(document, section)| {
+                    Hit::Document(DocumentHit {
+                        document,
+                        section: id.number,
+                        headings: section.headings,
+                        start: section.chars.start,
+                        end: section.chars.end,
+                        text: section.text.as_str().into(),
+                        score,
+                    })
+                }),
+            };
+            cited.extend(hit.map(|hit| Cited { hit, score, id: Some(id) }));
+        }
+        Ok(cited)
+    }
+
+    async fn open_calls(&mut self, tx: &mut Tx, mut revisions: BTreeSet<Revision>) -> Result<(), Problem> {
+        let Scope { api, tenant, hashes, family, window, .. } = self.scope;
+        revisions.retain(|revision| !self.calls.contains_key(revision));
+        let conversations = Vec::from_iter(revisions.iter().map(|revision| revision.conversation));
+        let keys = api.ports.keys.of_conversations(tenant, &conversations).await?;
+        for revision in revisions {
+            let is_shown = tx.conversation(revision.conversation).await?.is_some_and(|row| row.shown == revision);
+            let call = match keys.get(&revision.conversation).filter(|_| is_shown) {
+                Some(key) => Some((key.clone(), tx.header(key, revision).await?)),
+                None => None,
+            };
+            // The index trails the store when a call is assigned to another customer.
+            let is_theirs = |header: &Header| family.is_empty() || family.contains(&hashes.customer(&header.customer));
+            self.calls.insert(revision, call.filter(|(_, it)| is_theirs(it) && window.admits(it.started_at)));
+        }
+        Ok(())
+    }
+
+    async fn read_facts(&mut self, customer: CustomerKey) -> Result<(), Problem> {
+        let Scope { api, tenant, family, .. } = self.scope;
+        if !self.facts.contains_key(&customer) {
+            let family = if family.is_empty() { api.ports.family(tenant, customer).await? } else { family.clone() };
+            let facts = api.ports.facts(tenant, &family).await?;
+            self.facts.extend(family.into_iter().map(|member| (member, facts.clone())));
+        }
+        Ok(())
+    }
+
+    fn call(&self, revision: Revision) -> Option<&(DataKey, Header)> {
+        self.calls.get(&revision)?.as_ref()
+    }
+
+    fn turn(&self, revision: Revision, turn: usize) -> Option<&MaskedTurn> {
+        self.pages.get(&(revision, turn / TURNS_PER_PAGE))?.get(turn % TURNS_PER_PAGE)
+    }
+
+    async fn turn_hit(&mut self, tx: &mut Tx, Candidate { id, entry, .. }: &Candidate) -> Result<Option<Hit>, Problem> {
+        let Some((key, header)) = self.calls.get(&id.revision).and_then(Option::as_ref) else { return Ok(None) };
+        let page = id.number / TURNS_PER_PAGE;
+        if !self.pages.contains_key(&(id.revision, page)) {
+            self.pages.insert((id.revision, page), tx.turn_page(key, id.revision, page as u32).await?);
+        }
+        Ok(self.turn(id.revision, id.number).and_then(|turn| {
+            Some(Hit::Turn(TurnHit {
+                conversation: header.id.clone(),
+                customer: header.customer.clone(),
+                started_at: header.started_at,
+                turn: id.number,
+                role: turn.role,
+                speaker: turn.speaker.clone(),
+                start: entry.chars.start,
+                end: entry.chars.end,
+                text: slice_chars(turn.text.as_str(), entry.chars.clone())?.into(),
+                score: 0.0,
+                start_s: turn.start_s,
+                end_s: turn.end_s,
+            }))
+        }))
+    }
+
+    fn fact_hit(&self, Candidate { id, customer, entry, .. }: &Candidate) -> Option<Hit> {
+        let (_, header) = self.call(id.revision)?;
+        let span = Span { turn: turn_of(*id)?.number, start: entry.chars.start, end: entry.chars.end };
+        let is_said_here =
+            |fact: &&Fact| fact.evidence.iter().any(|it| it.conversation == header.id && it.span == span);
+        let is_tagged = |label| entry.tags.contains(&Tag::Qualifier(label).term(&self.scope.hashes));
+        let said_here = self.facts.get(customer.as_ref()?)?.iter().filter(is_said_here);
+        let fact = said_here.max_by_key(|fact| fact.qualifier.is_some_and(is_tagged))?;
+        Some(Hit::Fact(FactHit {
+            conversation: header.id.clone(),
+            customer: header.customer.clone(),
+            started_at: header.started_at,
+            span,
+            text: fact_line(fact.key, fact.qualifier, &fact.value, fact.said.as_deref()),
+            score: 0.0,
+            fact: fact.clone(),
+        }))
+    }
+
+    async fn summary_hit(&self, tx: &mut Tx, id: EntryId) -> Result<Option<Hit>, Problem> {
+        let Some((key, header)) = self.call(id.revision) else { return Ok(None) };
+        let summary: Option<CallSummary> = tx.call_summary(key, id.revision).await?;
+        Ok(summary.and_then(|summary| summary.sentences().into_iter().nth(ordinal_of(id))).map(|sentence| {
+            let cite = |span| Citation { conversation: header.id.clone(), span };
+            Hit::Summary(SummaryHit {
+                conversation: header.id.clone(),
+                customer: header.customer.clone(),
+                started_at: header.started_at,
+                period: None,
+                text: sentence.text,
+                score: 0.0,
+                citations: sentence.citations.into_iter().map(cite).collect(),
+            })
+        }))
+    }
+}
