@@ -101,7 +101,7 @@ impl Search {
         }
         found.answer.iter().try_for_each(|answer| output.print(answer))?;
         found.gaps.iter().for_each(|gap| output.note(gap));
-        Ok(Outcome::Done)
+        Ok(if found.gaps.is_empty() { Outcome::Done } else { Outcome::Gaps })
     }
 }
 

@@ -1,6 +1,6 @@
 use std::io::{self, Write};
 
-use callmem_domain::{CallTime, Citation};
+use callmem_domain::Citation;
 use callmem_http::search::{Answer, Hit};
 use console::style;
 
@@ -11,30 +11,24 @@ use super::{
 
 impl Readable for Hit {
     fn write(&self, out: &mut impl Write) -> io::Result<()> {
-        let whose = |customer: &str, time: Option<CallTime>| {
-            format!("{}, {}", plain(customer), time.map(|time| format!("{}, ", time.date())).unwrap_or_default())
-        };
-        let (source, place, about, label, score) = match self {
+        let (source, place, label, score) = match self {
             Self::Turn(hit) => {
                 let time = hit.start_s.map(|seconds| format!(" at {}", clock(seconds))).unwrap_or_default();
-                let about = whose(&hit.customer, hit.started_at);
-                (&hit.conversation, format!("turn {}{time}", hit.turn), about, hit.role.to_string(), hit.score)
+                (&hit.conversation, format!("turn {}{time}", hit.turn), hit.role.to_string(), hit.score)
             }
             Self::Fact(hit) => {
-                let (about, label) = (whose(&hit.customer, hit.started_at), format!("{} fact", hit.fact.status));
-                (&hit.conversation, format!("turn {}", hit.span.turn), about, label, hit.score)
+                (&hit.conversation, format!("turn {}", hit.span.turn), format!("{} fact", hit.fact.status), hit.score)
             }
-            Self::Summary(hit) => {
-                let (source, place) = match &hit.period {
-                    Some(period) => (period, "as a whole".into()),
-                    None => (&hit.conversation, turns(&hit.citations)),
-                };
-                (source, place, whose(&hit.customer, hit.started_at), "summary".into(), hit.score)
-            }
-            Self::Document(hit) => {
-                (&hit.document, plain(&hit.headings.join(" > ")), String::new(), "document".into(), hit.score)
-            }
+            Self::Summary(hit) => match &hit.period {
+                Some(period) => (period, "as a whole".into(), "summary".into(), hit.score),
+                None => (&hit.conversation, turns(&hit.citations), "summary".into(), hit.score),
+            },
+            Self::Document(hit) => (&hit.document, plain(&hit.headings.join(" > ")), "document".into(), hit.score),
         };
+        let about = self.caller().map(|(customer, time)| {
+            format!("{}, {}", plain(customer), time.map(|time| format!("{}, ", time.date())).unwrap_or_default())
+        });
+        let about = about.unwrap_or_default();
         writeln!(out, "{} {place}  {}", style(plain(source)).bold(), style(format!("{about}score {score:.2}")).dim())?;
         writeln!(out, "  {}: {}", style(label).cyan(), plain(self.text()))
     }

@@ -1,6 +1,8 @@
 //! `POST /v1/search`: the index finds candidates, `callmem_recall` ranks them, and the store cites the best.
 
+mod assistant;
 mod cite;
+mod deep;
 mod retrieve;
 
 use axum::{
@@ -11,7 +13,7 @@ use axum::{
 use callmem_domain::Tenant;
 use callmem_http::{
     Caller, Code, Problem,
-    search::{Hits, Search},
+    search::{Depth, Hits, Search},
 };
 
 use self::{
@@ -39,6 +41,9 @@ impl Api {
     pub(crate) async fn find(&self, tenant: &Tenant, search: Search) -> Result<Hits, Problem> {
         let scope = Scope::new(self, tenant, &search).await?;
         let asked = scope.read(&search.query).await?;
+        if search.depth == Depth::Deep || search.answer {
+            return deep::find(&scope, &search, &asked).await;
+        }
         let (place, ranked) = scope.retrieve(&asked).await?;
         let best = Citer::new(&scope).best(ranked, scope.k).await?;
         Ok(Hits { hits: best.into_iter().map(Cited::into_hit).collect(), place, answer: None, gaps: Vec::new() })

@@ -48,7 +48,8 @@ impl<'a> Facts<'a> {
                 Ruling::Closure { .. } => continue,
             };
             placed.extend(replacement.map(|it| it.entry.id));
-            let line = replacement.map(Said::line).or_else(|| fact.subjects.iter().find_map(|it| line_of.get(it).copied()));
+            let line =
+                replacement.map(Said::line).or_else(|| fact.subjects.iter().find_map(|it| line_of.get(it).copied()));
             // A correction counts from when the fact held, which may be long before it was made.
             let replacement = replacement.map(|&it| Said { at: Some(CallTime::new(fact.at, Offset::UTC)), ..it });
             if let Some(line) = line {

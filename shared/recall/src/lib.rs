@@ -1,6 +1,7 @@
 //! What is indexed, how a question is read, and how what is found is ranked. Nothing here does I/O.
 
 mod drafts;
+mod hop;
 mod moment;
 mod numbering;
 mod passages;
@@ -11,6 +12,7 @@ mod tags;
 mod terms;
 
 pub use drafts::{Draft, Drafter, fact_line};
+pub use hop::Hop;
 pub use moment::{Moment, MomentError, Window};
 pub use numbering::{numbers_of_turns, ordinal_of, turn_of};
 pub use question::Question;

@@ -53,6 +53,15 @@ impl Window {
             && self.until.is_none_or(|until| order(until).is_some_and(|it| it.is_le()))
     }
 
+    /// Whether it reaches from the one day to the other.
+    pub fn covers(self, first: Date, last: Date) -> bool {
+        let day = |moment| match moment {
+            Moment::Day(day) => day,
+            Moment::Instant(time) => time.date(),
+        };
+        self.since.is_none_or(|since| day(since) <= first) && self.until.is_none_or(|until| last <= day(until))
+    }
+
     /// The instants at which a call that it admits can lie, in microseconds since 1970.
     pub fn micros(self) -> Range<i64> {
         let end = |moment, beyond_midnight: SignedDuration| match moment {

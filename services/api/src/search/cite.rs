@@ -23,12 +23,21 @@ pub struct Cited {
     pub score: f32,
     /// None for the summary of a period, which is not indexed.
     pub id: Option<EntryId>,
+    /// For a turn, the one before it on its page. An answer means little without its question.
+    pub before: Option<MaskedTurn>,
 }
 
 impl Cited {
     pub fn into_hit(mut self) -> Hit {
         *self.hit.score_mut() = shown_score(self.score);
         self.hit
+    }
+
+    /// Goes to the end of a list, unless it repeats what is there.
+    pub fn join(self, list: &mut Vec<Self>) {
+        if !list.iter().any(|earlier| self.repeats(earlier)) {
+            list.push(self);
+        }
     }
 
     /// Whether it is the same entry or the same fact, or another kind of hit on the same turn.
@@ -67,17 +76,8 @@ impl<'a> Citer<'a> {
             if batch.is_empty() {
                 return Ok(best);
             }
-            for cited in self.cite(batch).await? {
-                if !best.iter().any(|earlier| cited.repeats(earlier)) {
-                    best.push(cited);
-                }
-            }
+            self.cite(batch).await?.into_iter().for_each(|cited| cited.join(&mut best));
         }
-    }
-
-    /// The turn before a turn that has been cited, if that lies on a page that is open.
-    pub fn turn_before(&self, id: EntryId) -> Option<&MaskedTurn> {
-        self.turn(id.revision, id.number.checked_sub(1)?)
     }
 
     /// The key of a call that has been cited.
@@ -117,7 +117,9 @@ impl<'a> Citer<'a> {
                     })
                 }),
             };
-            cited.extend(hit.map(|hit| Cited { hit, score, id: Some(id) }));
+            let before =
+                id.neighbours().find(|it| it.number < id.number).and_then(|it| self.turn(it.revision, it.number));
+            cited.extend(hit.map(|hit| Cited { hit, score, id: Some(id), before: before.cloned() }));
         }
         Ok(cited)
     }

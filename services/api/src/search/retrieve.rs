@@ -28,6 +28,7 @@ pub struct Scope<'a> {
     pub tenant: &'a Tenant,
     pub hashes: HashKey,
     pub k: usize,
+    pub customer: Option<String>,
     /// Empty for the whole tenant.
     pub family: Vec<CustomerKey>,
     /// The kinds wanted of calls.
@@ -65,7 +66,18 @@ impl<'a> Scope<'a> {
             Some(id) => api.ports.family_of(tenant, id).await?.ok_or(Code::NotFound.because("no such customer"))?,
             None => Vec::new(),
         };
-        Ok(Self { api, tenant, hashes, k, family, kinds, wants_documents, window, tags })
+        Ok(Self {
+            api,
+            tenant,
+            hashes,
+            k,
+            customer: search.customer.clone(),
+            family,
+            kinds,
+            wants_documents,
+            window,
+            tags,
+        })
     }
 
     pub async fn read(&self, query: &str) -> Result<Asked, Problem> {

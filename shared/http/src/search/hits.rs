@@ -92,7 +92,7 @@ pub struct DocumentHit {
 }
 
 /// What an LLM made of the hits.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(tag = "kind", rename = "answer")]
 pub struct Answer {
     /// False if memory does not hold the answer, which `text` then says.
@@ -113,6 +113,16 @@ impl Hit {
             | Self::Fact(FactHit { text, .. })
             | Self::Summary(SummaryHit { text, .. })
             | Self::Document(DocumentHit { text, .. }) => text,
+        }
+    }
+
+    /// Whose call it is from, and when that began. A document is from none.
+    pub fn caller(&self) -> Option<(&str, Option<CallTime>)> {
+        match self {
+            Self::Turn(TurnHit { customer, started_at, .. })
+            | Self::Fact(FactHit { customer, started_at, .. })
+            | Self::Summary(SummaryHit { customer, started_at, .. }) => Some((customer, *started_at)),
+            Self::Document(_) => None,
         }
     }
 

@@ -66,7 +66,14 @@ pub(crate) fn remarks(turns: &[MaskedTurn], records: &[Record]) -> Vec<Statement
     let remark = |record: &Record| {
         let (span, sentence) = (record.span, call.sentence(record.span));
         let (reference, amount) = (figure(&references, span, sentence), figure(&amounts, span, sentence));
-        Remark { span, text: record.text.clone(), by: call.role(span.turn), due: record.due.flatten(), reference, amount }
+        Remark {
+            span,
+            text: record.text.clone(),
+            by: call.role(span.turn),
+            due: record.due.flatten(),
+            reference,
+            amount,
+        }
     };
     let statement = |record: &&Record| match record.kind {
         RecordType::Commitment => Some(Statement::Promise(remark(record))),
@@ -102,7 +109,8 @@ pub(super) struct Matter<'a> {
 impl<'a> Matter<'a> {
     pub fn of(remark: &'a Remark) -> Self {
         let (stemmer, said) = (Stemmer::create(Algorithm::English), Words::of(&remark.text));
-        let telling = said.iter().take(MAX_WORDS).filter(|word| !is_among(word, IDLE) && !word.contains(char::is_numeric));
+        let telling =
+            said.iter().take(MAX_WORDS).filter(|word| !is_among(word, IDLE) && !word.contains(char::is_numeric));
         let deed = |word| DEEDS.iter().find(|deed| is_among(word, deed)).and_then(|deed| deed.split('|').next());
         Self { remark, words: telling.map(|word| stemmer.stem(deed(word).unwrap_or(word)).into_owned()).collect() }
     }

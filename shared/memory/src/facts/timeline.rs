@@ -65,7 +65,8 @@ impl<'a> Timeline<'a> {
     }
 
     pub fn disputes(&self) -> impl Iterator<Item = Dispute<'a>> {
-        let open = self.unjudged.iter().filter(|(one, other, _)| [one, other].iter().all(|it| self.standing.contains(it)));
+        let open =
+            self.unjudged.iter().filter(|(one, other, _)| [one, other].iter().all(|it| self.standing.contains(it)));
         open.map(|&(.., dispute)| dispute)
     }
 
@@ -175,7 +176,8 @@ impl<'a> Timeline<'a> {
     }
 
     fn rule(&mut self, fact: &Target, replacement: Option<Said<'a>>, made_at: Timestamp, verdicts: &Verdicts) {
-        let named = fact.subjects.iter().filter_map(|it| self.by_subject.get(it)).flat_map(|it| it.iter().rev().take(REACH));
+        let named =
+            fact.subjects.iter().filter_map(|it| self.by_subject.get(it)).flat_map(|it| it.iter().rev().take(REACH));
         let fits = |spell: &Spell| spell.qualifier.zip(fact.qualifier).is_none_or(|(ours, theirs)| ours == theirs);
         let old = named.copied().filter(|&at| fits(&self.spells[at])).max_by_key(|&at| (self.spells[at].stands(), at));
         let Some(old) = old else {
@@ -185,7 +187,9 @@ impl<'a> Timeline<'a> {
         self.spells[old].ruled_at = Some(made_at);
         match replacement {
             // To correct a fact to its own value is to vouch for it.
-            Some(said) if end.is_none() && self.spells[old].value == said.claim.value => drop(self.affirm(said, verdicts)),
+            Some(said) if end.is_none() && self.spells[old].value == said.claim.value => {
+                drop(self.affirm(said, verdicts))
+            }
             Some(said) if end.is_none() => {
                 self.set_end(old, Some(End::Retracted));
                 self.vacated = Some(old);

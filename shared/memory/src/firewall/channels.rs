@@ -33,7 +33,8 @@ pub(super) fn claims(preference: &Claim, wishes: &[Contact]) -> Vec<Claim> {
 /// The channels that `text` allows or rules out, if it says that and nothing else: "no calls before noon" does not.
 pub(super) fn wishes(text: &str) -> Vec<Contact> {
     let all = Words::of(text);
-    let is_known = |word| channel(word).is_some() || [WISHING, PLAIN, NEGATIONS, "but"].iter().any(|it| is_among(word, it));
+    let is_known =
+        |word| channel(word).is_some() || [WISHING, PLAIN, NEGATIONS, "but"].iter().any(|it| is_among(word, it));
     if !all.iter().all(is_known) || !(all.has(WISHING) || all.has(NEGATIONS)) {
         return Vec::new();
     }

@@ -38,7 +38,8 @@ impl<'a> Call<'a> {
             !record.text.is_empty()
                 && self.text(record.span) == record.text
                 && !record.unsettled.contains(&Field::Type)
-                && (record.kind.is_event() && !record.kind.has_stance() || nearest.is_none_or(|it| !it.overlaps(record.span)))
+                && (record.kind.is_event() && !record.kind.has_stance()
+                    || nearest.is_none_or(|it| !it.overlaps(record.span)))
         };
         let mut sound: Vec<_> = self.records.iter().filter(is_sound).collect();
         sound.sort_by_key(|record| (record.span, record.kind));
@@ -86,7 +87,9 @@ impl<'a> Call<'a> {
 
     /// The end of the turn before, if the agent spoke it.
     pub fn question(&self, turn: usize) -> Words {
-        let Some(turn) = turn.checked_sub(1).filter(|&it| self.role(it) == Role::Agent) else { return Words::default() };
+        let Some(turn) = turn.checked_sub(1).filter(|&it| self.role(it) == Role::Agent) else {
+            return Words::default();
+        };
         let end = self.turn(turn).len();
         Words::of(&self.text(self.sentence(Span { turn, start: end.saturating_sub(1), end })))
     }
@@ -103,7 +106,9 @@ impl<'a> Call<'a> {
         }
         let opening = Span { turn: next, start: 0, end: self.turn(next).len().min(REACH) };
         let reply = Words::of(&self.text(opening)).after_any(HESITATIONS).after_any("that|it|thats|its|is");
-        if reply.starts_with("no problem|no worries|no rush|not a problem") || reply.has("no that right|no that correct") {
+        if reply.starts_with("no problem|no worries|no rush|not a problem")
+            || reply.has("no that right|no that correct")
+        {
             Reply::Neither
         } else if reply.starts_with("no|nope|not|wrong|incorrect|isnt|my old|the old|an old|out of date") {
             Reply::No

@@ -12,7 +12,8 @@ const OTHERS: &str = "husband|wife|partner|spouse|son|daughter|mother|mum|mom|fa
                       uncle|cousin|niece|nephew|grandson|granddaughter|grandmother|grandfather|friend|neighbour|\
                       neighbor|colleague|boss|carer|landlord|tenant|doctor|solicitor|lawyer|accountant|agent|manager|\
                       supervisor|engineer|courier|driver|branch|store|shop|depot|helpline|team|department|someone";
-const HEDGES: &str = "if|might|may|maybe|perhaps|possibly|probably|whether|suppose|thinking|planning|considering|hoping";
+const HEDGES: &str =
+    "if|might|may|maybe|perhaps|possibly|probably|whether|suppose|thinking|planning|considering|hoping";
 const PAST: &str = "old|previous|previously|former|used to|no longer|moved from|moved out|changed from";
 const CHANGE: &str = "new|now|moved|changed|change|update|updated|switched|instead";
 
@@ -85,7 +86,9 @@ impl Clause {
             (before.last("also|another|second|alternative|backup"), Mode::Addition),
             (before.last("wrong|sorry|i mean|i meant|should be|mistake"), Mode::Correction),
         ];
-        if is_about_it && (after.has(PAST) || after.has("any more|anymore")) || before.ends_with("from") && before.has(CHANGE) {
+        if is_about_it && (after.has(PAST) || after.has("any more|anymore"))
+            || before.ends_with("from") && before.has(CHANGE)
+        {
             Mode::Former
         } else if is_about_it && after.has("wrong|incorrect") || before.ends_with(NEGATIONS) {
             Mode::Withdrawn
@@ -110,7 +113,8 @@ impl Clause {
             Qualifier::Booking => "booking|reservation".into(),
             other => other.to_string(),
         };
-        let last_in = |words: &Words| qualifiers(key).iter().filter_map(|it| Some((words.last(&named(it))?, *it))).max();
+        let last_in =
+            |words: &Words| qualifiers(key).iter().filter_map(|it| Some((words.last(&named(it))?, *it))).max();
         last_in(&self.before).or_else(|| last_in(&self.question)).map(|(_, qualifier)| qualifier)
     }
 }

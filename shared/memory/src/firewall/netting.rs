@@ -51,7 +51,10 @@ impl Tally {
             if claim.mode == Mode::Correction && is_slip {
                 (claim.mode, claim.qualifier) = (previous.mode, claim.qualifier.or(previous.qualifier));
                 previous.mode = Mode::Withdrawn;
-            } else if claim.mode == previous.mode && claim.qualifier == previous.qualifier && is_listed(call, previous, &claim) {
+            } else if claim.mode == previous.mode
+                && claim.qualifier == previous.qualifier
+                && is_listed(call, previous, &claim)
+            {
                 claim.mode = Mode::Addition;
             }
         }
@@ -101,5 +104,6 @@ fn join_addresses(call: &Call, mut claims: Vec<Claim>) -> Vec<Claim> {
 fn between(call: &Call, first: &Claim, second: &Claim) -> Option<Words> {
     const LONGEST: usize = 24;
     let gap = Span { turn: first.span.turn, start: first.span.end, end: second.span.start };
-    (second.span.turn == gap.turn && (gap.start..gap.start + LONGEST).contains(&gap.end)).then(|| Words::of(&call.text(gap)))
+    (second.span.turn == gap.turn && (gap.start..gap.start + LONGEST).contains(&gap.end))
+        .then(|| Words::of(&call.text(gap)))
 }

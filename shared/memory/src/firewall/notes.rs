@@ -8,7 +8,9 @@ use crate::{Claim, Key, words::Words};
 /// The claims in a note's records, and one for each sentence that gave neither a value nor a promise.
 pub(super) fn complete(call: &Call, mut claims: Vec<Claim>) -> Vec<Claim> {
     // The model cuts clauses as they are cut in speech. Here the whole sentence is meant.
-    claims.retain(|claim| claim.mode != Mode::Supposed && !matches!(claim.key, Key::Detail | Key::Preference | Key::ContactBy));
+    claims.retain(|claim| {
+        claim.mode != Mode::Supposed && !matches!(claim.key, Key::Detail | Key::Preference | Key::ContactBy)
+    });
     let records = call.sound_records();
     for span in call.sentences(0) {
         let has = |kind| records.iter().any(|record| record.kind == kind && record.span.overlaps(span));
