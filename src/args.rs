@@ -4,7 +4,7 @@ use callmem_domain::{CallTime, Tenant};
 use callmem_formats::{FormatError, check_id};
 use clap::{Parser, Subcommand};
 
-use crate::commands::{briefs, costs, knowledge, memory, replay, retry, search};
+use crate::commands::{briefs, costs, eval, knowledge, memory, replay, retry, search};
 
 /// Turns call recordings and transcripts into masked, searchable customer memory.
 #[derive(Debug, Parser)]
@@ -54,8 +54,10 @@ pub enum Command {
         #[arg(long, value_name = "ID", value_parser = id)]
         customer: Option<String>,
     },
-    #[command(flatten)]
-    Search(search::Command),
+    /// Find turns, facts, summaries and documents by their words and meaning
+    Search(search::Search),
+    /// Measure search on golden questions, or extraction on labelled calls
+    Eval(eval::Eval),
     #[command(flatten)]
     Memory(memory::Command),
     #[command(flatten)]

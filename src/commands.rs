@@ -3,6 +3,7 @@
 pub mod briefs;
 pub mod costs;
 mod doctor;
+pub mod eval;
 pub mod knowledge;
 pub mod memory;
 mod names;
@@ -75,13 +76,14 @@ pub async fn run(args: Args, output: &Output) -> Result<Outcome> {
     let models = Models::new(&config, output.progress());
     let needs = match &args.command {
         Command::Doctor => return doctor::run(&config, &models, &args.tenant, output).await,
+        Command::Eval(eval) => return eval.run(&config, &models, &args.tenant, output).await,
         Command::Transcribe(_) => Needs::Scratch(Goal::Transcript),
         Command::Extract(_) => Needs::Scratch(Goal::Records),
         Command::Ingest { .. } | Command::Serve { .. } => Needs::Writing,
         Command::Show { .. } | Command::List { .. } | Command::Retry(_) | Command::Costs(_) | Command::Replay(_) => {
             Needs::Reading
         }
-        Command::Search(command) => command.needs(),
+        Command::Search(_) => Needs::Reading,
         Command::Memory(command) => command.needs(),
         Command::Briefs(command) => command.needs(),
         Command::Knowledge(command) => command.needs(),
@@ -93,7 +95,7 @@ pub async fn run(args: Args, output: &Output) -> Result<Outcome> {
         Command::Extract(calls) | Command::Transcribe(calls) => job(false).run(calls).await,
         Command::Show { id } => recall::show(&app.client, &id, output).await,
         Command::List { customer } => recall::list(&app.client, customer, output).await,
-        Command::Search(command) => command.run(&app, output).await,
+        Command::Search(search) => search.run(&app.client, output).await,
         Command::Memory(command) => command.run(&app, output).await,
         Command::Briefs(command) => command.run(&app, output).await,
         Command::Knowledge(command) => command.run(&app, output).await,
@@ -101,7 +103,7 @@ pub async fn run(args: Args, output: &Output) -> Result<Outcome> {
         Command::Costs(costs) => costs.run(&app.client, output).await,
         Command::Replay(replay) => replay.run(&app, &config, &args.tenant, output).await,
         Command::Serve { listen } => serve::run(&app, listen, args.tenant, output).await,
-        Command::Doctor => unreachable!("the doctor opens the stores itself, to report on them"),
+        Command::Doctor | Command::Eval(_) => unreachable!("these open the stores themselves"),
     };
     for app in [app].into_iter().chain(books) {
         app.close().await;

@@ -3,6 +3,7 @@
 pub mod briefs;
 mod conversation;
 mod costs;
+mod eval;
 pub mod knowledge;
 mod lines;
 pub mod memory;

@@ -1,11 +1,14 @@
-//! `search` and `eval`.
+//! `search`.
 
 use std::{fmt::Display, str::FromStr};
 
 use anyhow::Result;
 use callmem_api::MAX_HITS;
 use callmem_domain::{Metadata, RecordType, Role, Topic};
-use callmem_http::search::{self, Depth, HitKind, Moment, Place};
+use callmem_http::{
+    Client,
+    search::{self, Depth, HitKind, Moment, Place},
+};
 use clap::{
     builder::{PossibleValuesParser, TypedValueParser},
     value_parser,
@@ -13,14 +16,8 @@ use clap::{
 use serde_json::Value;
 use strum::VariantArray;
 
-use super::{Needs, Outcome};
-use crate::{app::App, args::id, output::Output};
-
-#[derive(Debug, clap::Subcommand)]
-pub enum Command {
-    /// Find turns, facts, summaries and documents by their words and meaning
-    Search(Search),
-}
+use super::Outcome;
+use crate::{args::id, output::Output};
 
 #[derive(Debug, clap::Args)]
 pub struct Search {
@@ -72,22 +69,10 @@ struct Filters {
     meta: Vec<(String, String)>,
 }
 
-impl Command {
-    pub fn needs(&self) -> Needs {
-        Needs::Reading
-    }
-
-    pub async fn run(self, app: &App, output: &Output) -> Result<Outcome> {
-        match self {
-            Self::Search(search) => search.run(app, output).await,
-        }
-    }
-}
-
 impl Search {
-    async fn run(self, app: &App, output: &Output) -> Result<Outcome> {
+    pub async fn run(self, client: &Client, output: &Output) -> Result<Outcome> {
         let is_routed = self.place == Place::All;
-        let found = app.client.search(&self.into()).await?;
+        let found = client.search(&self.into()).await?;
         if found.hits.is_empty() {
             output.remark("Nothing was found.")?;
         }
@@ -116,7 +101,7 @@ impl From<Search> for search::Search {
 }
 
 /// A parser that lists the choices, in help and in its error.
-fn one_of<T>() -> impl TypedValueParser<Value = T>
+pub fn one_of<T>() -> impl TypedValueParser<Value = T>
 where
     T: VariantArray + Display + FromStr<Err = strum::ParseError> + Clone + Send + Sync,
 {
