@@ -58,7 +58,15 @@ impl Config {
             };
             SECTIONS.into_iter().find_map(key_in).filter(|_| is_set).map(Into::into)
         });
-        let mut config = extract(&from_file.unwrap_or_default().merge(from_environment))
+        let mut settings = from_file.unwrap_or_default().merge(from_environment);
+        // These are text, however much they look like a number or a list.
+        for (tier, key) in LlmTier::VARIANTS.iter().flat_map(|tier| [(tier, "key"), (tier, "model")]) {
+            let given = env::var(format!("CALLMEM_LLM_{tier}_{key}").to_uppercase()).unwrap_or_default();
+            if !given.is_empty() {
+                settings = settings.merge((format!("llm.{tier}.{key}"), given));
+            }
+        }
+        let mut config = extract(&settings)
             .map_err(|cause| anyhow!("a CALLMEM_ variable in the environment: {cause} (a list is written [a, b])"))?;
         config.data = data.or(path_from("CALLMEM_DATA")).or(config.data);
         config.pack = path_from("CALLMEM_PACK").or(config.pack);

@@ -3,13 +3,17 @@
 mod bad_input;
 mod briefs;
 mod conversations;
+mod costs;
 mod crashes;
 mod harness;
 mod knowledge;
+mod ladder;
+mod llms;
 mod main_job;
 mod manifests;
 mod memory;
 mod privacy;
+mod llama;
 mod search;
 mod setup;
 mod stores;

@@ -10,7 +10,7 @@ async fn ask_llama(api: Api, request: Request) -> Result<Reply, Error> {
 }
 
 #[tokio::test]
-#[cfg_attr(not(llama), ignore = "needs CALLMEM_TEST_LLM_URL")]
+#[ignore = "needs CALLMEM_TEST_LLM_URL; run it with .ci/llama and --ignored"]
 async fn the_schema_is_enforced() {
     // The prompt mentions neither the field nor its values.
     let schema = object(json!({"zq": {"type": "string", "enum": ["vx1", "vx2"]}}));
@@ -19,7 +19,7 @@ async fn the_schema_is_enforced() {
 }
 
 #[tokio::test]
-#[cfg_attr(not(llama), ignore = "needs CALLMEM_TEST_LLM_URL")]
+#[ignore = "needs CALLMEM_TEST_LLM_URL; run it with .ci/llama and --ignored"]
 async fn a_cut_off_is_recognised_and_a_cached_prompt_is_counted() {
     let mut usages = Vec::new();
     for api in [Api::OpenAi, Api::OpenAi, Api::Anthropic] {
@@ -32,7 +32,7 @@ async fn a_cut_off_is_recognised_and_a_cached_prompt_is_counted() {
 }
 
 #[tokio::test]
-#[cfg_attr(not(llama), ignore = "needs CALLMEM_TEST_LLM_URL")]
+#[ignore = "needs CALLMEM_TEST_LLM_URL; run it with .ci/llama and --ignored"]
 async fn a_prompt_beyond_the_context_is_too_long() {
     for api in Api::ALL {
         let data = MaskedText::derived("parcel ".repeat(10_000));
