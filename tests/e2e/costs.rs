@@ -22,7 +22,7 @@ fn callmem(settings: &str) -> (Callmem, Scripted, Scripted) {
 
 #[test]
 fn spend_is_shown_by_tier_task_and_day_beside_the_all_frontier_figure() {
-    let (callmem, ..) = callmem("");
+    let (callmem, _budget, _frontier) = callmem("");
     let first = callmem.ingest(doubtful_call("c1"));
     assert_eq!(first["cost"], json!({"llm_calls": 1, "input_tokens": 1000, "output_tokens": 100, "usd": 0.0015}));
     let callmem = callmem.with("CALLMEM_LLM_FORBID", "[budget]");
@@ -71,7 +71,7 @@ fn calls_made_at_once_stay_under_the_daily_cap_and_the_rest_wait_for_a_retry() {
 
 #[test]
 fn the_log_is_sealed() {
-    let (callmem, budget, _) = callmem("");
+    let (callmem, budget, _frontier) = callmem("");
     let callmem = callmem.with("CALLMEM_LOG", "trace");
     callmem.write_calls("call.json", [call("c1", "ann", &["When, in Zebraville?", "At 11:15, zebra."])]);
     let run = callmem.run(&["ingest", "call.json"]);
@@ -83,7 +83,7 @@ fn the_log_is_sealed() {
 
 #[test]
 fn replay_answers_unchanged_requests_from_the_log_and_writes_nothing() {
-    let (callmem, budget, _) = callmem("");
+    let (callmem, budget, _frontier) = callmem("");
     let stored = callmem.ingest(doubtful_call("c1"));
     let (rows, asked) = (callmem.rows(), budget.seen().len());
 
@@ -101,7 +101,7 @@ fn replay_answers_unchanged_requests_from_the_log_and_writes_nothing() {
 
 #[test]
 fn replay_pays_for_a_changed_prompt_unless_it_is_offline() {
-    let (callmem, budget, _) = callmem("");
+    let (callmem, budget, _frontier) = callmem("");
     callmem.ingest(doubtful_call("c1"));
     callmem.write("prompt.txt", "\u{feff}Be brief.\r\n");
     let args = ["replay", "--residue-prompt", "prompt.txt"];

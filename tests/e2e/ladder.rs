@@ -28,7 +28,7 @@ fn faults() -> Vec<(Answer, &'static str)> {
         (Answer::text(r#"Either {"time": []} or {"answers": []}"#), "more than one"),
         (Answer::hang(), "in time"),
         (Answer::json(json!({"answers": [{"id": 1, "is": "04:30"}], "time": [{"quote": "4:30"}]})), "TEXT"),
-        (Answer::retry_after(3600), "3600 s"),
+        (Answer::retry_after(3600), "limiting the rate"),
     ]
 }
 
