@@ -76,9 +76,9 @@ impl App {
     ) -> Result<Self> {
         let (recipe, ports) = (config.recipe()?, stores.ports.clone());
         let rules = Extractor::new(&recipe.extraction)?;
-        let Models { embedder, reranker, .. } = models.clone();
+        let Models { embedder, reranker, pack, .. } = models.clone();
         let desk = Desk { ports: ports.clone(), embedder: embedder.clone(), rules: rules.clone() };
-        let api = Api { ports: ports.clone(), embedder, reranker, gateway: gateway.clone(), rules };
+        let api = Api { ports: ports.clone(), embedder, reranker, pack, gateway: gateway.clone(), rules };
         let router = callmem_ingest::routes(ports.clone(), recipe)?
             .merge(callmem_frontier_fallback::routes(ports))
             .merge(desk.clone().routes())

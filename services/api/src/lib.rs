@@ -10,7 +10,7 @@ use axum::{Router, routing::get};
 use callmem_domain::Goal;
 use callmem_extraction::Extractor;
 use callmem_gateway::Gateway;
-use callmem_inference::text::{Embedder, Reranker};
+use callmem_inference::text::{Embedder, Pack, Reranker};
 use callmem_runtime::{Model, Ports};
 pub use search::MAX_HITS;
 
@@ -19,6 +19,8 @@ pub struct Api {
     pub ports: Ports,
     pub embedder: Model<Embedder>,
     pub reranker: Model<Reranker>,
+    /// For masking live turns.
+    pub pack: Model<Pack>,
     pub gateway: Gateway,
     /// For masking what a request says before an LLM sees it, and normalising identifiers.
     pub rules: Extractor,

@@ -1,30 +1,31 @@
-use async_trait::async_trait;
-use callmem_domain::{Goal, Stage, Work};
-use callmem_gateway::Gateway;
-use callmem_runtime::{Failure, Handler, Ports, Supervisor};
-use callmem_summary::CallSummary;
+//! Summaries of calls, and prose about customers.
 
-pub fn start(workers: &mut Supervisor, _gateway: &Gateway, _goal: Goal) {
-    workers.work(Summarizer, 1);
+mod call;
+mod customer;
+
+use callmem_domain::{ConversationKey, Goal, LlmTier};
+use callmem_gateway::{Ask, Gateway, Request};
+use callmem_runtime::Supervisor;
+use callmem_summary::{Prompt, Unfaithful};
+
+use self::{call::Summarizer, customer::Reflector};
+
+/// Who writes long prose, by preference.
+const PROSE_TIERS: &[LlmTier] = &[LlmTier::Frontier, LlmTier::Budget];
+
+pub fn start(workers: &mut Supervisor, gateway: &Gateway, goal: Goal) {
+    workers.work(Summarizer { gateway: gateway.clone(), goal }, gateway.concurrency(LlmTier::Small));
+    // One, or a burst's first few would each do all of its work.
+    workers.work(Reflector { gateway: gateway.clone() }, 1);
 }
 
-struct Summarizer;
+fn ask(tier: LlmTier, task: &'static str, sources: Vec<ConversationKey>, prompt: Prompt) -> Ask {
+    let Prompt { instructions, data, schema, max_output_tokens } = prompt;
+    Ask { tier, task, sources, request: Request { instructions: instructions.into(), data, schema, max_output_tokens } }
+}
 
-#[async_trait]
-impl Handler for Summarizer {
-    fn stage(&self) -> Stage {
-        Stage::Summarize
-    }
-
-    async fn handle(&self, ports: &Ports, work: &Work) -> Result<(), Failure> {
-        let key = ports.conversation_key(&work.tenant, work.revision.conversation).await?;
-        let (turns, records) = {
-            let mut tx = ports.store.read(&work.tenant).await?;
-            (tx.turns(&key, work.revision).await?, tx.records(&key, work.revision).await?)
-        };
-        let summary = CallSummary::extractive(&turns, &records);
-        let mut tx = ports.store.finish(work).await?;
-        tx.put_call_summary(&key, work.revision, &summary).await?;
-        Ok(tx.commit().await?)
-    }
+fn report_refusal(task: &'static str, refusal: Unfaithful) {
+    tracing::info!(task, "keeping the extractive text, since of what the LLM wrote {refusal}");
+    metrics::counter!("callmem_summaries_refused_total", "task" => task, "reason" => <&str>::from(refusal))
+        .increment(1);
 }

@@ -1,9 +1,17 @@
-//! Reading summaries.
+//! Reading summaries. Each reader takes a transaction of its own, so hold none when you call one.
+
+mod chronicle;
+mod ledger;
 
 use callmem_domain::{CustomerKey, Header, MaskedTurn, Record, Revision, Tenant};
-use callmem_summary::{CallSummary, Grain, PeriodSummary};
+use callmem_summary::{CallSummary, Grain, Known, PeriodSummary};
+use jiff::Timestamp;
 
+pub use self::{chronicle::Chronicle, ledger::hashed};
 use crate::{Failure, Ports};
+
+/// Ten years of months.
+const MOST_PERIODS: usize = 120;
 
 impl Ports {
     /// What the summarizer stored for a revision, once it has.
@@ -31,10 +39,32 @@ impl Ports {
     /// The latest months or years in which the customer, under any merged id, called. Oldest first.
     pub async fn period_summaries(
         &self,
-        _tenant: &Tenant,
-        _customer: CustomerKey,
-        _by: Grain,
+        tenant: &Tenant,
+        customer: CustomerKey,
+        by: Grain,
     ) -> Result<Vec<PeriodSummary>, Failure> {
-        Ok(Vec::new())
+        let family = self.family(tenant, customer).await?;
+        let chronicle = Chronicle::open(self, tenant, &family, Timestamp::now()).await?;
+        let mut summaries = Vec::new();
+        for (period, draft) in chronicle.periods(by, MOST_PERIODS).await? {
+            summaries.push(PeriodSummary { period, calls: draft.calls(), sentences: chronicle.tell(&draft).await? });
+        }
+        summaries.retain(|summary| !summary.sentences.is_empty());
+        Ok(summaries)
+    }
+
+    /// What a brief is made from, for the customer with this id and family. It runs no model.
+    pub async fn known(
+        &self,
+        tenant: &Tenant,
+        id: &str,
+        family: &[CustomerKey],
+        now: Timestamp,
+    ) -> Result<Known, Failure> {
+        let chronicle = Chronicle::open(self, tenant, family, now).await?;
+        let (calls, draft) = chronicle.story().await?;
+        let narrative = chronicle.tell(&draft).await?;
+        let Chronicle { facts, commitments, ledger, .. } = chronicle;
+        Ok(Known { customer: id.into(), now, calls, facts, commitments, recent: ledger.recent, narrative })
     }
 }

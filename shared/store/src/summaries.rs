@@ -1,21 +1,43 @@
 //! Summaries of calls and of customers.
 
-use callmem_domain::Revision;
+mod digests;
+mod prose;
+
+use callmem_domain::{Revision, Stage};
 use callmem_seal::DataKey;
 use serde::{Serialize, de::DeserializeOwned};
 
+pub use self::{
+    digests::{Counted, MarkCount, SealedDigest},
+    prose::{ProseHeading, Waiting},
+};
 use crate::{
     Result, Tx,
     registry::{Holding, Holds, Place, holding},
     scoped, sealed,
 };
 
-pub(crate) const HOLDINGS: &[Holding] = &[holding(Place::Store, "call_summaries", Holds::SealedText)];
+pub(crate) const HOLDINGS: &[Holding] = &[
+    holding(Place::Store, "call_summaries", Holds::SealedText),
+    holding(Place::Store, "digests", Holds::SealedText),
+    holding(Place::Store, "prose", Holds::SealedText),
+    holding(Place::Store, "marks", Holds::Derived),
+    holding(Place::Store, "mark_counts", Holds::Derived),
+];
 
 /// The tables whose rows go when their revision is replaced.
 pub(crate) const OF_REVISIONS: &[&str] = &["call_summaries"];
 
 impl Tx {
+    /// Takes back whatever was summarised of the conversation, so that none of it is read meanwhile, and asks for the
+    /// revision to be summarised.
+    pub async fn ask_for_summary(&mut self, revision: Revision) -> Result<()> {
+        let query = sqlx::query("DELETE FROM call_summaries WHERE tenant = $1 AND conversation = $2 AND revision = $3");
+        scoped!(query, self, revision revision).execute(&mut *self.sql).await?;
+        self.remove_digest(revision.conversation).await?;
+        self.ask_for(revision, Stage::Summarize).await
+    }
+
     pub async fn put_call_summary(
         &mut self,
         key: &DataKey,

@@ -1,6 +1,7 @@
 //! The summary of one call.
 
 mod quote;
+mod short;
 mod talk;
 
 use std::collections::HashSet;
@@ -9,7 +10,7 @@ use callmem_domain::{Field, MaskedTurn, Record, RecordType, Role, Span, Topic};
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
-use self::quote::{Reach, quote};
+pub(crate) use self::quote::{Reach, quote};
 pub use self::talk::Talk;
 use crate::Sentence;
 
@@ -41,8 +42,10 @@ pub struct Outcome {
 }
 
 /// How a call ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::VariantArray)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Serialize, Deserialize, strum::Display, strum::VariantArray)]
 #[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
 pub enum Ending {
     Resolved,
     /// Nothing was settled, but the agent promised something.
@@ -142,7 +145,7 @@ impl<'a> Call<'a> {
         self.sure(RecordType::Complaint).find(|complaint| !self.is_the_agents(complaint))
     }
 
-    pub fn outcome(&self) -> Option<Outcome> {
+    pub fn ending(&self) -> Option<(Ending, &'a Record)> {
         let resolutions = || self.sure(RecordType::Resolution);
         let last_resolution = resolutions().next_back().map(|it| it.span);
         let escalation = self.sure(RecordType::Escalation).find(|it| Some(it.span) > last_resolution);
@@ -150,7 +153,11 @@ impl<'a> Call<'a> {
         let resolution = resolutions().rfind(|it| self.is_the_agents(it)).or(resolutions().next_back());
         let promise = self.sure(RecordType::Commitment).find(|it| self.role(it) != Role::Customer);
         let endings = [(Ending::Escalated, escalation), (Ending::Resolved, resolution), (Ending::FollowUp, promise)];
-        let (status, record) = endings.into_iter().find_map(|(status, record)| Some((status, record?)))?;
+        endings.into_iter().find_map(|(ending, record)| Some((ending, record?)))
+    }
+
+    fn outcome(&self) -> Option<Outcome> {
+        let (status, record) = self.ending()?;
         Some(Outcome { status, sentence: self.quote(record, Reach::Clause)? })
     }
 
@@ -172,7 +179,7 @@ impl<'a> Call<'a> {
         (items, more)
     }
 
-    pub fn quote(&self, record: &Record, reach: Reach) -> Option<Sentence<Span>> {
+    fn quote(&self, record: &Record, reach: Reach) -> Option<Sentence<Span>> {
         let (text, span) = quote(self.turns[record.span.turn].text.as_str(), record.span, reach)?;
         Some(Sentence::extractive(text, [span]))
     }

@@ -5,6 +5,7 @@
 mod dates;
 mod negation;
 mod numbers;
+mod shape;
 mod vocabulary;
 mod words;
 
@@ -26,8 +27,8 @@ pub enum Unfaithful {
     Number,
     #[error("it holds a name, or an uncommon word, that its sources do not")]
     Name,
-    #[error("it denies what its sources say, or says what they deny")]
-    Negation,
+    #[error("it turns a negation round, drops a condition, or gives a promise to the other side")]
+    Meaning,
     #[error("it is empty, runs on, or strays from its sources")]
     Rambling,
     #[error("it cites nothing, or what it was not given")]
@@ -51,7 +52,7 @@ impl Reading {
         require(dates::of(&self.words).iter().all(|date| dates.contains(date)), Unfaithful::Date)?;
         require(numbers::are_among(&self.words, sources), Unfaithful::Number)?;
         require(self.names_are_among(sources), Unfaithful::Name)?;
-        require(negation::agrees(&self.words, sources), Unfaithful::Negation)
+        require(negation::agrees(&self.words, sources), Unfaithful::Meaning)
     }
 
     /// A name need not have a capital, so any word that the sources lack must be a common one.

@@ -1,7 +1,8 @@
 //! Months and years of one customer's calls.
 
-use std::{fmt, str::FromStr};
+use std::{fmt, ops::RangeInclusive, str::FromStr};
 
+use callmem_domain::CallTime;
 use serde::{Deserialize, Serialize};
 
 use crate::Sentence;
@@ -32,6 +33,42 @@ pub struct PeriodSummary {
 }
 
 impl Period {
+    /// The month or year of a call.
+    pub fn of(time: Option<CallTime>, by: Grain) -> Self {
+        match (time.map(CallTime::date), by) {
+            (Some(date), Grain::Month) if date.year() > 0 => Self::Month(date.year(), date.month()),
+            (Some(date), Grain::Year) if date.year() > 0 => Self::Year(date.year()),
+            _ => Self::Undated,
+        }
+    }
+
+    /// The month or year of a month's number.
+    pub fn numbered(month: i64, by: Grain) -> Self {
+        match ((month / 100) as i16, by) {
+            (0, _) => Self::Undated,
+            (year, Grain::Month) => Self::Month(year, (month % 100) as i8),
+            (year, Grain::Year) => Self::Year(year),
+        }
+    }
+
+    /// The numbers of its months: March 2026 is 202603, and undated calls are in month 0.
+    pub fn months(self) -> RangeInclusive<i64> {
+        let number = |year, month| i64::from(year) * 100 + i64::from(month);
+        match self {
+            Self::Undated => 0..=0,
+            Self::Year(year) => number(year, 1)..=number(year, 12),
+            Self::Month(year, month) => number(year, month)..=number(year, month),
+        }
+    }
+
+    pub fn grain(self) -> Grain {
+        if matches!(self, Self::Year(_)) { Grain::Year } else { Grain::Month }
+    }
+
+    pub(crate) fn holds(self, time: Option<CallTime>) -> bool {
+        Self::of(time, self.grain()) == self
+    }
+
     /// "March 2026".
     pub fn title(self) -> String {
         match self {

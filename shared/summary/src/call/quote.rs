@@ -8,7 +8,7 @@ use callmem_domain::Span;
 const LONGEST: usize = 280;
 const CONJUNCTIONS: &str = "and|but|so|then";
 const SUBJECTS: &str =
-    "i|i'm|i'd|i'll|i've|we|we're|we'd|we'll|we've|you|you'll|you're|it|it's|it'll|they|they'll|he|she";
+    "i|i'm|i'd|i'll|i've|we|we're|we'd|we'll|we've|you|you'll|you're|it|it's|it'll|they|they'll|he|she|if";
 const FILLERS: &str = "hi|hello|hey|yeah|yes|yep|okay|ok|alright|um|uh|erm|er|oh|ah|well|so|and|but|also|sure|great";
 const ABBREVIATIONS: &str = "mr|mrs|ms|dr|st|no|a.m|p.m|e.g|i.e|apt|ave|rd|inc|ltd|vs";
 

@@ -7,7 +7,7 @@ use super::{Reading, vocabulary, words::Word};
 const NEGATORS: &str =
     "not|no|never|none|nothing|nobody|neither|nor|without|unable|refuse|refuses|refused|declines|declined";
 /// "Doesn't want to cancel" denies the cancelling.
-const CARRIERS: &str = "want|wants|wanted|wish|wishes|like|need|needs|going|able|longer|yet|ever|really|even";
+const CARRIERS: &str = "want|wants|wanted|wish|wishes|like|need|needs|going|able|longer|yet|ever|really|even|known";
 
 #[derive(Default)]
 struct Polarity<'a> {
@@ -39,7 +39,7 @@ impl<'a> Polarity<'a> {
 }
 
 /// "No problem" and "No, …" deny nothing that follows.
-fn negates(words: &[Word], at: usize) -> bool {
+pub(super) fn negates(words: &[Word], at: usize) -> bool {
     let next = words.get(at + 1).filter(|next| !next.opens_clause);
     words[at].is(NEGATORS) && next.is_some_and(|next| !next.is("problem|worries|worry|only|i|we"))
 }

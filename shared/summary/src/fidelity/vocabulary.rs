@@ -12,7 +12,7 @@ const FUNCTION: &str = "a about after again all also am an and any are as at be 
     not of off on or our out over please shall she should so some still than that the their them then there these they \
     this those to too up us very was we were what when where whether which while who why will with would you your";
 /// How a summary speaks of the two sides and their talk.
-const FRAME: &str = "agent customer caller ask asks asked asking say says said promise promises promised about";
+const FRAME: &str = "agent customer caller ask asks asked asking say says said promise promises promised want wants wanted call calls called calling";
 const ALSO_NAMES: &str = "will|bill|may|mark|hope|grant|chase|page|price|rich|chip|miles|max|sue|pat|rob|frank|drew|\
     grace|faith|joy|guy|ray|don|chuck|long|young|green|white|black|brown|banks|booker|carter|porter|reading|mobile|nice";
 /// No name ends so, given that it is long.
