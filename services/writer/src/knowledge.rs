@@ -1,7 +1,94 @@
-use axum::Router;
+//! The routes that keep the tenant's documents.
+
+mod add;
+mod edition;
+mod masking;
+
+use axum::{
+    Extension, Json, Router,
+    extract::{DefaultBodyLimit, Path, Query, State, rejection::QueryRejection},
+    routing::get,
+};
+use callmem_documents::MAX_FILE_BYTES;
+use callmem_domain::ConversationKey;
+use callmem_http::{
+    Caller, Code, Problem,
+    knowledge::{Change, Changed, Document, Documents, PageOptions, Shown},
+};
+use callmem_index::Selection;
+use callmem_runtime::Ports;
+use callmem_store::{KeyName, knowledge};
+use jiff::Timestamp;
 
 use crate::Desk;
 
+const PAGE_SIZE: u32 = 200;
+
 pub fn routes() -> Router<Desk> {
     Router::new()
+        .route("/v1/knowledge", get(list).post(add::add).layer(DefaultBodyLimit::max(MAX_FILE_BYTES)))
+        .route("/v1/knowledge/{*name}", get(show).delete(remove))
+}
+
+async fn list(
+    State(Desk { ports, .. }): State<Desk>,
+    Extension(tenant): Caller,
+    options: Result<Query<PageOptions>, QueryRejection>,
+) -> Result<Json<Documents>, Problem> {
+    let after = options.map_err(bad_query)?.0.cursor.map(|cursor| cursor.parse::<ConversationKey>()).transpose();
+    let after = after.map_err(|_| Code::BadRequest.because("the cursor is not one that a listing gave"))?;
+    let page = ports.store.read(&tenant).await?.documents(&ports.keys, after, PAGE_SIZE).await?;
+    let cursor = page.last().map(|last| last.revision.conversation.to_string());
+    Ok(Json(Documents { documents: page.into_iter().map(describe).collect(), cursor }))
+}
+
+async fn show(
+    State(Desk { ports, .. }): State<Desk>,
+    Extension(tenant): Caller,
+    Path(name): Path<String>,
+) -> Result<Json<Shown>, Problem> {
+    let id = ports.keys.hashes(&tenant).await?.document(&name);
+    let mut tx = ports.store.read(&tenant).await?;
+    let (document, key) = tx.document(&ports.keys, id).await?.ok_or_else(not_found)?;
+    Ok(Json(Shown { markdown: tx.markdown(&key, document.revision).await?, document: describe(document) }))
+}
+
+/// Clears up even where readers see no document, so that it finishes whatever a crash left.
+async fn remove(
+    State(Desk { ports, .. }): State<Desk>,
+    Extension(tenant): Caller,
+    Path(name): Path<String>,
+) -> Result<Json<Changed>, Problem> {
+    let Ports { store, keys, index, .. } = &ports;
+    let id = keys.hashes(&tenant).await?.document(&name);
+    let mut tx = store.write(&tenant, id).await?;
+    tx.shown_document(id).await?.ok_or_else(not_found)?;
+    let removed = tx.document(keys, id).await?;
+    let empty = tx.reserve_document(id).await?;
+    tx.show_document(empty).await?;
+    tx.commit().await?;
+
+    // The key goes under the lock and after its text, so that no stored text is ever left with another key.
+    let mut tx = store.write(&tenant, id).await?;
+    if tx.document(keys, id).await?.is_none() {
+        keys.destroy(&tenant, KeyName::Conversation(id)).await?;
+    }
+    tx.commit().await?;
+    index.remove(&tenant, Selection::Before(empty)).await?;
+
+    let (document, _) = removed.ok_or_else(not_found)?;
+    Ok(Json(Changed { document: describe(document), status: Change::Removed, unread_pages: Vec::new() }))
+}
+
+fn describe(knowledge::Document { about, added_at, .. }: knowledge::Document) -> Document {
+    let knowledge::About { name, title, format, sections } = about;
+    Document { name, title, format, sections, added_at: Timestamp::from_microsecond(added_at).unwrap_or_default() }
+}
+
+fn not_found() -> Problem {
+    Code::NotFound.because("there is no document of this name")
+}
+
+fn bad_query(rejection: QueryRejection) -> Problem {
+    Code::BadRequest.because(rejection.body_text())
 }

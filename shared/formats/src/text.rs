@@ -45,7 +45,7 @@ pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, FormatError> {
 /// What was copied out of a chat or a Markdown page. The first line ending is kept, so lines keep their numbers.
 fn inside_fence(text: &str) -> Option<&str> {
     let fenced = text.strip_prefix("```")?.trim_end().strip_suffix("```")?;
-    Some(&fenced[fenced.find('\n')?..])
+    Some(&fenced[fenced.find('\n')?..]).filter(|inside| !inside.contains("\n```"))
 }
 
 /// Files joined end to end have byte order marks in the middle, and fixed-width exports pad with zeros.

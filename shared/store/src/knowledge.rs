@@ -22,10 +22,10 @@ pub(crate) const HOLDINGS: &[Holding] = &[
     holding(Place::Store, "document_sections", Holds::SealedText),
 ];
 
-const SELECT: &str = "SELECT document, shown, content, added_at, about
+const SELECT: &str = "SELECT document, shown, content, origin, added_at, about
                       FROM documents JOIN document_texts USING (tenant, document) WHERE tenant = $1";
 
-type Row = (String, i64, String, i64, Vec<u8>);
+type Row = (String, i64, String, Option<String>, i64, Vec<u8>);
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct About {
@@ -42,6 +42,8 @@ pub struct Document {
     pub revision: Revision,
     pub about: About,
     pub content: Fingerprint,
+    /// Stands for the file that it was named after, if it was.
+    pub origin: Option<Fingerprint>,
     /// In microseconds since 1970.
     pub added_at: i64,
 }
@@ -61,6 +63,7 @@ pub struct Section {
 pub struct Edition {
     pub about: About,
     pub content: Fingerprint,
+    pub origin: Option<Fingerprint>,
     pub markdown: MaskedText,
     pub sections: Vec<Section>,
 }
@@ -105,6 +108,12 @@ impl Tx {
         let query = sqlx::query_as(AssertSqlSafe(format!("{SELECT} AND document = $2")));
         let rows = scoped!(query, self, conversation id).fetch_all(&mut *self.sql).await?;
         Ok(self.open_documents(keys, rows).await?.pop())
+    }
+
+    pub async fn document_from(&mut self, keys: &Keyring, origin: Fingerprint) -> Result<Option<Document>> {
+        let query = sqlx::query_as(AssertSqlSafe(format!("{SELECT} AND origin = $2 ORDER BY document LIMIT 1")));
+        let rows = query.bind(self.tenant.as_str()).bind(origin.to_string()).fetch_all(&mut *self.sql).await?;
+        Ok(self.open_documents(keys, rows).await?.pop().map(|(document, _)| document))
     }
 
     /// In the order of their ids.
@@ -162,14 +171,15 @@ impl Tx {
 
     /// Gives its text to the revision that this transaction has shown.
     pub async fn put_document(&mut self, key: &DataKey, revision: Revision, edition: &Edition) -> Result<Document> {
-        let Edition { about, content, markdown, sections } = edition;
+        let Edition { about, content, origin, markdown, sections } = edition;
         let added_at = now();
         let query = sqlx::query(
-            "INSERT INTO document_texts (tenant, document, content, added_at, about, markdown)
-             VALUES ($1, $2, $3, $4, $5, $6)",
+            "INSERT INTO document_texts (tenant, document, content, origin, added_at, about, markdown)
+             VALUES ($1, $2, $3, $4, $5, $6, $7)",
         );
         scoped!(query, self, conversation revision.conversation)
             .bind(content.to_string())
+            .bind(origin.map(|origin| origin.to_string()))
             .bind(added_at)
             .bind(sealed::seal(key, &place(revision, "about"), about)?)
             .bind(sealed::seal(key, &place(revision, "markdown"), markdown)?)
@@ -184,7 +194,7 @@ impl Tx {
                 .execute(&mut *self.sql)
                 .await?;
         }
-        Ok(Document { revision, about: about.clone(), content: *content, added_at })
+        Ok(Document { revision, about: about.clone(), content: *content, origin: *origin, added_at })
     }
 
     async fn section(&mut self, key: &DataKey, shown: Revision, number: usize) -> Result<Section> {
@@ -201,11 +211,12 @@ impl Tx {
         let ids = rows.iter().map(|(id, ..)| id.parse()).collect::<Result<Vec<ConversationKey>, _>>()?;
         let mut keys = keys.of_conversations(&self.tenant, &ids).await?;
         let mut documents = Vec::new();
-        for (id, (_, shown, content, added_at, about)) in ids.into_iter().zip(rows) {
+        for (id, (_, shown, content, origin, added_at, about)) in ids.into_iter().zip(rows) {
             let Some(key) = keys.remove(&id) else { continue };
             let revision = Revision { conversation: id, number: shown as u32 };
             let about = sealed::open(&key, &place(revision, "about"), &about)?;
-            documents.push((Document { revision, about, content: content.parse()?, added_at }, key));
+            let origin = origin.map(|origin| origin.parse()).transpose()?;
+            documents.push((Document { revision, about, content: content.parse()?, origin, added_at }, key));
         }
         Ok(documents)
     }

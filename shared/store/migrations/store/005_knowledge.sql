@@ -12,11 +12,14 @@ CREATE TABLE document_texts (
     tenant   TEXT NOT NULL,
     document TEXT NOT NULL,
     content  TEXT NOT NULL,
+    -- Stands for the file that it was named after, if it was.
+    origin   TEXT,
     added_at BIGINT NOT NULL,
     about    BLOB NOT NULL,
     markdown BLOB NOT NULL,
     PRIMARY KEY (tenant, document)
 );
+CREATE INDEX document_texts_by_origin ON document_texts (tenant, origin);
 
 CREATE TABLE document_sections (
     tenant   TEXT NOT NULL,
