@@ -19,6 +19,7 @@ pub struct Call {
     /// Of the turns or the recording.
     pub digest: blake3::Hash,
     pub first: Stage,
+    pub is_note: bool,
 }
 
 impl Call {
@@ -70,6 +71,9 @@ impl Ingest {
         let conversation = hashes.conversation(&id);
 
         let mut tx = self.ports.store.write(tenant, conversation).await?;
+        if options.replace && tx.conversation(conversation).await?.is_some_and(|row| row.is_note) {
+            return Err(Code::Conflict.because(format!("conflict: {id} is a note; give the call another id")));
+        }
         let customer = self.customer_for(&mut tx, tenant, &hashes, &details, &id).await?;
         let input = Input {
             customer: hashes.customer(&customer.id),
@@ -83,6 +87,7 @@ impl Ingest {
             Decision::Open => {
                 let key = self.ports.keys.get_or_create(tenant, KeyName::Conversation(conversation)).await?;
                 let header = self.header(id.clone(), customer.id.clone(), details, options.source.as_deref());
+                let header = Header { note: call.is_note, ..header };
                 let revision = tx.open_revision(&key, conversation, &header, input, call.first).await?;
                 self.remember(&mut tx, tenant, revision, input.customer, customer).await?;
                 Status::Queued

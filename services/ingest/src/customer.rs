@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use callmem_domain::{CustomerKey, Details, IdentifierKey, Revision, Tenant};
+use callmem_domain::{CustomerKey, Details, IdentifierKey, Identifiers, Revision, Tenant};
 use callmem_runtime::Failure;
 use callmem_seal::HashKey;
-use callmem_store::{KeyName, Link, Tx};
+use callmem_store::{KeyName, Link, Tx, memory::MAX_FAMILY};
 
 use crate::Ingest;
 
@@ -25,15 +25,23 @@ impl Ingest {
         details: &Details,
         conversation: &str,
     ) -> Result<Customer, Failure> {
-        let phone = details.identifiers.phone.as_deref().and_then(|phone| self.rules.phone(phone));
-        let email = details.identifiers.email.as_deref().and_then(|email| self.rules.email(email));
-        let mut identifiers: Vec<_> = phone.iter().chain(&email).map(|found| hashes.identifier(found)).collect();
-        if let Some(id) = details.customer.clone() {
-            return Ok(Customer { id, identifiers, link: Link::Stated });
+        let named = self.assigned(tx, tenant, hashes, details, conversation).await?.or(details.customer.clone());
+        if let Some(id) = named {
+            return Ok(self.stated(hashes, id, &details.identifiers));
         }
-        let id = match (&fitting(tx, &identifiers).await?[..], identifiers.first()) {
+        let mut identifiers = self.hashed(hashes, &details.identifiers);
+        let holders = fitting(tx, &identifiers).await?;
+        let mut customers = BTreeSet::new();
+        for &holder in &holders {
+            customers.insert(tx.family(holder).await?.members[0]);
+        }
+        let id = match (&Vec::from_iter(customers)[..], identifiers.first()) {
             (&[customer], _) => {
-                tx.customer_id(&self.ports.keys.get(tenant, KeyName::Customer(customer)).await?, customer).await?
+                // Found through a merge, which must leave no trace in the identifiers if it is undone.
+                if !holders.contains(&customer) {
+                    identifiers.clear();
+                }
+                self.id_of(tx, tenant, customer).await?
             }
             // Derived, so that two first calls arriving at once create one customer.
             ([], Some(identifier)) => format!("caller-{:.16}", identifier.to_string()),
@@ -44,6 +52,10 @@ impl Ingest {
             }
         };
         Ok(Customer { id, identifiers, link: Link::Inferred })
+    }
+
+    pub fn stated(&self, hashes: &HashKey, id: String, identifiers: &Identifiers) -> Customer {
+        Customer { id, identifiers: self.hashed(hashes, identifiers), link: Link::Stated }
     }
 
     pub async fn remember(
@@ -61,14 +73,43 @@ impl Ingest {
         }
         Ok(())
     }
+
+    /// Whom a person gave the conversation to. That stands unless the call now names somebody new.
+    async fn assigned(
+        &self,
+        tx: &mut Tx,
+        tenant: &Tenant,
+        hashes: &HashKey,
+        details: &Details,
+        conversation: &str,
+    ) -> Result<Option<String>, Failure> {
+        let conversation = hashes.conversation(conversation);
+        let taken_from = tx.taken_from(conversation).await?;
+        let is_overruled = |id: &String| taken_from.contains(&hashes.customer(id));
+        if taken_from.is_empty() || !details.customer.as_ref().is_none_or(is_overruled) {
+            return Ok(None);
+        }
+        let Some(row) = tx.conversation(conversation).await? else { return Ok(None) };
+        self.id_of(tx, tenant, row.customer).await.map(Some)
+    }
+
+    async fn id_of(&self, tx: &mut Tx, tenant: &Tenant, customer: CustomerKey) -> Result<String, Failure> {
+        Ok(tx.customer_id(&self.ports.keys.get(tenant, KeyName::Customer(customer)).await?, customer).await?)
+    }
+
+    fn hashed(&self, hashes: &HashKey, identifiers: &Identifiers) -> Vec<IdentifierKey> {
+        let phone = identifiers.phone.as_deref().and_then(|phone| self.rules.phone(phone));
+        let email = identifiers.email.as_deref().and_then(|email| self.rules.email(email));
+        phone.iter().chain(&email).map(|found| hashes.identifier(found)).collect()
+    }
 }
 
-/// Enough of the customers whom the identifiers fit to tell one from several. What was stated outranks any guess.
+/// Enough of the ids that the identifiers fit to tell one customer from several. What was stated outranks any guess.
 async fn fitting(tx: &mut Tx, identifiers: &[IdentifierKey]) -> Result<Vec<CustomerKey>, Failure> {
     let mut customers = BTreeSet::new();
     for link in [Link::Stated, Link::Inferred] {
         for &identifier in identifiers {
-            customers.extend(tx.customers_with(identifier, link, 2).await?);
+            customers.extend(tx.customers_with(identifier, link, MAX_FAMILY + 1).await?);
         }
         if !customers.is_empty() {
             break;

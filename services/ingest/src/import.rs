@@ -54,7 +54,7 @@ pub async fn import(
         let import = import.clone();
         async move {
             let (ingest, tenant, options) = &*import;
-            ingest.transcript(tenant, options, transcript.map_err(invalid)?).await
+            ingest.transcript(tenant, options, transcript.map_err(invalid)?, false).await
         }
     })))
 }
@@ -66,17 +66,18 @@ fn answer(results: impl Stream<Item = Result<Accepted, Problem>> + Send + 'stati
 }
 
 impl Ingest {
-    async fn transcript(
+    pub async fn transcript(
         &self,
         tenant: &Tenant,
         options: &ImportOptions,
         transcript: Transcript,
+        is_note: bool,
     ) -> Result<Accepted, Problem> {
         let staging = self.ports.new_staging(tenant).await?;
         let staged = async {
             let turns = serde_json::to_vec(&transcript.turns).map_err(Failure::permanent)?;
             staging.put_bytes(Item::Turns, &turns).await?;
-            Ok(Call { details: transcript.details, digest: blake3::hash(&turns), first: Stage::Extract })
+            Ok(Call { details: transcript.details, digest: blake3::hash(&turns), first: Stage::Extract, is_note })
         };
         self.admit_or_discard(tenant, options, staged.await, &staging).await
     }
@@ -90,7 +91,8 @@ impl Ingest {
     ) -> Result<Accepted, Problem> {
         let staging = self.ports.new_staging(tenant).await?;
         let staged = stage_recording(&staging, head, rest).await;
-        let call = staged.map(|digest| Call { details: Details::default(), digest, first: Stage::Split });
+        let call =
+            staged.map(|digest| Call { details: Details::default(), digest, first: Stage::Split, is_note: false });
         self.admit_or_discard(tenant, options, call, &staging).await
     }
 }

@@ -1,9 +1,11 @@
 //! Recognises, validates, stages and announces calls. What it accepts is durable.
 
 mod admit;
+mod assign;
 mod customer;
 mod decision;
 mod import;
+mod note;
 
 use axum::{Router, extract::DefaultBodyLimit, routing::post};
 use callmem_extraction::{ExtractionSettings, Extractor, SettingsError};
@@ -28,6 +30,10 @@ struct Ingest {
 
 pub fn routes(ports: Ports, recipe: Recipe) -> Result<Router, SettingsError> {
     let ingest = Ingest { ports, rules: Extractor::new(&recipe.extraction)?, recipe };
-    // The route has limits of its own, by kind of file.
-    Ok(Router::new().route("/v1/imports", post(import::import).layer(DefaultBodyLimit::disable())).with_state(ingest))
+    let routes = Router::new()
+        // The route has limits of its own, by kind of file.
+        .route("/v1/imports", post(import::import).layer(DefaultBodyLimit::disable()))
+        .route("/v1/conversations/{id}/assign", post(assign::assign))
+        .route("/v1/customers/{id}/notes", post(note::note));
+    Ok(routes.with_state(ingest))
 }

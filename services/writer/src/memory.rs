@@ -1,32 +1,34 @@
-use async_trait::async_trait;
-use axum::Router;
-use callmem_domain::{Stage, Work};
-use callmem_runtime::{Failure, Handler, Ports, Supervisor};
-use callmem_store::TURNS_PER_PAGE;
+//! What turns records into memory, and the routes by which people overrule it.
+
+mod corrections;
+mod folder;
+mod merges;
+mod rulings;
+mod settler;
+
+use axum::{Router, routing::post};
+use callmem_domain::{CustomerKey, Tenant};
+use callmem_http::{Problem, memory::unknown_customer};
+use callmem_runtime::Supervisor;
 
 use crate::Desk;
 
 pub fn routes() -> Router<Desk> {
     Router::new()
+        .route("/v1/customers/{id}/facts/{fact}/correct", post(corrections::correct))
+        .route("/v1/customers/{id}/facts/{fact}/reject", post(rulings::reject))
+        .route("/v1/customers/{id}/commitments/{commitment}/close", post(rulings::close))
+        .route("/v1/customers/{id}/merge", post(merges::merge))
+        .route("/v1/customers/{id}/unmerge", post(merges::unmerge))
 }
 
 pub fn start(workers: &mut Supervisor) {
-    workers.work(Folder, 1);
+    workers.work(folder::Folder, 1);
+    workers.work(settler::Settler, 1);
 }
 
-struct Folder;
-
-#[async_trait]
-impl Handler for Folder {
-    fn stage(&self) -> Stage {
-        Stage::Fold
-    }
-
-    async fn handle(&self, ports: &Ports, work: &Work) -> Result<(), Failure> {
-        let mut tx = ports.store.finish(work).await?;
-        let pages = tx.turn_count(work.revision).await?.div_ceil(TURNS_PER_PAGE) as u32;
-        tx.then(Stage::Index, 0..pages).await?;
-        tx.ask_for(work.revision, Stage::Summarize).await?;
-        Ok(tx.commit().await?)
+impl Desk {
+    async fn known_family(&self, tenant: &Tenant, customer: &str) -> Result<Vec<CustomerKey>, Problem> {
+        self.ports.family_of(tenant, customer).await?.ok_or_else(unknown_customer)
     }
 }

@@ -29,6 +29,10 @@ impl CallTime {
         Self { instant, offset }
     }
 
+    pub fn utc(instant: Timestamp) -> Self {
+        Self::new(instant, Offset::UTC)
+    }
+
     pub fn instant(self) -> Timestamp {
         self.instant
     }

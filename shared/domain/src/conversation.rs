@@ -41,3 +41,18 @@ pub struct Header {
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub note: bool,
 }
+
+impl Header {
+    /// `random` makes its id.
+    pub fn of_note(random: [u8; 8], customer: String, written_at: CallTime) -> Self {
+        Self {
+            id: format!("note-{:016x}", u64::from_be_bytes(random)),
+            customer,
+            identifiers: Identifiers::default(),
+            started_at: Some(written_at),
+            metadata: Metadata::new(),
+            source: None,
+            note: true,
+        }
+    }
+}

@@ -8,12 +8,14 @@ mod client;
 pub mod costs;
 pub mod knowledge;
 pub mod memory;
+mod payload;
 mod problem;
 pub mod search;
 mod wire;
 
 pub use auth::behind_key;
 pub use client::Client;
+pub use payload::Payload;
 pub use problem::{Code, Problem};
 pub use wire::*;
 

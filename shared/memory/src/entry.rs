@@ -96,7 +96,8 @@ pub fn entries(
 }
 
 impl Entry {
-    pub fn new(header: &Header, statement: Statement, learnt_at: Timestamp, hash: impl Fn(&str) -> u64) -> Self {
+    fn new(header: &Header, statement: Statement, learnt_at: Timestamp, hash: impl Fn(&str) -> u64) -> Self {
+        let hash = |text: &str| Mark(hash(&format!("mark/{text}")));
         let said = |remark: &Remark| Words::of(&remark.text).iter().collect::<Vec<_>>().join(" ");
         let subject = match &statement {
             Statement::Claim(claim) => {
@@ -106,7 +107,7 @@ impl Entry {
             Statement::Promise(remark) => format!("promise/{}", said(remark)),
             Statement::Resolution(remark) => format!("resolution/{}", said(remark)),
         };
-        let (id, subject) = (Mark(hash(&format!("{subject}\n{}", header.id))), Mark(hash(&subject)));
+        let (id, subject) = (hash(&format!("{subject}\n{}", header.id)), hash(&subject));
         Self { id, subject, conversation: header.id.clone(), said_at: header.started_at, learnt_at, statement }
     }
 
@@ -115,6 +116,11 @@ impl Entry {
             Statement::Claim(claim) => Some(claim),
             Statement::Promise(_) | Statement::Resolution(_) => None,
         }
+    }
+
+    /// Whether it gives a value that another could contradict.
+    pub fn can_be_disputed(&self) -> bool {
+        self.claim().is_some_and(|claim| claim.affirms() && !claim.key.is_list())
     }
 
     pub fn shelf(&self) -> Shelf {

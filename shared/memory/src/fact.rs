@@ -52,11 +52,15 @@ impl Fact {
 
     /// Whether the claim gives this fact's value, in whatever form.
     pub fn is_given_by(&self, claim: &Claim) -> bool {
-        self.key == claim.key && claim.fits(self.qualifier) && self.has_value(&claim.value)
+        self.key == claim.key && claim.fits(self.qualifier) && self.form().resembles(&Form::of(self.key, &claim.value))
     }
 
-    /// Whether this is its value, whole or in part.
-    pub fn has_value(&self, value: &str) -> bool {
-        Form::of(self.key, &self.value).resembles(&Form::of(self.key, value))
+    /// Whether somebody who looks for this value means this fact. They may leave out part of a name, but not add to it.
+    pub fn answers_to(&self, sought: &str) -> bool {
+        Form::of(self.key, sought).is_found_in(&self.form())
+    }
+
+    fn form(&self) -> Form {
+        Form::of(self.key, &self.value)
     }
 }

@@ -12,7 +12,7 @@ use std::{
 };
 
 use callmem_domain::{CallTime, Mode};
-use jiff::{Timestamp, tz::Offset};
+use jiff::Timestamp;
 use spell::{Said, Spell};
 use timeline::Timeline;
 
@@ -51,7 +51,7 @@ impl<'a> Facts<'a> {
             let line =
                 replacement.map(Said::line).or_else(|| fact.subjects.iter().find_map(|it| line_of.get(it).copied()));
             // A correction counts from when the fact held, which may be long before it was made.
-            let replacement = replacement.map(|&it| Said { at: Some(CallTime::new(fact.at, Offset::UTC)), ..it });
+            let replacement = replacement.map(|&it| Said { at: Some(CallTime::utc(fact.at)), ..it });
             if let Some(line) = line {
                 lines.entry(line).or_default().push(Event::Ruled { fact, replacement, made_at: ruling.made_at() });
             }

@@ -8,15 +8,20 @@ mod notes;
 #[cfg(test)]
 mod tests;
 
-use callmem_domain::{Field, Header, MaskedTurn, Mode, Owner, Record, RecordType, Role, Span, Stance, Tier};
+use callmem_domain::{
+    Contact, Field, Header, MaskedText, MaskedTurn, Mode, Owner, Record, RecordType, Role, Span, Stance, Tier, Turn,
+};
 pub(crate) use context::Call;
 use context::Reply;
+use strum::VariantArray;
 
-use crate::{Claim, Key, Label, form::Form};
+use crate::{Claim, Fact, Key, Label, form::Form};
 
 /// What a conversation says of its customer: each value once, as it was left, in the order of the spans.
 pub fn claims(header: &Header, turns: &[MaskedTurn], records: &[Record]) -> Vec<Claim> {
     let call = Call::new(turns, records);
+    // A correction is a note too, but one that says in its record exactly what it means.
+    let is_prose = header.note && records.iter().all(|record| record.tier != Tier::Human);
     let mut heard = Vec::new();
     let mut staff: Vec<Form> = Vec::new();
     for record in call.sound_records() {
@@ -30,7 +35,7 @@ pub fn claims(header: &Header, turns: &[MaskedTurn], records: &[Record]) -> Vec<
         }
         let stance = match &record.stance {
             // The heads have learnt from speech, and a note speaks of the customer as "she".
-            _ if header.note => cues::stance(&call, record, true),
+            _ if is_prose => cues::stance(&call, record, true),
             Some(stance) => stance.clone(),
             None => cues::stance(&call, record, false),
         };
@@ -42,16 +47,40 @@ pub fn claims(header: &Header, turns: &[MaskedTurn], records: &[Record]) -> Vec<
             heard.extend(claims_in(&call, record, key, value, &stance));
         }
     }
-    if header.note {
+    if is_prose {
         heard = notes::complete(&call, heard);
     }
     netting::net(&call, heard)
 }
 
-/// What a person claims by giving a fact another value. `text` is the whole of the note that records it.
-pub fn correction(key: Key, qualifier: Option<Label>, value: String, text: &str) -> Claim {
-    let span = Span { turn: 0, start: 0, end: text.chars().count() };
-    Claim { key, qualifier, value, mode: Mode::Update, span, text: text.into(), by: Role::Agent, tier: Tier::Human }
+/// The turn and the record in which a person gives a fact another value, which must be masked and normalised.
+pub fn correction(fact: &Fact, value: &MaskedText) -> (MaskedTurn, Record) {
+    let value = value.as_str();
+    let label = fact.qualifier.map(|label| format!("{label} ")).unwrap_or_default();
+    let text = format!("Corrected {label}{}: {value}", fact.key);
+    let end = text.chars().count();
+    let mut stance = Stance { owner: Owner::Customer, mode: Mode::Update, qualifier: None, contact: Vec::new() };
+    match fact.qualifier {
+        Some(Label::Kind(qualifier)) => stance.qualifier = Some(qualifier),
+        Some(Label::Channel(channel)) => stance.contact.push(Contact { channel, allowed: value == "yes" }),
+        None => {}
+    }
+    let kind = RecordType::VARIANTS.iter().copied().find(|&kind| key_of(kind) == Some(fact.key));
+    let record = Record {
+        kind: kind.unwrap_or(RecordType::Preference),
+        span: Span { turn: 0, start: end - value.chars().count(), end },
+        text: value.into(),
+        value: Some(value.into()),
+        topic: None,
+        due: None,
+        score: 1.0,
+        tier: Tier::Human,
+        unsettled: Vec::new(),
+        provisional: false,
+        secret: false,
+        stance: Some(stance),
+    };
+    (Turn::new(Role::Agent, text).map_text(MaskedText::derived), record)
 }
 
 fn key_of(kind: RecordType) -> Option<Key> {

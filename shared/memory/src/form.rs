@@ -65,6 +65,15 @@ impl Form {
             || self.key == Key::Name && (self.is_within(other, is_alike) || other.is_within(self, is_alike))
     }
 
+    /// Whether `whole` has its first and its last word, or what an initial stands for.
+    pub fn is_found_in(&self, whole: &Self) -> bool {
+        let is_alike = |sought: &str, word: &str| sought == word || sought.len() == 1 && word.starts_with(sought);
+        [self.words.first(), self.words.last()]
+            .into_iter()
+            .flatten()
+            .all(|it| whole.words.iter().any(|word| is_alike(it, word)))
+    }
+
     /// So close that one is likely a slip for the other.
     pub fn is_near(&self, other: &Self) -> bool {
         const LONGEST: usize = 128;

@@ -44,9 +44,9 @@ impl Mention {
 impl fmt::Display for Mention {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Reference(value) => write!(f, "mention/reference/{value}"),
-            Self::Amount(value) => write!(f, "mention/amount/{value}"),
-            Self::Claimed(key, value) => write!(f, "mention/claimed/{key}/{value}"),
+            Self::Reference(value) => write!(f, "reference/{value}"),
+            Self::Amount(value) => write!(f, "amount/{value}"),
+            Self::Claimed(key, value) => write!(f, "claimed/{key}/{value}"),
         }
     }
 }

@@ -1,9 +1,12 @@
 use callmem_domain::{CustomerKey, IdentifierKey, Revision};
 use callmem_seal::DataKey;
+use sqlx::{Any, any::AnyArguments, query::QueryScalar};
 
 use crate::{Result, StoreError, Tx, scoped, sealed};
 
 const PLACE: &str = "customer";
+
+type Step = QueryScalar<'static, Any, Option<String>, AnyArguments>;
 
 /// How a call came to join an identifier to a customer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -64,21 +67,46 @@ impl Tx {
         link: Link,
         limit: usize,
     ) -> Result<Vec<CustomerKey>> {
+        let next = "SELECT MIN(customer) FROM identifiers
+                    WHERE tenant = $1 AND customer > $2 AND identifier = $3 AND stated = $4";
+        self.step_through_customers(limit, |query| query.bind(identifier.to_string()).bind(link as i64), next).await
+    }
+
+    /// A conversation of the customer's that came with the identifier.
+    pub async fn conversation_with(
+        &mut self,
+        identifier: IdentifierKey,
+        link: Link,
+        customer: CustomerKey,
+    ) -> Result<Option<Revision>> {
+        let row: Option<(String, i64)> = sqlx::query_as(
+            "SELECT conversation, revision FROM identifiers
+             WHERE tenant = $1 AND identifier = $2 AND stated = $3 AND customer = $4 LIMIT 1",
+        )
+        .bind(self.tenant.as_str())
+        .bind(identifier.to_string())
+        .bind(link as i64)
+        .bind(customer.to_string())
+        .fetch_optional(&mut *self.sql)
+        .await?;
+        row.map(|(conversation, number)| Ok(Revision { conversation: conversation.parse()?, number: number as u32 }))
+            .transpose()
+    }
+
+    /// A look-up a customer, since DISTINCT would read a row for every call that they ever made. `next` selects the
+    /// first customer after `$2`, and `bind` gives it the rest of its values.
+    pub(crate) async fn step_through_customers(
+        &mut self,
+        limit: usize,
+        bind: impl Fn(Step) -> Step,
+        next: &'static str,
+    ) -> Result<Vec<CustomerKey>> {
         let mut found: Vec<CustomerKey> = Vec::new();
-        // A look-up a customer, since DISTINCT would read a row for every call that they ever made.
         while found.len() < limit {
-            let next: Option<String> = sqlx::query_scalar(
-                "SELECT customer FROM identifiers WHERE tenant = $1 AND identifier = $2 AND stated = $3 AND customer > $4
-                 ORDER BY customer LIMIT 1",
-            )
-            .bind(self.tenant.as_str())
-            .bind(identifier.to_string())
-            .bind(link as i64)
-            .bind(found.last().map(ToString::to_string).unwrap_or_default())
-            .fetch_optional(&mut *self.sql)
-            .await?;
-            let Some(next) = next else { break };
-            found.push(next.parse()?);
+            let after = found.last().map(ToString::to_string).unwrap_or_default();
+            let query = bind(sqlx::query_scalar(next).bind(self.tenant.to_string()).bind(after));
+            let Some(customer) = query.fetch_one(&mut *self.sql).await? else { break };
+            found.push(customer.parse()?);
         }
         Ok(found)
     }

@@ -92,6 +92,14 @@ impl Tx {
         sealed::open(key, &place(revision), &header.ok_or(StoreError::Missing("a revision"))?)
     }
 
+    pub(crate) async fn replace_header(&mut self, key: &DataKey, revision: Revision, header: &Header) -> Result<()> {
+        let query =
+            sqlx::query("UPDATE revisions SET sealed = $4 WHERE tenant = $1 AND conversation = $2 AND revision = $3");
+        let sealed = sealed::seal(key, &place(revision), header)?;
+        scoped!(query, self, revision revision).bind(sealed).execute(&mut *self.sql).await?;
+        Ok(())
+    }
+
     pub async fn remove_revisions_before(&mut self, kept: Revision) -> Result<()> {
         let batches = ["turn_pages", "proposals", "record_pages", "errands"];
         for table in [&batches, memory::OF_REVISIONS, summaries::OF_REVISIONS, &["identifiers", "revisions"]].concat() {

@@ -18,7 +18,13 @@ pub async fn list(
     let after = options.cursor.map(|cursor| cursor.parse()).transpose();
     let after = after.map_err(|_| Code::BadRequest.because("the cursor is not one that a listing gave"))?;
     let mut tx = api.ports.store.read(&tenant).await?;
-    let rows = tx.conversations(options.customer.map(|id| hashes.customer(&id)), after, PAGE_SIZE).await?;
+    let rows = match options.customer {
+        Some(id) => {
+            let family = tx.family(hashes.customer(&id)).await?.members;
+            tx.calls_of(&family, after, PAGE_SIZE).await?
+        }
+        None => tx.conversations(None, after, PAGE_SIZE).await?,
+    };
 
     let cursor = rows.get(PAGE_SIZE as usize - 1).map(|last| last.cursor.to_string());
     let mut conversations = Vec::with_capacity(rows.len());

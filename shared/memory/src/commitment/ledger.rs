@@ -61,7 +61,7 @@ pub fn commitments(dossier: &Dossier, now: Timestamp) -> Vec<(Commitment, Vec<Ma
         promise.made.push((entry, remark));
         (promise.matters[1], promise.due) = (matter, remark.due.or(promise.due));
         if let Some(&time) = closed.get(&entry.id) {
-            promise.closed_at = Some(CallTime::new(time, Offset::UTC));
+            promise.closed_at = Some(CallTime::utc(time));
         }
     }
 

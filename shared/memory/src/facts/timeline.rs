@@ -36,7 +36,7 @@ impl<'a> Timeline<'a> {
             timeline.vacated = None;
             for event in call {
                 match *event {
-                    Event::Said(said) if said.claim.affirms() => drop(timeline.affirm(said, verdicts)),
+                    Event::Said(said) if said.claim.affirms() => _ = timeline.affirm(said, verdicts),
                     Event::Said(said) => timeline.deny(said, &modes),
                     Event::Ruled { fact, replacement, made_at } => timeline.rule(fact, replacement, made_at, verdicts),
                 }
@@ -181,14 +181,15 @@ impl<'a> Timeline<'a> {
         let fits = |spell: &Spell| spell.qualifier.zip(fact.qualifier).is_none_or(|(ours, theirs)| ours == theirs);
         let old = named.copied().filter(|&at| fits(&self.spells[at])).max_by_key(|&at| (self.spells[at].stands(), at));
         let Some(old) = old else {
-            return replacement.into_iter().for_each(|said| drop(self.affirm(said, verdicts)));
+            replacement.and_then(|said| self.affirm(said, verdicts));
+            return;
         };
         let end = self.spells[old].end;
         self.spells[old].ruled_at = Some(made_at);
         match replacement {
             // To correct a fact to its own value is to vouch for it.
             Some(said) if end.is_none() && self.spells[old].value == said.claim.value => {
-                drop(self.affirm(said, verdicts))
+                self.affirm(said, verdicts);
             }
             Some(said) if end.is_none() => {
                 self.set_end(old, Some(End::Retracted));

@@ -1,0 +1,51 @@
+use std::collections::HashMap;
+
+use async_trait::async_trait;
+use callmem_domain::{Stage, Work};
+use callmem_memory::{entries, mentions};
+use callmem_runtime::{Failure, Handler, Ports, blocking};
+use callmem_store::TURNS_PER_PAGE;
+use jiff::Timestamp;
+
+/// Files what a revision says of its customer. It reads no other conversation, so its work never grows.
+pub struct Folder;
+
+#[async_trait]
+impl Handler for Folder {
+    fn stage(&self) -> Stage {
+        Stage::Fold
+    }
+
+    async fn handle(&self, ports: &Ports, work: &Work) -> Result<(), Failure> {
+        let (tenant, revision) = (&work.tenant, work.revision);
+        let (key, hashes) =
+            (ports.conversation_key(tenant, revision.conversation).await?, ports.keys.hashes(tenant).await?);
+        let mut tx = ports.store.read(tenant).await?;
+        let (header, turns) = (tx.header(&key, revision).await?, tx.turns(&key, revision).await?);
+        let (records, earlier) = (tx.records(&key, revision).await?, tx.entries_of(&key, revision.conversation).await?);
+        drop(tx);
+
+        let (pages, hasher) = (turns.len().div_ceil(TURNS_PER_PAGE) as u32, hashes.clone());
+        let (entries, mentions) = blocking(move || {
+            let mut entries = entries(&header, &turns, &records, Timestamp::now(), |text| hasher.term(text));
+            // To read a call again is not to learn the same things anew.
+            let learnt: HashMap<_, _> = earlier.iter().map(|entry| (entry.id, entry.learnt_at)).collect();
+            for entry in &mut entries {
+                entry.learnt_at = learnt.get(&entry.id).copied().unwrap_or(entry.learnt_at);
+            }
+            let mentions = mentions(&records, &entries);
+            (entries, mentions)
+        })
+        .await?;
+
+        let mut tx = ports.store.finish(work).await?;
+        tx.put_entries(&key, &hashes, revision, &entries).await?;
+        tx.put_mentions(&hashes, revision, mentions).await?;
+        tx.then(Stage::Index, 0..pages).await?;
+        tx.ask_for(revision, Stage::Summarize).await?;
+        if entries.iter().any(|entry| entry.can_be_disputed()) {
+            tx.ask_for(revision, Stage::Judge).await?;
+        }
+        Ok(tx.commit().await?)
+    }
+}
