@@ -2,6 +2,8 @@
 
 mod ledger;
 mod matter;
+#[cfg(test)]
+mod tests;
 
 use callmem_domain::{CallTime, Citation, Role};
 use jiff::civil::Date;

@@ -104,7 +104,7 @@ impl Entry {
                 let channel = claim.channel().map(|channel| channel.to_string()).unwrap_or_default();
                 format!("{}/{channel}/{}", claim.key, Form::of(claim.key, &claim.value))
             }
-            Statement::Promise(remark) => format!("promise/{}", said(remark)),
+            Statement::Promise(remark) => format!("promise/{}/{}", remark.by, said(remark)),
             Statement::Resolution(remark) => format!("resolution/{}", said(remark)),
         };
         let (id, subject) = (hash(&format!("{subject}\n{}", header.id)), hash(&subject));

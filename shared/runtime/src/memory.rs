@@ -1,13 +1,15 @@
 //! Reading what is known of a customer. Each reader takes a transaction of its own, so hold none when you call one.
 
 mod dossier;
+#[cfg(test)]
+mod tests;
 
 use std::collections::HashSet;
 
-use callmem_domain::{ConversationKey, CustomerKey, Revision, Stage, Tenant};
+use callmem_domain::{ConversationKey, CustomerKey, Revision, Stage, Status, Tenant};
 use callmem_memory::{Commitment, Fact, Facts, commitments};
-use callmem_store::KeyName;
 pub use callmem_store::memory::Shared;
+use callmem_store::{Conversation, KeyName};
 pub use dossier::{Extent, Subject};
 use jiff::Timestamp;
 
@@ -47,13 +49,15 @@ impl Ports {
     /// the id of the conversation that bears that work.
     pub async fn reconsider(&self, tenant: &Tenant, customer: CustomerKey) -> Result<Option<String>, Failure> {
         let family = self.family(tenant, customer).await?;
-        let Some(call) = self.store.read(tenant).await?.calls_of(&family, None, 1).await?.pop() else {
-            return Ok(None);
-        };
+        let newest = self.store.read(tenant).await?.calls_of(&family, None, 1).await?.pop();
+        // A call that is still on its way has that work before it anyway.
+        let is_read = |call: &Conversation| matches!(call.status, Status::Complete | Status::Partial);
+        let Some(call) = newest.filter(is_read) else { return Ok(None) };
         let (revision, conversation) = (call.shown, call.shown.conversation);
         let key = self.conversation_key(tenant, conversation).await?;
         let mut tx = self.store.write(tenant, conversation).await?;
         let id = tx.header(&key, revision).await?.id;
+        tx.ask_for(revision, Stage::Summarize).await?;
         tx.ask_for(revision, Stage::Judge).await?;
         tx.commit().await?;
         self.announce(tenant, conversation).await?;

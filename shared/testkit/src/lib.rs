@@ -5,6 +5,7 @@ pub mod bus;
 pub mod calls;
 pub mod index;
 pub mod keys;
+pub mod memory;
 pub mod store;
 
 use callmem_domain::{ConversationKey, Revision, Tenant};

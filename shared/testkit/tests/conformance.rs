@@ -13,6 +13,8 @@ conform!(bus, sqlite_bus);
 conform!(bus, nats_bus, #[cfg_attr(not(nats), ignore = "needs CALLMEM_TEST_NATS_URL")]);
 conform!(store, sqlite_store);
 conform!(store, postgres_store, #[cfg_attr(not(postgres), ignore = "needs CALLMEM_TEST_POSTGRES_URL")]);
+conform!(memory, sqlite_memory);
+conform!(memory, postgres_memory, #[cfg_attr(not(postgres), ignore = "needs CALLMEM_TEST_POSTGRES_URL")]);
 conform!(keys, sqlite_keys);
 conform!(keys, postgres_keys, #[cfg_attr(not(postgres), ignore = "needs CALLMEM_TEST_POSTGRES_URL")]);
 conform!(index, sqlite_index);
@@ -36,6 +38,14 @@ async fn sqlite_store() -> (Store, TempDir) {
 
 async fn postgres_store() -> (Store, ()) {
     (Store::open(&postgres_keys().await.0).await.unwrap(), ())
+}
+
+async fn sqlite_memory() -> (Store, TempDir) {
+    sqlite_store().await
+}
+
+async fn postgres_memory() -> (Store, ()) {
+    postgres_store().await
 }
 
 async fn sqlite_keys() -> (Location, TempDir) {

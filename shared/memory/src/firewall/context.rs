@@ -2,7 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use callmem_domain::{Field, MaskedTurn, Record, Role, Span};
+use callmem_domain::{
+    Field, MaskedTurn, Record,
+    RecordType::{Commitment, Resolution},
+    Role, Span,
+};
 
 use crate::words::Words;
 
@@ -14,6 +18,7 @@ pub(crate) struct Call<'a> {
     turns: &'a [MaskedTurn],
     chars: Vec<Vec<char>>,
     records: &'a [Record],
+    secrets: BTreeSet<Span>,
 }
 
 /// What the customer made of something that the agent read back.
@@ -26,24 +31,27 @@ pub(crate) enum Reply {
 
 impl<'a> Call<'a> {
     pub fn new(turns: &'a [MaskedTurn], records: &'a [Record]) -> Self {
-        Self { turns, chars: turns.iter().map(|turn| turn.text.as_str().chars().collect()).collect(), records }
+        let secrets = records.iter().filter(|record| record.secret).map(|record| record.span).collect();
+        Self { turns, chars: turns.iter().map(|turn| turn.text.as_str().chars().collect()).collect(), records, secrets }
     }
 
     /// The records that quote their span, are sure of their type and hold no secret, in the order of their spans.
     pub fn sound_records(&self) -> Vec<&'a Record> {
-        let secrets: BTreeSet<Span> = self.records.iter().filter(|it| it.secret).map(|it| it.span).collect();
         let is_sound = |record: &&Record| {
-            let Span { turn, end, .. } = record.span;
-            let nearest = secrets.range(..Span { turn, start: end, end: 0 }).next_back();
             !record.text.is_empty()
                 && self.text(record.span) == record.text
                 && !record.unsettled.contains(&Field::Type)
-                && (record.kind.is_event() && !record.kind.has_stance()
-                    || nearest.is_none_or(|it| !it.overlaps(record.span)))
+                // A promise to charge a card is worth keeping with its stars.
+                && (matches!(record.kind, Commitment | Resolution) || !self.has_secret(record.span))
         };
         let mut sound: Vec<_> = self.records.iter().filter(is_sound).collect();
         sound.sort_by_key(|record| (record.span, record.kind));
         sound
+    }
+
+    pub fn has_secret(&self, span: Span) -> bool {
+        let nearest = self.secrets.range(..Span { start: span.end, end: 0, ..span }).next_back();
+        nearest.is_some_and(|secret| secret.overlaps(span))
     }
 
     pub fn role(&self, turn: usize) -> Role {

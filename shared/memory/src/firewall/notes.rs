@@ -12,7 +12,7 @@ pub(super) fn complete(call: &Call, mut claims: Vec<Claim>) -> Vec<Claim> {
         claim.mode != Mode::Supposed && !matches!(claim.key, Key::Detail | Key::Preference | Key::ContactBy)
     });
     let records = call.sound_records();
-    for span in call.sentences(0) {
+    for span in call.sentences(0).into_iter().filter(|&span| !call.has_secret(span)) {
         let has = |kind| records.iter().any(|record| record.kind == kind && record.span.overlaps(span));
         let gives_value = claims.iter().any(|claim| claim.span.overlaps(span) && claim.key != Key::Reference);
         let said = whole(call, span);
