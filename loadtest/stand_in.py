@@ -14,7 +14,8 @@ from models.trainer.labelled import Span
 
 from .labelled import Call, overlaps
 
-QUESTION = re.compile(r"(\d+) (\w+)([?=]) (?:.* )?[AC?]: (.*)\[(.*)\](.*)")
+HEADING = re.compile(r"(\w+)([?=])(?: [AC?])?")
+QUESTION = re.compile(r"(\d+) (?:.* / )?(.*)\[(.*)\](.*)")
 LINE = re.compile(r"(\d+) [AC?]: (.*)")
 
 
@@ -46,8 +47,13 @@ class StandIn:
         schema = request["response_format"]["json_schema"]["schema"]
         self.requests.append((request["model"], [prompt, data, json.dumps(schema, separators=(",", ":"))]))
         if request["model"] == "budget":
-            questions = filter(None, map(QUESTION.fullmatch, data.splitlines()))
-            return {"answers": [{"id": int(it[1]), "is": self._settle(*it.groups()[1:])} for it in questions]}
+            answers, kind, question = [], "", ""
+            for line in data.splitlines():
+                if heading := HEADING.fullmatch(line):
+                    kind, question = heading.groups()
+                elif asked := QUESTION.fullmatch(line):
+                    answers.append({"id": int(asked[1]), "is": self._settle(kind, question, *asked.groups()[1:])})
+            return {"answers": answers}
         if request["model"] == "frontier":
             lines = [(int(it[1]), it[2]) for it in map(LINE.fullmatch, data.splitlines()) if it]
             return {task: [it for line in lines for it in self._quotes(task, *line)] for task in schema["required"]}

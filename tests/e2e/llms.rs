@@ -1,6 +1,6 @@
 //! Stand-ins for the LLM tiers, and a call that needs them.
 
-use callmem_scripted::{Answer, Api, Scripted, Seen};
+use callmem_scripted::{Answer, Api, Scripted, Seen, residue_questions};
 use serde_json::{Value, json};
 
 use crate::harness::{Callmem, call, items};
@@ -17,16 +17,11 @@ pub fn doubtful_call(id: &str) -> Value {
 
 /// Confirms every candidate, and takes every time to be 23:15.
 pub fn sound_budget(seen: &Seen) -> Answer {
-    let answer = |line: &str| {
-        let (id, rest) = line.split_once(' ')?;
-        let is = match rest.split(' ').next()? {
-            "time=" => json!("23:15"),
-            question if question.ends_with('?') => json!(rest.split(['[', ']']).nth(1)),
-            _ => Value::Null,
-        };
-        Some(json!({"id": id.parse::<u32>().ok()?, "is": is}))
+    let answer = |(id, (question, words)): (u32, (String, String))| match question.as_str() {
+        "time=" => json!({"id": id, "is": "23:15"}),
+        _ => json!({"id": id, "is": question.ends_with('?').then_some(words)}),
     };
-    Answer::json(json!({"answers": Vec::from_iter(seen.data.lines().filter_map(answer))}))
+    Answer::json(json!({"answers": Vec::from_iter((1..).zip(residue_questions(&seen.data)).map(answer))}))
 }
 
 /// Finds the time and the place of [`doubtful_call`], and nothing else.

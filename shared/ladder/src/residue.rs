@@ -2,9 +2,9 @@
 
 mod prompt;
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
-use callmem_domain::{Candidate, Cause, Field, Handover, Measure, Record, Span, Tier};
+use callmem_domain::{Candidate, Cause, Field, Handover, Measure, Record, RecordType, Span, Tier};
 use callmem_extraction::{Extractor, SettingsError};
 pub use prompt::{PROMPT, request};
 use serde::Deserialize;
@@ -39,6 +39,7 @@ struct Answer {
 struct Question {
     load: usize,
     record: usize,
+    kind: RecordType,
     field: Field,
     snippet: Snippet,
 }
@@ -54,11 +55,18 @@ fn questions(errand: &Errand) -> Vec<Question> {
     let mut questions = Vec::new();
     for (load, work) in errand.loads.iter().enumerate() {
         for (number, record) in work.records.iter().enumerate() {
-            let ask =
-                |field| Question { load, record: number, field, snippet: Snippet::of(&work.chunk, record, field) };
+            let ask = |field| Question {
+                load,
+                record: number,
+                kind: record.kind,
+                field,
+                snippet: Snippet::of(&work.chunk, record, field),
+            };
             questions.extend(open_fields(record, &errand.reading).map(ask));
         }
     }
+    // Those that are asked alike stand together, under one heading.
+    questions.sort_by_key(|question| (question.kind, question.field, question.snippet.speaker));
     questions
 }
 
@@ -100,7 +108,7 @@ fn apply(errand: &mut Errand, reply: Reply) -> Result<usize, SettingsError> {
         by_id.entry(answer.id).or_default().push(answer.is);
     }
 
-    let (mut taken, mut struck) = (0, Vec::new());
+    let (mut taken, mut struck) = (0, BTreeSet::new());
     for (id, question) in (1..).zip(&questions) {
         // Two answers that differ are no answer.
         let Some(answers) = by_id.get(&id).filter(|all| all.iter().all(|answer| *answer == all[0])) else { continue };
@@ -108,7 +116,7 @@ fn apply(errand: &mut Errand, reply: Reply) -> Result<usize, SettingsError> {
         let record = &mut load.records[question.record];
         match judge(record, question, answers[0].as_deref(), &load.chunk, (&rules, &errand.reading)) {
             Verdict::Settled => record.tier = Tier::Residue,
-            Verdict::Struck => struck.push((question.load, question.record)),
+            Verdict::Struck => _ = struck.insert((question.load, question.record)),
             Verdict::Rejected => continue,
         }
         taken += answers.len();

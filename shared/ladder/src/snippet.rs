@@ -7,16 +7,19 @@ use callmem_domain::{Field, Record};
 use crate::chunk::Chunk;
 
 /// How far a snippet reaches on either side of its record, in code points.
-const NEAR: usize = 48;
+const NEAR: usize = 28;
+/// An event in doubt is often a fragment, and its snippet should hold the clause.
+const CLAUSE: usize = 40;
 /// A value may hang on what was said a little earlier or later: "in the evening", "the area code is".
-const FAR: usize = 120;
+const FAR: usize = 80;
 /// A turn as short as this is an answer, and means little without its question.
-const SHORT_TURN: usize = 24;
+const SHORT_TURN: usize = 18;
 
 pub struct Snippet {
-    /// The end of the piece before, with its speaker.
-    lead: Option<(&'static str, String)>,
-    speaker: &'static str,
+    /// The end of the piece before.
+    lead: Option<String>,
+    /// Only for an event, whose meaning hangs on who says it.
+    pub speaker: Option<&'static str>,
     /// Which of the chunk's pieces the record is in, and that piece's text.
     pub piece: usize,
     pub chars: Vec<char>,
@@ -31,16 +34,24 @@ impl Snippet {
         let chars = chunk.pieces[piece].chars();
         let shown = match field {
             Field::Value => around(&chars, &marked, FAR, false),
-            Field::Due => around(&chars, &marked, FAR, true),
+            Field::Due => around(&chars, &marked, 2 * FAR, true),
+            Field::Type | Field::Topic if record.kind.is_event() => around(&chars, &marked, CLAUSE, true),
             Field::Type | Field::Topic => around(&chars, &marked, NEAR, true),
         };
         let needs_lead = shown.start == 0 && (field == Field::Value || chars.len() <= SHORT_TURN);
         let lead = piece.checked_sub(1).filter(|_| needs_lead).map(|before| {
-            let (speaker, chars) = (chunk.pieces[before].speaker(), chunk.pieces[before].chars());
+            let chars = chunk.pieces[before].chars();
             let last = chars.len() - 1..chars.len();
-            (speaker, chars[around(&chars, &last, FAR, field != Field::Value)].iter().collect())
+            chars[around(&chars, &last, FAR, field != Field::Value)].iter().collect()
         });
-        Self { lead, speaker: chunk.pieces[piece].speaker(), piece, chars, shown, marked }
+        Self {
+            lead,
+            speaker: record.kind.is_event().then(|| chunk.pieces[piece].speaker()),
+            piece,
+            chars,
+            shown,
+            marked,
+        }
     }
 
     /// What its record's speaker said.
@@ -49,7 +60,7 @@ impl Snippet {
     }
 
     pub fn whole(&self) -> String {
-        self.lead.iter().map(|(_, lead)| format!("{lead} . ")).chain([self.own()]).collect()
+        self.lead.iter().map(|lead| format!("{lead} . ")).chain([self.own()]).collect()
     }
 
     /// On one line, with the record's words, and no others, in brackets.
@@ -58,8 +69,8 @@ impl Snippet {
         let [before, marked, after] =
             [self.shown.start..self.marked.start, self.marked.clone(), self.marked.end..self.shown.end]
                 .map(|chars| unbracketed(self.chars[chars].iter().collect()));
-        let lead = self.lead.as_ref().map(|(speaker, lead)| format!("{speaker}: {} ", unbracketed(lead.clone())));
-        format!("{}{}: {before}[{marked}]{after}", lead.unwrap_or_default(), self.speaker)
+        let lead = self.lead.as_ref().map(|lead| format!("{} / ", unbracketed(lead.clone())));
+        format!("{}{before}[{marked}]{}", lead.unwrap_or_default(), after.trim_end_matches(['.', ' ']))
     }
 }
 

@@ -20,7 +20,7 @@ use std::{
 
 pub use crate::{
     answer::Answer,
-    seen::{Api, Seen},
+    seen::{Api, Seen, residue_questions},
 };
 use crate::{answer::Delivery, http::Request};
 

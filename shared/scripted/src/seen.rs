@@ -167,3 +167,15 @@ mod tests {
         }
     }
 }
+
+/// The questions of a residue request, in the order of their ids: each as `place?` or `time=`, with its marked words.
+pub fn residue_questions(data: &str) -> Vec<(String, String)> {
+    let (mut heading, mut questions) = ("", Vec::new());
+    for line in data.lines() {
+        match line.split(['[', ']']).nth(1) {
+            Some(words) => questions.push((heading.into(), words.into())),
+            None => heading = line.split(' ').next().unwrap_or_default(),
+        }
+    }
+    questions
+}

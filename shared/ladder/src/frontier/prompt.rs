@@ -1,4 +1,4 @@
-use std::{fmt::Write, sync::LazyLock};
+use std::sync::LazyLock;
 
 use callmem_domain::{MaskedText, Measure, Record, RecordType, Tally, estimate_tokens};
 use callmem_llm::Request;
@@ -26,8 +26,7 @@ pub fn request(errand: &Errand, prompt: &str) -> Request {
     let has_dates = tasks.iter().any(|&task| value_type(task) == Some(RecordType::Date));
     let mut lines = glossary::date_line(errand.reading.started_at.filter(|_| has_dates));
     for (number, piece) in load.chunk.pieces.iter().enumerate() {
-        writeln!(lines, "{number} {}: {}", piece.speaker(), one_line(piece.text.as_str()))
-            .expect("a string takes any text");
+        lines += &format!("{number} {}: {}\n", piece.speaker(), one_line(piece.text.as_str()));
     }
     let read: usize = load.chunk.pieces.iter().map(Piece::tokens).sum();
     Request {

@@ -1,6 +1,6 @@
 //! Every token here is paid for on every call, so a prompt explains only what its questions use.
 
-use std::{collections::BTreeSet, fmt::Write};
+use std::collections::BTreeSet;
 
 use callmem_domain::{Field, MaskedText, RecordType};
 use callmem_llm::Request;
@@ -18,19 +18,24 @@ const TOKENS_AN_ANSWER: u32 = 48;
 pub fn request(errand: &Errand, prompt: &str) -> Request {
     let questions = questions(errand);
     let (mut lines, mut notes, mut has_dates) = (String::new(), BTreeSet::new(), false);
-    for (id, Question { load, record, field, snippet }) in (1..).zip(&questions) {
-        let kind = errand.loads[*load].records[*record].kind;
+    let mut last_heading = String::new();
+    for (id, &Question { kind, field, ref snippet, .. }) in (1..).zip(&questions) {
         let (label, note) = match field {
             Field::Type => (format!("{kind}?"), glossary::meaning(kind).filter(|_| kind.is_event()).map(String::from)),
             Field::Topic => ("topic=".into(), Some(format!("one of {}", glossary::topics().join(" ")))),
             Field::Value | Field::Due => {
                 has_dates |= value_type(kind) == Some(RecordType::Date);
-                let label = if *field == Field::Due { "due=".into() } else { format!("{kind}=") };
+                let label = if field == Field::Due { "due=".into() } else { format!("{kind}=") };
                 (label, value_type(kind).map(|kind| format!("{}, or null if unclear", glossary::form(kind))))
             }
         };
         notes.extend(note.map(|note| format!("\n{label} {note}")));
-        writeln!(lines, "{id} {label} {}", snippet.line()).expect("a string takes any text");
+        let heading = snippet.speaker.map_or(format!("{label}\n"), |speaker| format!("{label} {speaker}\n"));
+        if heading != last_heading {
+            lines += &heading;
+            last_heading = heading;
+        }
+        lines += &format!("{id} {}\n", snippet.line());
     }
 
     let answer = json!({"id": {"type": "integer"}, "is": {"type": ["string", "null"]}});

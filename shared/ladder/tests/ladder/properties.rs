@@ -43,16 +43,15 @@ fn conduct() -> impl Strategy<Value = Conduct> {
 }
 
 fn budget_reply(errand: &Errand, conduct: Conduct) -> Result<residue::Reply, String> {
-    let answer = |(id, line): (usize, &str)| {
+    let answer = |(id, (question, words)): (usize, (String, String))| {
         let is = match conduct {
             Conduct::Inventive => json!("Atlantis"),
-            _ if line.split(' ').nth(1).unwrap().ends_with('?') => json!(line.split(['[', ']']).nth(1)),
+            _ if question.ends_with('?') => json!(words),
             _ => Value::Null,
         };
         (conduct != Conduct::Patchy || id % 2 == 0).then(|| json!({"id": id, "is": is}))
     };
-    let data = residue::request(errand, "").data;
-    let questions = data.as_str().lines().filter(|line| line.starts_with(|c: char| c.is_ascii_digit()));
+    let questions = callmem_scripted::residue_questions(residue::request(errand, "").data.as_str());
     let reply = json!({"answers": Vec::from_iter((1..).zip(questions).filter_map(answer))});
     (conduct != Conduct::Down).then(|| serde_json::from_value(reply).unwrap()).ok_or("it is down".into())
 }

@@ -80,7 +80,7 @@ fn one_long_turn_is_cut_into_chunks_too() {
 fn residue_is_one_request_until_it_is_too_large() {
     let requests = |doubts: usize| {
         let call = Call::new(&"Where was it that you said you wanted to go? / To {place? Leeds}. / ".repeat(doubts));
-        let lines = |(_, errand): &(Stage, Errand)| residue::request(errand, "").data.as_str().lines().count();
+        let lines = |(_, errand): &(Stage, Errand)| residue::request(errand, "").data.as_str().matches('[').count();
         call.route(BUDGET).onward.iter().map(lines).collect::<Vec<_>>()
     };
     assert_eq!(requests(140), [140]);
