@@ -1,3 +1,5 @@
+-- Each `data` comes last, after `padding` of zeros that keeps it out of the b-tree's own pages.
+
 -- Consecutive entries of one put.
 CREATE TABLE blocks (
     id           INTEGER PRIMARY KEY,
@@ -9,10 +11,9 @@ CREATE TABLE blocks (
     kind         BIGINT NOT NULL,
     first_number BIGINT NOT NULL,
     last_number  BIGINT NOT NULL,
-    at           BIGINT NOT NULL,
     segment      BIGINT NOT NULL,
     entries      BIGINT NOT NULL,
-    -- Last, so that the columns above are read without it.
+    padding      BLOB NOT NULL,
     data         BLOB NOT NULL
 );
 CREATE INDEX blocks_by_customer ON blocks (tenant, customer, kind);
@@ -27,6 +28,7 @@ CREATE TABLE segments (
     is_open BIGINT NOT NULL,
     entries BIGINT NOT NULL DEFAULT 0,
     terms   BIGINT NOT NULL DEFAULT 0,
+    padding BLOB,
     data    BLOB
 );
 CREATE INDEX segments_by_kind ON segments (tenant, kind, is_open, entries, terms);
@@ -34,6 +36,7 @@ CREATE INDEX segments_by_kind ON segments (tenant, kind, is_open, entries, terms
 -- Which of a segment's entries have a term or tag, for all those in one bucket.
 CREATE TABLE postings (
     -- The segment times the number of buckets, plus the bucket.
-    id   INTEGER PRIMARY KEY,
-    data BLOB NOT NULL
+    id      INTEGER PRIMARY KEY,
+    padding BLOB NOT NULL,
+    data    BLOB NOT NULL
 );

@@ -31,11 +31,14 @@ type Result<T> = std::result::Result<T, IndexError>;
 /// - A **block** is one row with up to 32 entries of one put, whole. A customer's search scans their blocks, and so
 ///   is exact and takes no longer in a large tenant.
 /// - A **segment** is some thousands of a tenant's entries of one kind. New blocks join the open segment, which is
-///   scanned like a customer. The put that fills it packs it into one row of one-bit codes and some hundreds of rows
+///   scanned like a customer. The put that fills it packs it into one row of one-bit codes and some dozens of rows
 ///   of **postings**, the lists of the entries that have each term and tag.
 /// - A tenant's search reads every packed segment's codes, and its postings of the query's terms and tags. Filters,
 ///   statistics and the best by terms are exact. The codes give a shortlist, which is rescored from its blocks.
 /// - A packed segment is a function of its blocks. Removing a block packs the segment again, so nothing of it stays.
+///
+/// When a conversation, customer or tenant has been removed, no byte of its vectors, terms or tags is in the file or
+/// its log. Its keys, which are keyed hashes, may linger in the unused part of a page.
 #[derive(Clone, Debug)]
 pub struct SqliteIndex {
     database: Database,

@@ -1,6 +1,6 @@
 //! What the embedded adapter promises beyond the port's suite.
 
-use std::{collections::HashSet, fs};
+use std::{collections::BTreeSet, fs};
 
 use callmem_domain::{ConversationKey, CustomerKey, Revision, Tenant};
 use callmem_index::{Batch, Entry, Index, Kind, Query, Selection, SqliteIndex, Vector};
@@ -16,7 +16,7 @@ fn tenant() -> Tenant {
     "acme".parse().unwrap()
 }
 
-/// A call whose key, terms and tags are its own.
+/// A call whose terms and tags are its own.
 fn call(random: &mut Rng, customer: u8, turns: usize, terms: usize) -> Batch {
     let revision = Revision { conversation: ConversationKey(random.u128(..).to_le_bytes()), number: 1 };
     let entry = |number| Entry {
@@ -30,25 +30,20 @@ fn call(random: &mut Rng, customer: u8, turns: usize, terms: usize) -> Batch {
     Batch { kind: Kind::Turn, revision, numbers: Batch::ALL, customer, at: 0, entries }
 }
 
-/// How many of the calls' keys, terms and tags are in some file, and how many they have.
-fn traces<'a>(folder: &TempDir, calls: impl Iterator<Item = &'a Batch>) -> (usize, usize) {
-    let files = fs::read_dir(folder.path()).unwrap().map(|file| fs::read(file.unwrap().path()).unwrap());
-    let bytes = Vec::from_iter(files.flatten());
-    let present: HashSet<&[u8]> = bytes.windows(8).collect();
-    let mut marks = Vec::new();
-    for call in calls {
-        marks.push(call.revision.conversation.to_string().as_bytes()[..8].to_vec());
-        let hashes = call.entries.iter().flat_map(|entry| [entry.terms[0], entry.tags[0]]);
-        marks.extend(hashes.map(|hash| hash.to_le_bytes().to_vec()));
-    }
-    (marks.iter().filter(|mark| present.contains(&mark[..])).count(), marks.len())
+/// How many of the calls' terms and tags are in these bytes, and how many they have.
+fn traces(bytes: &[u8], calls: &[&Batch]) -> (usize, usize) {
+    let entries = calls.iter().flat_map(|call| &call.entries);
+    let mut marks = BTreeSet::from_iter(entries.flat_map(|entry| [entry.terms[0], entry.tags[0]]));
+    let all = marks.len();
+    bytes.array_windows().for_each(|&eight| _ = marks.remove(&u64::from_le_bytes(eight)));
+    (all - marks.len(), all)
 }
 
 #[tokio::test]
 async fn a_removal_leaves_no_bytes_and_another_process_sees_it() {
     let (folder, mut random) = (TempDir::new().unwrap(), Rng::with_seed(1));
-    let (index, other) = (open(&folder).await, open(&folder).await);
-    let calls = Vec::from_iter((0..120).map(|number| call(&mut random, number % 3, 1 + usize::from(number) % 20, 1)));
+    let (index, other) = (open(&folder).await.with_segments_of(600), open(&folder).await);
+    let calls = Vec::from_iter((0..200).map(|number| call(&mut random, (number % 10) as u8, 1 + number % 13, 1)));
     for call in &calls {
         index.put(&tenant(), call).await.unwrap();
     }
@@ -56,19 +51,27 @@ async fn a_removal_leaves_no_bytes_and_another_process_sees_it() {
     let with_term = async || other.search(&tenant(), &query, 1).await.unwrap().statistics.entries_with_term;
     assert_eq!(with_term().await, [1]);
 
-    index.remove(&tenant(), Selection::Customer(CustomerKey([0; 16]))).await.unwrap();
+    for customer in 0..9 {
+        index.remove(&tenant(), Selection::Customer(CustomerKey([customer; 16]))).await.unwrap();
+    }
     assert_eq!(with_term().await, [0]);
-    assert_eq!(traces(&folder, calls.iter().step_by(3)).0, 0);
-    let (kept, all) = traces(&folder, calls.iter().skip(1).step_by(3));
+    let (kept, removed): (Vec<_>, Vec<_>) = calls.iter().partition(|call| call.customer == Some(CustomerKey([9; 16])));
+    let files = fs::read_dir(folder.path()).unwrap().map(|file| fs::read(file.unwrap().path()).unwrap());
+    let bytes = Vec::from_iter(files.flatten());
+    assert_eq!(traces(&bytes, &removed).0, 0);
+    // A b-tree page leaves a copy behind too seldom to be caught here, so nothing may be in one. It starts with its type.
+    let file = fs::read(folder.path().join("index.db")).unwrap();
+    assert_eq!(traces(&Vec::from_iter(file.chunks(4096).filter(|page| page[0] != 0)).concat(), &kept).0, 0);
+    let (kept, all) = traces(&bytes, &kept);
     assert!(kept * 100 > all * 99, "only a mark that is cut by the end of a page can be overlooked");
 }
 
 #[tokio::test]
 async fn segments_that_shrink_are_merged_and_none_outlives_its_entries() {
     let (folder, mut random) = (TempDir::new().unwrap(), Rng::with_seed(2));
-    let index = open(&folder).await;
+    let index = open(&folder).await.with_segments_of(200);
     for number in 0..100 {
-        index.put(&tenant(), &call(&mut random, u8::from(number % 10 == 0), 10, 1)).await.unwrap();
+        index.put(&tenant(), &call(&mut random, u8::from(number % 10 == 0), 20, 1)).await.unwrap();
     }
     let count = async |sql| sqlx::query_scalar::<_, i64>(sql).fetch_one(index.database().reader()).await.unwrap();
     assert_eq!(count("SELECT COUNT(*) FROM segments").await, 10);

@@ -2,7 +2,7 @@
 
 use std::{iter, ops::Range};
 
-use callmem_domain::{CustomerKey, Revision};
+use callmem_domain::{ConversationKey, CustomerKey, Revision};
 use sqlx::{Row, any::AnyRow};
 
 use super::{
@@ -11,7 +11,7 @@ use super::{
     bytes::{Reader, Writer},
     damaged,
 };
-use crate::{Entry, EntryId, Kind, Query, Term, Vector};
+use crate::{Batch, Entry, EntryId, Kind, Query, Term, Vector};
 
 /// Rescoring one entry reads its whole block.
 const MAX_ENTRIES: usize = 32;
@@ -19,10 +19,7 @@ const MAX_ENTRIES: usize = 32;
 /// A statement that gives blocks, from what follows its `FROM`.
 macro_rules! select_blocks {
     ($from:literal) => {
-        sqlx::query(concat!(
-            "SELECT blocks.id, customer, conversation, revision, blocks.kind, at, blocks.data FROM ",
-            $from
-        ))
+        sqlx::query(concat!("SELECT blocks.id, blocks.data FROM ", $from))
     };
 }
 pub(super) use select_blocks;
@@ -34,6 +31,8 @@ pub struct Block {
     pub customer: Option<CustomerKey>,
     pub at: i64,
     data: Vec<u8>,
+    /// Where the entries begin.
+    start: usize,
 }
 
 pub struct Stored<'a> {
@@ -52,8 +51,14 @@ pub fn cut<'a, 'e>(mut entries: &'a [&'e Entry]) -> impl Iterator<Item = &'a [&'
     })
 }
 
-pub fn encode(entries: &[&Entry]) -> Vec<u8> {
+/// It repeats what the row's columns say, as each column costs more to fetch than an entry does to scan.
+pub fn encode(batch: &Batch, entries: &[&Entry]) -> Vec<u8> {
     let mut data = Writer::default();
+    data.number(batch.kind as usize);
+    data.array(batch.revision.conversation.0);
+    data.array(batch.revision.number.to_le_bytes());
+    data.list(batch.customer.iter().map(|customer| customer.0));
+    data.array(batch.at.to_le_bytes());
     for entry in entries {
         [entry.number, entry.chars.start, entry.chars.end].into_iter().for_each(|number| data.number(number));
         data.list(entry.vector.as_bytes().iter().map(|&byte| [byte]));
@@ -66,25 +71,25 @@ pub fn encode(entries: &[&Entry]) -> Vec<u8> {
 impl Block {
     /// From a row of [`select_blocks`].
     pub fn read(row: &AnyRow) -> Result<Self> {
-        let conversation = row.try_get::<&str, _>(2)?.parse().map_err(|_| damaged())?;
-        let data: Vec<u8> = row.try_get(6)?;
+        Self::decode(row.try_get(0)?, row.try_get(1)?).ok_or_else(damaged)
+    }
+
+    fn decode(id: i64, data: Vec<u8>) -> Option<Self> {
         let mut rest = Reader(&data);
+        let kind = *Kind::ALL.get(rest.number()?)?;
+        let revision =
+            Revision { conversation: ConversationKey(rest.array()?), number: u32::from_le_bytes(rest.array()?) };
+        let customer = rest.list()?.first().copied().map(CustomerKey);
+        let (at, start) = (i64::from_le_bytes(rest.array()?), data.len() - rest.0.len());
         while !rest.is_empty() {
-            Stored::read(&mut rest).ok_or_else(damaged)?;
+            Stored::read(&mut rest)?;
         }
-        Ok(Self {
-            id: row.try_get(0)?,
-            customer: row.try_get::<&str, _>(1)?.parse().ok(),
-            revision: Revision { conversation, number: row.try_get::<i64, _>(3)? as u32 },
-            kind: *Kind::ALL.get(row.try_get::<i64, _>(4)? as usize).ok_or_else(damaged)?,
-            at: row.try_get(5)?,
-            data,
-        })
+        Some(Self { id, kind, revision, customer, at, data, start })
     }
 
     /// In order of number.
     pub fn entries(&self) -> impl Iterator<Item = Stored<'_>> {
-        let mut rest = Reader(&self.data);
+        let mut rest = Reader(&self.data[self.start..]);
         iter::from_fn(move || Stored::read(&mut rest))
     }
 

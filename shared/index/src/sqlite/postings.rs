@@ -8,8 +8,10 @@ use super::{
 };
 use crate::{Bm25, Term};
 
-/// A segment's lists share this many rows, half for terms and half for tags.
-pub const BUCKETS: i64 = 256;
+/// A segment's lists share this many rows: first those of terms, and then those of tags.
+pub const BUCKETS: i64 = (TERM_BUCKETS + TAG_BUCKETS) as i64;
+const TERM_BUCKETS: u64 = 64;
+const TAG_BUCKETS: u64 = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Key {
@@ -19,10 +21,9 @@ pub enum Key {
 
 impl Key {
     pub fn bucket(self) -> i64 {
-        let half = BUCKETS / 2;
         match self {
-            Self::Term(term) => (term % half as u64) as i64,
-            Self::Tag(tag) => (tag % half as u64) as i64 + half,
+            Self::Term(term) => (term % TERM_BUCKETS) as i64,
+            Self::Tag(tag) => (TERM_BUCKETS + tag % TAG_BUCKETS) as i64,
         }
     }
 

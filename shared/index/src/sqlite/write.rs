@@ -14,7 +14,18 @@ use super::{
 use crate::{Batch, Entry, Selection};
 
 /// A block counts as at least this many entries towards filling a segment, as small ones are slow to scan.
-const MIN_BLOCK_WEIGHT: i64 = 8;
+const MIN_BLOCK_WEIGHT: i64 = 16;
+
+/// How many zeros before `data` make it fill the ends of whole overflow pages, and no part of a b-tree page.
+///
+/// When SQLite balances a b-tree it may leave a copy of a row in the unused part of a page, where even
+/// `secure_delete` never finds it. Overflow pages are not moved, and are zeroed when freed. The two sizes are those
+/// of its file format for pages of 4096 bytes.
+fn padding(data: &[u8]) -> i64 {
+    const LEAST_IN_A_LEAF: usize = 489;
+    const IN_AN_OVERFLOW_PAGE: usize = 4092;
+    (LEAST_IN_A_LEAF + data.len().next_multiple_of(IN_AN_OVERFLOW_PAGE) - data.len()) as i64
+}
 
 /// One transaction.
 pub struct Writer<'a> {
@@ -28,7 +39,7 @@ impl Writer<'_> {
         let delete = sqlx::query(
             "DELETE FROM blocks WHERE tenant = $1 AND conversation = $2 AND revision = $3 AND kind = $4
              AND last_number >= $5 AND first_number < $6
-             RETURNING id, customer, conversation, revision, kind, at, data, segment",
+             RETURNING id, data, segment",
         );
         let [start, end] = [batch.numbers.start, batch.numbers.end].map(|number| number.min(Batch::ALL.end) as i64);
         let replaced = (delete.bind(self.tenant.as_str()).bind(batch.revision.conversation.to_string()))
@@ -72,10 +83,10 @@ impl Writer<'_> {
         let mut entries: Vec<&Entry> = batch.entries.iter().collect();
         entries.sort_by_key(|entry| entry.number);
         for entries in block::cut(&entries) {
-            let segment = self.open_segment(batch.kind as i64).await?;
+            let (segment, data) = (self.open_segment(batch.kind as i64).await?, block::encode(batch, entries));
             sqlx::query(
-                "INSERT INTO blocks (tenant, customer, conversation, revision, kind, first_number, last_number, at,
-                 segment, entries, data) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)",
+                "INSERT INTO blocks (tenant, customer, conversation, revision, kind, first_number, last_number, segment,
+                 entries, padding, data) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, zeroblob($10), $11)",
             )
             .bind(self.tenant.as_str())
             .bind(batch.customer.map(|customer| customer.to_string()).unwrap_or_default())
@@ -84,10 +95,10 @@ impl Writer<'_> {
             .bind(batch.kind as i64)
             .bind(entries[0].number as i64)
             .bind(entries[entries.len() - 1].number as i64)
-            .bind(batch.at)
             .bind(segment)
             .bind(entries.len() as i64)
-            .bind(block::encode(entries))
+            .bind(padding(&data))
+.bind(data)
             .execute(&mut *self.tx)
             .await?;
             self.pack_if_full(segment).await?;
@@ -140,16 +151,17 @@ impl Writer<'_> {
     async fn pack(&mut self, segment: i64) -> Result<()> {
         let rows = select_blocks!("blocks WHERE segment = $1").bind(segment).fetch_all(&mut *self.tx).await?;
         let packed = segment::pack(&rows.into_iter().map(|row| Block::read(&row)).collect::<Result<Vec<_>>>()?);
-        sqlx::query("UPDATE segments SET is_open = 0, entries = $2, terms = $3, data = $4 WHERE id = $1")
+        sqlx::query("UPDATE segments SET is_open = 0, entries = $2, terms = $3, padding = zeroblob($4), data = $5 WHERE id = $1")
             .bind(segment)
             .bind(packed.entries as i64)
             .bind(packed.terms as i64)
-            .bind(packed.data)
+            .bind(padding(&packed.data))
+.bind(packed.data)
             .execute(&mut *self.tx)
             .await?;
         for (bucket, data) in packed.postings {
-            let insert = sqlx::query("INSERT INTO postings (id, data) VALUES ($1, $2)");
-            insert.bind(segment * BUCKETS + bucket).bind(data.0).execute(&mut *self.tx).await?;
+            let insert = sqlx::query("INSERT INTO postings (id, padding, data) VALUES ($1, zeroblob($2), $3)");
+            insert.bind(segment * BUCKETS + bucket).bind(padding(&data.0)).bind(data.0).execute(&mut *self.tx).await?;
         }
         Ok(())
     }
