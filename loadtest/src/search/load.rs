@@ -40,7 +40,7 @@ pub struct Loaded {
     #[serde(skip)]
     pub data: PathBuf,
     turns: u32,
-    /// Customers whose calls were ingested. Only they have facts and commitments.
+    /// Customers whose calls were ingested. Only they have links, and the digests that a brief reads.
     pub ingested: Vec<String>,
     pub copied: Vec<String>,
     /// Turns that were not stored.

@@ -65,6 +65,8 @@ impl Original {
         tx.add_customer(&customer_key, input.customer, customer).await?;
         tx.put_turns(&key, revision, &self.turns).await?;
         tx.put_records(&key, revision, 0, &self.records).await?;
+        let claimed = callmem_memory::entries(&header, &self.turns, &self.records, time, |text| hashes.term(text));
+        tx.put_entries(&key, hashes, revision, &claimed).await?;
         if let Some(summary) = &self.summary {
             tx.put_call_summary(&key, revision, summary).await?;
         }
