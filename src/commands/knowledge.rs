@@ -87,8 +87,10 @@ async fn add(client: &Client, files: Vec<files::File>, replace: bool, output: &O
                 output.print(&added)?;
                 if !added.unread_pages.is_empty() {
                     let pages = a_few(&Vec::from_iter(added.unread_pages.iter().map(usize::to_string)));
-                    output
-                        .note(format_args!("{}: pages that are only pictures were not read: {pages}", path.display()));
+                    output.note(format_args!(
+                        "{}: these pages are scans or damaged, and were not read: {pages}",
+                        path.display()
+                    ));
                 }
             }
             Err(error) => {

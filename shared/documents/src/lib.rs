@@ -36,7 +36,7 @@ pub enum Format {
 pub struct Document {
     pub format: Format,
     pub markdown: String,
-    /// The pages of a PDF that are pictures without a text layer, counting from 1.
+    /// The pages of a PDF that are scans or are damaged, counting from 1.
     pub unread_pages: Vec<usize>,
 }
 

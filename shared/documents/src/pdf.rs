@@ -32,18 +32,19 @@ pub fn read(bytes: &[u8]) -> Result<Document> {
     }
     let pdf = file::open(bytes)?;
     let mut painter = painter::Painter::new(&pdf);
-    let (mut pages, mut unread_pages, mut has_text) = (Vec::new(), Vec::new(), false);
+    let (mut pages, mut unread_pages) = (Vec::new(), Vec::new());
+    let (mut has_text, mut is_damaged) = (false, false);
     for id in pdf.page_iter() {
         let page = painter.page(id)?;
-        if page.is_scan() {
+        if page.is_scan() || page.is_cut_short {
             unread_pages.push(pages.len() + 1);
-        } else {
-            has_text |= !page.lines.is_empty();
         }
+        has_text |= !page.is_scan() && !page.lines.is_empty();
+        is_damaged |= page.is_cut_short;
         pages.push(page.lines);
     }
     if !has_text && !unread_pages.is_empty() {
-        return Err(DocumentError::Scanned);
+        return Err(if is_damaged { DocumentError::Damaged } else { DocumentError::Scanned });
     }
     let chars = || pages.iter().flatten().flat_map(|line| line.text.chars());
     if chars().filter(|&c| c == char::REPLACEMENT_CHARACTER).count() * UNKNOWN_SHARE > chars().count() {

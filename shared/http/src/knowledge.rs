@@ -49,7 +49,7 @@ pub struct Changed {
     #[serde(flatten)]
     pub document: Document,
     pub status: Change,
-    /// The pages of a PDF that are pictures without a text layer, counting from 1.
+    /// The pages of a PDF that are scans or are damaged, counting from 1.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub unread_pages: Vec<usize>,
 }

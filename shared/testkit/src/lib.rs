@@ -5,6 +5,7 @@ pub mod bus;
 pub mod calls;
 pub mod index;
 pub mod keys;
+pub mod knowledge;
 pub mod memory;
 pub mod store;
 

@@ -17,6 +17,8 @@ conform!(memory, sqlite_memory);
 conform!(memory, postgres_memory, #[cfg_attr(not(postgres), ignore = "needs CALLMEM_TEST_POSTGRES_URL")]);
 conform!(keys, sqlite_keys);
 conform!(keys, postgres_keys, #[cfg_attr(not(postgres), ignore = "needs CALLMEM_TEST_POSTGRES_URL")]);
+conform!(knowledge, sqlite_knowledge);
+conform!(knowledge, postgres_knowledge, #[cfg_attr(not(postgres), ignore = "needs CALLMEM_TEST_POSTGRES_URL")]);
 conform!(index, sqlite_index);
 conform!(index, packed_sqlite_index);
 conform!(blobs, folder_blobs);
@@ -60,6 +62,14 @@ async fn postgres_keys() -> (Location, ()) {
     connection.execute(AssertSqlSafe(format!("CREATE SCHEMA {schema}"))).await.unwrap();
     let separator = if url.contains('?') { '&' } else { '?' };
     (Location::Postgres { url: format!("{url}{separator}options[search_path]={schema}") }, ())
+}
+
+async fn sqlite_knowledge() -> (Location, TempDir) {
+    sqlite_keys().await
+}
+
+async fn postgres_knowledge() -> (Location, ()) {
+    postgres_keys().await
 }
 
 async fn sqlite_index() -> (SqliteIndex, TempDir) {

@@ -11,6 +11,8 @@ const LEADS_ELSEWHERE: &[&str] = &[
 ];
 /// "Use the code SAVE20".
 const OFFERS_A_CODE: &[&str] = &["apply", "enter", "quote", "use", "using", "with"];
+/// Enough for the three words before a value.
+const LEAD_BYTES: usize = 48;
 
 pub fn mask(markdown: &str, rules: &Extractor) -> MaskedText {
     MaskedText::derived(clauses(markdown).map(|clause| mask_clause(clause, rules)).collect())
@@ -53,8 +55,9 @@ fn mask_clause(clause: &str, rules: &Extractor) -> String {
 
 fn reads_as_policy(before: &str, taken: &str, after: &str) -> bool {
     let is_plain_words = taken.chars().all(|c| c.is_lowercase() || " -\n".contains(c));
-    let words = Vec::from_iter(before.rsplit([' ', '\n']).skip(1).take(3).map(str::to_lowercase));
-    match Vec::from_iter(words.iter().map(String::as_str)).as_slice() {
+    let near = before[before.ceil_char_boundary(before.len().saturating_sub(LEAD_BYTES))..].to_lowercase();
+    let Some(lead) = near.trim_end_matches(['*', '`', '"']).strip_suffix([' ', '\n']) else { return false };
+    match Vec::from_iter(lead.split_whitespace().rev().take(3)).as_slice() {
         ["code", "the", verb] | ["code", verb, ..] if OFFERS_A_CODE.contains(verb) => true,
         // "The question is chosen at sign-up", where a password would end its clause.
         ["is" | "was", ..] if is_plain_words => {
@@ -89,6 +92,7 @@ mod tests {
             "Password:\n`[hunter22]`",
             "The password is [marmalade] and never changes.",
             "- The café's wifi password is [marmalade].\n- SSN [123-45-6789]",
+            "Fill in the form PIN:[4821]",
             "| PIN | [4821] |",
             "Mr. Lee was born on [3 May 1980], and his date of birth is [May 3, 1980].",
             "Charge it after [4111111111111111] fails.",

@@ -3,7 +3,7 @@
 use super::{tree::Element, writer};
 
 /// Cells are padded to stay in their columns only this far across.
-const MAX_COLUMNS: usize = 64;
+const MAX_COLUMNS: usize = 32;
 
 /// None for a table that lays out a page, or has content outside its cells.
 pub fn rows(table: &Element) -> Option<Vec<String>> {
@@ -13,14 +13,12 @@ pub fn rows(table: &Element) -> Option<Vec<String>> {
     let groups = table.elements().filter(|child| child.name != "caption");
     let rows = groups.flat_map(|child| if child.name == "tr" { vec![child] } else { child.elements().collect() });
     let mut covered = [0; MAX_COLUMNS];
-    let rows: Vec<Vec<String>> =
-        rows.map(|row| cells(row, &mut covered)).filter(|cells| cells.iter().any(|cell| !cell.is_empty())).collect();
-    let width = rows.iter().map(Vec::len).max().filter(|&width| width > 1)?;
-    let rule = vec!["---".to_owned(); width];
-    let mut header = rows[0].clone();
-    header.resize(width, String::new());
-    let lines = [&header, &rule].into_iter().chain(&rows[1..]);
-    Some(lines.map(|cells| format!("| {} |", cells.join(" | "))).collect())
+    let rows = rows.map(|row| cells(row, &mut covered)).filter(|cells| cells.iter().any(|cell| !cell.is_empty()));
+    let (widths, mut lines): (Vec<_>, Vec<_>) = rows.map(|it| (it.len(), format!("| {} |", it.join(" | ")))).unzip();
+    let width = widths.iter().copied().max().filter(|&width| width > 1)?;
+    lines[0] += &"  |".repeat(width - widths[0]);
+    lines.insert(1, format!("|{}", " --- |".repeat(width)));
+    Some(lines)
 }
 
 fn holds_more_than_data(element: &Element) -> bool {

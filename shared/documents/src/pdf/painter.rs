@@ -21,13 +21,17 @@ use crate::{DocumentError, MAX_MARKDOWN_BYTES};
 /// Of forms in forms, and of pages in their tree.
 const MAX_DEPTH: usize = 64;
 const MAX_SAVED_STATES: usize = 4096;
+const END: &str = "End";
 const FONTS_KEPT: usize = 64;
 /// In square points.
 const HALF_A_PAGE: f32 = 240_000.0;
 const STAMP_BYTES: usize = 40;
 
+#[derive(Default)]
 pub struct Page {
     pub lines: Vec<Line>,
+    /// Its instructions turned to nonsense before their end.
+    pub is_cut_short: bool,
     picture_area: f32,
 }
 
@@ -45,7 +49,7 @@ pub struct Painter<'a> {
     fonts: HashMap<*const Dictionary, Rc<Font<'a>>>,
     text_bytes: usize,
     lines: Lines,
-    picture_area: f32,
+    page: Page,
     /// The forms that are being painted, so that none paints itself.
     forms: Vec<*const Dictionary>,
     /// What the glyphs in this stretch stand for, whatever their font says.
@@ -62,7 +66,7 @@ impl<'a> Painter<'a> {
             fonts: HashMap::new(),
             text_bytes: 0,
             lines: Lines::default(),
-            picture_area: 0.0,
+            page: Page::default(),
             forms: Vec::new(),
             actual_text: None,
             artifacts: 0,
@@ -83,20 +87,22 @@ impl<'a> Painter<'a> {
             }
         }
         (self.actual_text, self.artifacts) = (None, 0);
-        self.paint(&content, resources, State::default())?;
-        Ok(Page { lines: self.lines.take(), picture_area: std::mem::take(&mut self.picture_area) })
+        self.paint(content, resources, State::default())?;
+        Ok(Page { lines: self.lines.take(), ..std::mem::take(&mut self.page) })
     }
 
-    fn paint(&mut self, content: &[u8], resources: Option<&'a Dictionary>, mut state: State<'a>) -> Result<()> {
+    fn paint(&mut self, mut content: Vec<u8>, resources: Option<&'a Dictionary>, mut state: State<'a>) -> Result<()> {
         let mut saved = Vec::new();
-        for operation in Content::decode_iter(content) {
-            let Operation { operator, operands } = operation.map_err(explain)?;
+        // The parser stops at nonsense as it does at the end, so the end is marked.
+        content.extend(format!("\n{END}").bytes());
+        for Operation { operator, operands } in Content::decode_iter(&content).flatten() {
             let resource = |kind: &[u8]| {
                 let of_kind = self.pdf.get_dict_in_dict(resources?, kind).ok()?;
                 of_kind.get_deref(operands.first()?.as_name().ok()?, self.pdf).ok()
             };
             state.apply(&operator, &operands.iter().filter_map(|it| it.as_float().ok()).collect::<Vec<_>>());
             match (operator.as_str(), operands.last()) {
+                (END, _) => return Ok(()),
                 ("q", _) if saved.len() < MAX_SAVED_STATES => saved.push(state.clone()),
                 ("Q", _) => state = saved.pop().unwrap_or(state),
                 ("Tf", _) => {
@@ -112,26 +118,27 @@ impl<'a> Painter<'a> {
                         properties.as_dict().and_then(|it| decode_text_string(it.get(b"ActualText")?)).ok();
                 }
                 ("EMC", _) => (self.actual_text, self.artifacts) = (None, self.artifacts.saturating_sub(1)),
-                ("BI", _) => self.picture_area += state.picture_area(),
+                ("BI", _) => self.page.picture_area += state.picture_area(),
                 ("Do", _) if let Some(Object::Stream(stream)) = resource(b"XObject") => {
                     self.place(stream, resources, state.clone())?;
                 }
                 _ => {}
             }
         }
+        self.page.is_cut_short = true;
         Ok(())
     }
 
     /// Paints a picture, or a form: instructions that pages can share.
     fn place(&mut self, form: &'a Stream, resources: Option<&'a Dictionary>, mut state: State<'a>) -> Result<()> {
         if is_picture(&form.dict) {
-            self.picture_area += state.picture_area();
+            self.page.picture_area += state.picture_area();
         } else if self.forms.len() < MAX_DEPTH && !self.forms.contains(&ptr::from_ref(&form.dict)) {
             let matrix = form.dict.get(b"Matrix").and_then(Object::as_array).into_iter().flatten();
             state.apply("cm", &matrix.filter_map(|it| it.as_float().ok()).collect::<Vec<_>>());
             let content = self.budget.unpack(form)?;
             self.forms.push(&form.dict);
-            self.paint(&content, self.pdf.get_dict_in_dict(&form.dict, b"Resources").ok().or(resources), state)?;
+            self.paint(content, self.pdf.get_dict_in_dict(&form.dict, b"Resources").ok().or(resources), state)?;
             self.forms.pop();
         }
         Ok(())

@@ -162,9 +162,10 @@ fn fonts_say_which_letters_they_show() {
 }
 
 #[test]
-fn scanned_pages_among_others_are_reported() {
-    let document = read(&Pdf::new(&[&body(&["Terms."]), SCAN, ""]).bytes()).unwrap();
-    assert_eq!((document.markdown.as_str(), document.unread_pages), ("Terms.\n", vec![2]));
+fn scanned_and_damaged_pages_among_others_are_reported() {
+    let document =
+        read(&Pdf::new(&[&body(&["Terms."]), SCAN, "", &format!(") {}", body(&["Lost."]))]).bytes()).unwrap();
+    assert_eq!((document.markdown.as_str(), document.unread_pages), ("Terms.\n", vec![2, 4]));
 }
 
 #[test]
@@ -180,6 +181,7 @@ fn what_cannot_be_read_is_named() {
         (Pdf::new(&[""]).bytes(), "holds no text"),
         (good().bytes()[..400].into(), "truncated"),
         (b"%PDF-1.7\nnothing\n%%EOF".into(), "damaged"),
+        (Pdf::new(&[")"]).bytes(), "damaged"),
         (pageless.bytes(), "damaged"),
     ] {
         assert!(refusal(&file).contains(cause), "{cause}: {}", refusal(&file));
