@@ -4,9 +4,14 @@ mod add;
 mod edition;
 mod masking;
 
+use std::fmt::Display;
+
 use axum::{
     Extension, Json, Router,
-    extract::{DefaultBodyLimit, Path, Query, State, rejection::QueryRejection},
+    extract::{
+        DefaultBodyLimit, Path, Query, State,
+        rejection::{PathRejection, QueryRejection},
+    },
     routing::get,
 };
 use callmem_documents::MAX_FILE_BYTES;
@@ -35,8 +40,8 @@ async fn list(
     Extension(tenant): Caller,
     options: Result<Query<PageOptions>, QueryRejection>,
 ) -> Result<Json<Documents>, Problem> {
-    let after = options.map_err(bad_query)?.0.cursor.map(|cursor| cursor.parse::<ConversationKey>()).transpose();
-    let after = after.map_err(|_| Code::BadRequest.because("the cursor is not one that a listing gave"))?;
+    let after = options.map_err(bad_request)?.0.cursor.map(|cursor| cursor.parse::<ConversationKey>()).transpose();
+    let after = after.map_err(|_| bad_request("the cursor is not one that a listing gave"))?;
     let page = ports.store.read(&tenant).await?.documents(&ports.keys, after, PAGE_SIZE).await?;
     let cursor = page.last().map(|last| last.revision.conversation.to_string());
     Ok(Json(Documents { documents: page.into_iter().map(describe).collect(), cursor }))
@@ -45,9 +50,9 @@ async fn list(
 async fn show(
     State(Desk { ports, .. }): State<Desk>,
     Extension(tenant): Caller,
-    Path(name): Path<String>,
+    name: Result<Path<String>, PathRejection>,
 ) -> Result<Json<Shown>, Problem> {
-    let id = ports.keys.hashes(&tenant).await?.document(&name);
+    let id = ports.keys.hashes(&tenant).await?.document(&name.map_err(bad_request)?);
     let mut tx = ports.store.read(&tenant).await?;
     let (document, key) = tx.document(&ports.keys, id).await?.ok_or_else(not_found)?;
     Ok(Json(Shown { markdown: tx.markdown(&key, document.revision).await?, document: describe(document) }))
@@ -57,10 +62,10 @@ async fn show(
 async fn remove(
     State(Desk { ports, .. }): State<Desk>,
     Extension(tenant): Caller,
-    Path(name): Path<String>,
+    name: Result<Path<String>, PathRejection>,
 ) -> Result<Json<Changed>, Problem> {
     let Ports { store, keys, index, .. } = &ports;
-    let id = keys.hashes(&tenant).await?.document(&name);
+    let id = keys.hashes(&tenant).await?.document(&name.map_err(bad_request)?);
     let mut tx = store.write(&tenant, id).await?;
     tx.shown_document(id).await?.ok_or_else(not_found)?;
     let removed = tx.document(keys, id).await?;
@@ -89,6 +94,6 @@ fn not_found() -> Problem {
     Code::NotFound.because("there is no document of this name")
 }
 
-fn bad_query(rejection: QueryRejection) -> Problem {
-    Code::BadRequest.because(rejection.body_text())
+fn bad_request(cause: impl Display) -> Problem {
+    Code::BadRequest.because(cause)
 }

@@ -68,19 +68,22 @@ pub struct Edition {
     pub sections: Vec<Section>,
 }
 
-/// The sections that a search's candidates stand for.
-#[derive(Clone, Debug, Default)]
-pub struct Cited {
-    /// By revision and number, each with its document's name.
-    pub sections: BTreeMap<(Revision, usize), (String, Section)>,
-    /// A candidate's document has been replaced, perhaps since the index was asked. Asking again finds the new one.
-    pub is_outdated: bool,
-}
+/// Sections by revision and number, each with its document's name.
+pub type Cited = BTreeMap<(Revision, usize), (String, Section)>;
 
 impl Tx {
     pub async fn has_documents(&mut self) -> Result<bool> {
         let query = sqlx::query("SELECT document FROM document_texts WHERE tenant = $1 LIMIT 1");
         Ok(query.bind(self.tenant.as_str()).fetch_optional(&mut *self.sql).await?.is_some())
+    }
+
+    /// Goes up whenever a document is replaced or removed. A search during which it does may have seen both versions,
+    /// or neither, since the index and the store are read at different moments.
+    pub async fn document_changes(&mut self) -> Result<i64> {
+        let query = sqlx::query_scalar(
+            "SELECT CAST(COALESCE(SUM(shown - 1), 0) AS BIGINT) FROM documents WHERE tenant = $1 AND shown > 1",
+        );
+        Ok(query.bind(self.tenant.as_str()).fetch_one(&mut *self.sql).await?)
     }
 
     /// Those of the `wanted` sections that belong to a shown revision.
@@ -89,15 +92,11 @@ impl Tx {
         for &(revision, number) in wanted {
             by_document.entry(revision.conversation).or_default().push((revision, number));
         }
-        let mut cited = Cited::default();
+        let mut cited = Cited::new();
         for (id, wanted) in by_document {
             let Some((Document { revision: shown, about, .. }, key)) = self.document(keys, id).await? else { continue };
-            for (revision, number) in wanted {
-                cited.is_outdated |= revision < shown;
-                if revision == shown {
-                    let section = self.section(&key, shown, number).await?;
-                    cited.sections.insert((shown, number), (about.name.clone(), section));
-                }
+            for (_, number) in wanted.into_iter().filter(|(revision, _)| *revision == shown) {
+                cited.insert((shown, number), (about.name.clone(), self.section(&key, shown, number).await?));
             }
         }
         Ok(cited)

@@ -39,11 +39,13 @@ impl Shelf {
         tx.commit().await
     }
 
-    /// The texts, and whether a revision was outdated.
-    async fn cite(&self, revisions: &[Revision]) -> (Vec<String>, bool) {
+    /// The texts, and the count of changes.
+    async fn cite(&self, revisions: &[Revision]) -> (Vec<String>, i64) {
         let wanted = Vec::from_iter(revisions.iter().map(|&revision| (revision, 0)));
-        let cited = self.store.read(&self.tenant).await.unwrap().cite_sections(&self.keys, &wanted).await.unwrap();
-        (cited.sections.values().map(|(_, section)| section.text.as_str().into()).collect(), cited.is_outdated)
+        let mut tx = self.store.read(&self.tenant).await.unwrap();
+        let cited = tx.cite_sections(&self.keys, &wanted).await.unwrap();
+        let texts = cited.values().map(|(_, section)| section.text.as_str().into()).collect();
+        (texts, tx.document_changes().await.unwrap())
     }
 }
 
@@ -58,12 +60,12 @@ mod tests {
     pub async fn one_revision_is_cited_and_never_an_earlier_one(location: &Location) {
         let shelf = Shelf::open(location).await;
         let all @ [old, slow, new] = [shelf.reserve(1).await, shelf.reserve(1).await, shelf.reserve(1).await];
-        assert_eq!(shelf.cite(&all).await, (vec![], false));
+        assert_eq!(shelf.cite(&all).await, (vec![], 0));
         shelf.show(old, "old", None).await.unwrap();
-        assert_eq!(shelf.cite(&all).await, (vec!["old".into()], false));
+        assert_eq!(shelf.cite(&all).await, (vec!["old".into()], 0));
         shelf.show(new, "new", None).await.unwrap();
         assert!(matches!(shelf.show(slow, "slow", None).await, Err(StoreError::Stale)));
-        assert_eq!(shelf.cite(&all).await, (vec!["new".into()], true));
+        assert_eq!(shelf.cite(&all).await, (vec!["new".into()], 2));
     }
 
     pub async fn documents_are_listed_and_found_for_their_tenant_while_they_have_a_key(location: &Location) {

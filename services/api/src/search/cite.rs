@@ -93,7 +93,7 @@ impl<'a> Citer<'a> {
         }
         let mut tx = api.ports.store.read(tenant).await?;
         let sections = Vec::from_iter(of_kind(Kind::Document).map(|it| (it.id.revision, it.id.number)));
-        let mut sections = tx.cite_sections(&api.ports.keys, &sections).await?.sections;
+        let mut sections = tx.cite_sections(&api.ports.keys, &sections).await?;
         let ids = batch.iter().map(|it| it.candidate.id);
         let calls = ids.filter(|id| id.kind != Kind::Document).map(|id| id.revision).collect();
         self.open_calls(&mut tx, calls).await?;

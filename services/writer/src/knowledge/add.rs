@@ -26,7 +26,7 @@ use callmem_store::{
     knowledge::{Document, Edition},
 };
 
-use super::{bad_query, describe, edition};
+use super::{bad_request, describe, edition};
 use crate::Desk;
 
 pub async fn add(
@@ -35,11 +35,11 @@ pub async fn add(
     options: Result<Query<AddOptions>, QueryRejection>,
     file: Result<Bytes, BytesRejection>,
 ) -> Result<Json<Changed>, Problem> {
-    let Query(AddOptions { mut name, origin, replace }) = options.map_err(bad_query)?;
-    check_id(&name).map_err(|error| Code::BadRequest.because(format!("the name is unfit: {error}")))?;
+    let Query(AddOptions { mut name, origin, replace }) = options.map_err(bad_request)?;
+    check_id(&name).map_err(|error| bad_request(error.to_string().replace("`id`", "`name`")))?;
     let file = file.map_err(|rejection| match rejection.status() {
         StatusCode::PAYLOAD_TOO_LARGE => refuse(DocumentError::FILE_TOO_LARGE),
-        _ => Code::BadRequest.because(rejection.body_text()),
+        _ => bad_request(rejection),
     })?;
     let mut document = blocking(move || callmem_documents::read(&file)).await?.map_err(refuse)?;
     let unread_pages = std::mem::take(&mut document.unread_pages);
