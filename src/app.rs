@@ -23,9 +23,6 @@ use crate::{
     models::Models,
 };
 
-/// A person is waiting, so an outage is reported sooner than it is outlasted.
-const PATIENCE: Duration = Duration::from_secs(20);
-
 pub struct App {
     pub models: Models,
     pub client: Client,
@@ -89,12 +86,13 @@ impl App {
     }
 
     /// Starts every handler. They also take up whatever an earlier process left unfinished.
-    pub async fn start_workers(&self) -> Result<(Supervisor, Presence)> {
+    /// Without `patience`, they wait for a store or a model for as long as it takes.
+    pub async fn start_workers(&self, patience: Option<Duration>) -> Result<(Supervisor, Presence)> {
         let Self { models: Models { whisper, threads, .. }, gateway, .. } = self;
         // One more than there are cores, so that they are busy while a handler waits for a store.
         let at_once = threads + 1;
         let (extractor, Prompts { residue, frontier }) = (self.extractor(at_once)?, self.config.ladder.prompts()?);
-        let mut policy = Policy { patience: Some(PATIENCE), ..Policy::default() };
+        let mut policy = Policy { patience, ..Policy::default() };
         if self.goal != Goal::Memory {
             // Each call is printed with its summary.
             policy.deference = Duration::ZERO;

@@ -10,7 +10,7 @@ use tokio::net::TcpListener;
 
 use super::{
     Outcome,
-    working::{Interrupted, with_workers},
+    working::{Interrupted, beside},
 };
 use crate::{app::App, config::Config, output::Output};
 
@@ -22,7 +22,7 @@ pub async fn run(app: &App, address: SocketAddr, tenant: Tenant, output: &Output
     output.note(format_args!("listening on http://{}", listener.local_addr()?));
     let ok = get(async || "ok\n");
     let routes = behind_key(app.router.clone(), &key, tenant).route("/healthz", ok.clone()).route("/readyz", ok);
-    match with_workers(app, output, async { Ok(axum::serve(listener, routes).await?) }).await {
+    match beside(app.start_workers(None).await?, output, async { Ok(axum::serve(listener, routes).await?) }).await {
         Err(error) if !error.is::<Interrupted>() => Err(error),
         _ => Ok(Outcome::Done),
     }

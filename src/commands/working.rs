@@ -1,12 +1,26 @@
 //! Running the services for as long as a command has need of them.
 
+use std::time::Duration;
+
 use anyhow::{Result, anyhow};
+use callmem_runtime::{Presence, Supervisor};
 
 use crate::{app::App, output::Output};
 
+/// A person is waiting, so an outage is reported sooner than it is outlasted.
+const PATIENCE: Duration = Duration::from_secs(20);
+
 /// Does `job` while the workers run, unless one of them fails or the user interrupts.
 pub async fn with_workers<T>(app: &App, output: &Output, job: impl Future<Output = Result<T>>) -> Result<T> {
-    let (mut workers, _presence) = app.start_workers().await?;
+    beside(app.start_workers(Some(PATIENCE)).await?, output, job).await
+}
+
+/// The same, for workers that are already running.
+pub async fn beside<T>(
+    (mut workers, _presence): (Supervisor, Presence),
+    output: &Output,
+    job: impl Future<Output = Result<T>>,
+) -> Result<T> {
     let outcome = tokio::select! {
         biased;
         failure = workers.failure() => Err(failure.into()),
