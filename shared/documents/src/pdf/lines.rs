@@ -87,7 +87,7 @@ impl Line {
         let is_cell = gap > COLUMN || gap > TIGHT_COLUMN && next.is_placed && !owes_space;
         if is_cell && !is_marker(&self.text) {
             self.text += CELL_BREAK;
-        } else if owes_space || gap > SPACE || gap < -COLUMN {
+        } else if owes_space || !(-COLUMN..=SPACE).contains(&gap) {
             self.text.push(' ');
         } else if is_raised && !self.is_raised && text.starts_with(|c: char| c.is_ascii_digit()) {
             // Unmarked, a footnote's number would join a price.
