@@ -2,6 +2,7 @@
 
 mod ledger;
 mod matter;
+mod telling;
 #[cfg(test)]
 mod tests;
 

@@ -2,7 +2,7 @@
 
 use std::{collections::HashMap, fmt};
 
-use callmem_domain::{CallTime, Citation, Header, MaskedTurn, Record, Span, Tier};
+use callmem_domain::{CallTime, Citation, Header, MaskedTurn, Mode, Record, Span, Tier};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use strum::VariantArray;
@@ -47,7 +47,7 @@ pub struct Entry {
     /// Of what is said and the conversation, so it is the same when the call is read again.
     pub id: Mark,
     /// Of what is said alone.
-    pub subject: Mark,
+    pub content: Mark,
     pub conversation: String,
     pub said_at: Option<CallTime>,
     pub learnt_at: Timestamp,
@@ -58,17 +58,29 @@ pub struct Entry {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Shelf {
     Claims(Key),
-    /// What people wrote, which no number of calls may crowd out.
+    /// Values and wishes that people gave or corrected, which no number of calls or other notes may crowd out.
+    Decisions,
+    /// The details and references that people noted.
     Notes,
     Promises,
     Resolutions,
 }
 
-impl Shelf {
-    pub const OF_COMMITMENTS: [Self; 2] = [Self::Promises, Self::Resolutions];
+/// What a dossier is read for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Subject {
+    Facts,
+    Commitments,
+}
 
-    pub fn of_facts() -> Vec<Self> {
-        Key::VARIANTS.iter().copied().map(Self::Claims).chain([Self::Notes]).collect()
+impl Subject {
+    pub fn shelves(self) -> Vec<Shelf> {
+        match self {
+            Self::Facts => {
+                Key::VARIANTS.iter().copied().map(Shelf::Claims).chain([Shelf::Decisions, Shelf::Notes]).collect()
+            }
+            Self::Commitments => vec![Shelf::Promises, Shelf::Resolutions],
+        }
     }
 }
 
@@ -76,6 +88,7 @@ impl fmt::Display for Shelf {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Claims(key) => key.fmt(f),
+            Self::Decisions => "decisions".fmt(f),
             Self::Notes => "notes".fmt(f),
             Self::Promises => "promises".fmt(f),
             Self::Resolutions => "resolutions".fmt(f),
@@ -99,7 +112,7 @@ impl Entry {
     fn new(header: &Header, statement: Statement, learnt_at: Timestamp, hash: impl Fn(&str) -> u64) -> Self {
         let hash = |text: &str| Mark(hash(&format!("mark/{text}")));
         let said = |remark: &Remark| Words::of(&remark.text).iter().collect::<Vec<_>>().join(" ");
-        let subject = match &statement {
+        let content = match &statement {
             Statement::Claim(claim) => {
                 let channel = claim.channel().map(|channel| channel.to_string()).unwrap_or_default();
                 format!("{}/{channel}/{}", claim.key, Form::of(claim.key, &claim.value))
@@ -107,8 +120,8 @@ impl Entry {
             Statement::Promise(remark) => format!("promise/{}/{}", remark.by, said(remark)),
             Statement::Resolution(remark) => format!("resolution/{}", said(remark)),
         };
-        let (id, subject) = (hash(&format!("{subject}\n{}", header.id)), hash(&subject));
-        Self { id, subject, conversation: header.id.clone(), said_at: header.started_at, learnt_at, statement }
+        let (id, content) = (hash(&format!("{content}\n{}", header.id)), hash(&content));
+        Self { id, content, conversation: header.id.clone(), said_at: header.started_at, learnt_at, statement }
     }
 
     pub fn claim(&self) -> Option<&Claim> {
@@ -125,7 +138,13 @@ impl Entry {
 
     pub fn shelf(&self) -> Shelf {
         match &self.statement {
-            Statement::Claim(claim) if claim.tier == Tier::Human => Shelf::Notes,
+            Statement::Claim(Claim {
+                tier: Tier::Human,
+                key: Key::Detail | Key::Reference,
+                mode: Mode::Stated,
+                ..
+            }) => Shelf::Notes,
+            Statement::Claim(Claim { tier: Tier::Human, .. }) => Shelf::Decisions,
             Statement::Claim(claim) => Shelf::Claims(claim.key),
             Statement::Promise(_) => Shelf::Promises,
             Statement::Resolution(_) => Shelf::Resolutions,
@@ -136,7 +155,7 @@ impl Entry {
     pub fn gist(&self) -> String {
         let manner = self.claim().map(|claim| (claim.qualifier.map(|it| it.to_string()), claim.mode));
         let manner = manner.map(|(qualifier, mode)| format!("{}/{mode}", qualifier.unwrap_or_default()));
-        format!("{}/{}", self.subject.0, manner.unwrap_or_default())
+        format!("{}/{}", self.content.0, manner.unwrap_or_default())
     }
 
     /// When it was said or, if nobody knows, the latest that it can have been.

@@ -38,7 +38,7 @@ enum Event<'a> {
 impl<'a> Facts<'a> {
     pub fn of(dossier: &'a Dossier) -> Self {
         let mut said: Vec<Said> = dossier.entries.iter().filter_map(Said::of).collect();
-        let line_of: HashMap<Mark, _> = said.iter().map(|it| (it.entry.subject, it.line())).collect();
+        let line_of: HashMap<Mark, _> = said.iter().map(|it| (it.entry.content, it.line())).collect();
         let by_id: HashMap<Mark, Said> = said.iter().map(|&it| (it.entry.id, it)).collect();
         let (mut lines, mut placed) = (BTreeMap::<_, Vec<Event>>::new(), HashSet::new());
         for ruling in &dossier.rulings {
@@ -49,7 +49,7 @@ impl<'a> Facts<'a> {
             };
             placed.extend(replacement.map(|it| it.entry.id));
             let line =
-                replacement.map(Said::line).or_else(|| fact.subjects.iter().find_map(|it| line_of.get(it).copied()));
+                replacement.map(Said::line).or_else(|| fact.contents.iter().find_map(|it| line_of.get(it).copied()));
             // A correction counts from when the fact held, which may be long before it was made.
             let replacement = replacement.map(|&it| Said { at: Some(CallTime::utc(fact.at)), ..it });
             if let Some(line) = line {
@@ -102,7 +102,7 @@ impl<'a> Facts<'a> {
     fn named(&self) -> impl Iterator<Item = (String, &Timeline<'a>, &Spell<'a>)> {
         let mut namer = Namer::default();
         let spells = self.timelines.iter().flat_map(|timeline| timeline.spells.iter().map(move |it| (timeline, it)));
-        spells.map(move |(timeline, spell)| (namer.name(spell.first().entry.subject), timeline, spell))
+        spells.map(move |(timeline, spell)| (namer.name(spell.first().entry.content), timeline, spell))
     }
 }
 

@@ -18,7 +18,7 @@ mod words;
 
 pub use claim::{Claim, Key, Label};
 pub use commitment::{Commitment, CommitmentStatus, Remark, commitments};
-pub use entry::{Entry, Mark, Shelf, Statement, entries};
+pub use entry::{Entry, Mark, Shelf, Statement, Subject, entries};
 pub use fact::{Fact, FactStatus};
 pub use facts::{Dispute, Facts};
 pub use firewall::{claims, correction};

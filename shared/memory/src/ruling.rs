@@ -5,7 +5,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use strum::Display;
 
-use crate::{Label, Mark};
+use crate::{Label, Mark, Subject};
 
 /// A person's word on a fact or a commitment.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -22,13 +22,17 @@ pub enum Ruling {
 /// Finds a fact again after its calls have been replaced, or joined by older ones.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Target {
-    pub(crate) subjects: Vec<Mark>,
+    pub(crate) contents: Vec<Mark>,
     pub(crate) qualifier: Option<Label>,
     /// A time at which it held. What is said after that is news.
     pub(crate) at: Timestamp,
 }
 
 impl Ruling {
+    pub fn subject(&self) -> Subject {
+        if matches!(self, Self::Closure { .. }) { Subject::Commitments } else { Subject::Facts }
+    }
+
     pub fn made_at(&self) -> Timestamp {
         let (Self::Rejection { made_at, .. } | Self::Correction { made_at, .. } | Self::Closure { made_at, .. }) = self;
         *made_at

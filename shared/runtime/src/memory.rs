@@ -7,10 +7,11 @@ mod tests;
 use std::collections::HashSet;
 
 use callmem_domain::{ConversationKey, CustomerKey, Revision, Stage, Status, Tenant};
+pub use callmem_memory::Subject;
 use callmem_memory::{Commitment, Fact, Facts, commitments};
 pub use callmem_store::memory::Shared;
 use callmem_store::{Conversation, KeyName};
-pub use dossier::{Extent, Subject};
+pub use dossier::Extent;
 use jiff::Timestamp;
 
 use crate::{Failure, Ports};

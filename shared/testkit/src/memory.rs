@@ -3,7 +3,7 @@ use callmem_domain::{
     RecordType::{Money, PersonalDetail, Phone, Reference},
     Tier,
 };
-use callmem_memory::{Entry, Key, Mark, Mention, Outcome, Ruling, Shelf, Verdict};
+use callmem_memory::{Entry, Key, Mark, Mention, Outcome, Ruling, Shelf, Subject, Verdict};
 use callmem_seal::{DataKey, HashKey};
 use callmem_store::{
     Store, Tx,
@@ -163,7 +163,8 @@ mod tests {
         for (customer, second) in [(ANN, 1), (ANN, 3), (BOB, 4), (ANN, 2)] {
             tx.add_ruling(&bench.key, customer, &closure(second)).await.unwrap();
         }
-        assert_eq!(tx.rulings(&bench.key, ANN, 2).await.unwrap(), [closure(3), closure(2)]);
+        assert_eq!(tx.rulings(&bench.key, ANN, Subject::Commitments, 2).await.unwrap(), [closure(3), closure(2)]);
+        assert_eq!(tx.rulings(&bench.key, ANN, Subject::Facts, 2).await.unwrap(), []);
     }
 
     pub async fn a_family_is_the_same_from_any_member_and_can_be_parted(store: &Store) {

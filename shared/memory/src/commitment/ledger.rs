@@ -52,7 +52,7 @@ pub fn commitments(dossier: &Dossier, now: Timestamp) -> Vec<(Commitment, Vec<Ma
                 || promise.last().0.id == entry.id
         };
         let at = recent.map(|(_, at)| at).find(|&at| is_repeat(&promises[at])).unwrap_or_else(|| {
-            let matters = [Matter::of(remark), Matter::of(remark)];
+            let matters = [matter.clone(), matter.clone()];
             promises.push(Promise { made: Vec::new(), matters, due: None, closed_at: None, kept_by: None });
             unkept.push(promises.len() - 1);
             promises.len() - 1

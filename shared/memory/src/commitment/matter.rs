@@ -1,44 +1,18 @@
 //! What a promise or a resolution is about, and whether two are about the same thing.
 
-use std::collections::BTreeSet;
-
 use callmem_domain::{MaskedTurn, Record, RecordType, Role, Span};
 use jiff::civil::Date;
-use rust_stemmers::{Algorithm, Stemmer};
 use serde::{Deserialize, Serialize};
 
+use super::telling::Telling;
 use crate::{
     Statement,
     firewall::Call,
-    words::{NEGATIONS, Words, is_among},
+    words::{NEGATIONS, Words},
 };
 
 /// A reference or an amount is taken to be the subject for this many turns after it is named.
 const TOPIC_TURNS: usize = 6;
-const MAX_WORDS: usize = 48;
-
-/// Words that any promise might have.
-const IDLE: &str = "a|an|the|this|that|these|those|it|its|i|ill|ive|im|id|we|well|weve|were|you|youll|youve|your|they|\
-    theyll|them|their|he|she|me|my|us|our|someone|somebody|will|would|shall|should|can|could|going|gonna|to|be|been|\
-    being|is|are|was|am|has|have|had|do|did|done|get|got|gets|getting|make|made|sure|go|gone|went|come|came|take|put|\
-    give|given|let|see|look|send|sent|sending|issue|issued|process|processed|arrange|arranged|receive|received|arrive|\
-    arrived|sort|sorted|resolved|complete|completed|promise|promised|and|or|but|so|as|if|when|once|then|of|for|on|in|\
-    at|by|with|from|within|into|about|out|over|up|through|back|off|now|just|already|right|away|straight|today|tonight|\
-    tomorrow|yesterday|morning|afternoon|evening|day|days|week|weeks|month|hour|hours|minutes|next|last|end|later|soon|\
-    shortly|first|thing|working|business|before|after|monday|tuesday|wednesday|thursday|friday|saturday|sunday|\
-    january|february|march|april|may|june|july|august|september|october|november|december|one|two|three|four|five|six|\
-    seven|ten|all|also|again|there|here|new|full|please|thanks|thank|yes|okay|ok|good|great|finally|definitely|\
-    successfully|dollars|pounds|euros|account|order|number";
-/// Words for one deed. The first stands for the rest.
-const DEEDS: [&str; 7] = [
-    "refund|refunded|refunds|reimburse|reimbursed|credit|credited|reverse|reversed|money",
-    "call|called|calling|callback|ring|rang|phone|phoned",
-    "engineer|technician|visit|visited",
-    "pay|paid|payment|paying",
-    "replacement|replace|replaced",
-    "delivery|deliver|delivered|parcel|package|ship|shipped|dispatch|dispatched",
-    "fix|fixed|repair|repaired|mend|mended",
-];
 
 /// A promise or a resolution, with the values that it is about.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -101,18 +75,15 @@ fn figure(records: &[&Record], span: Span, sentence: Span) -> Option<Figure> {
     Some(Figure { value: named.value.clone()?, is_own: own.is_some() })
 }
 
+#[derive(Clone)]
 pub(super) struct Matter<'a> {
     remark: &'a Remark,
-    words: BTreeSet<String>,
+    telling: Telling,
 }
 
 impl<'a> Matter<'a> {
     pub fn of(remark: &'a Remark) -> Self {
-        let (stemmer, said) = (Stemmer::create(Algorithm::English), Words::of(&remark.text));
-        let telling =
-            said.iter().take(MAX_WORDS).filter(|word| !is_among(word, IDLE) && !word.contains(char::is_numeric));
-        let deed = |word| DEEDS.iter().find(|deed| is_among(word, deed)).and_then(|deed| deed.split('|').next());
-        Self { remark, words: telling.map(|word| stemmer.stem(deed(word).unwrap_or(word)).into_owned()).collect() }
+        Self { remark, telling: Telling::of(&remark.text) }
     }
 
     /// How surely the two are about one thing, if they are at all.
@@ -128,20 +99,21 @@ impl<'a> Matter<'a> {
             return None;
         }
         let shared = Vec::from_iter(pairs.into_iter().flatten().filter(|(a, b)| a.value == b.value));
-        let words = self.words.intersection(&other.words).count();
-        let fewest = self.words.len().min(other.words.len());
-        let is_alike = match words {
-            // One that says only "that's done" is known by its values, and so is an amount that both spell out.
-            0 => fewest == 0 && !shared.is_empty() || amounts.is_some_and(|(a, b)| a == b && a.is_own),
-            _ => !shared.is_empty() || words * 2 >= fewest,
+        let (words, fewest, _) = self.telling.overlap(&other.telling);
+        let is_alike = match self.telling.is_same_deed(&other.telling) {
+            _ if amounts.is_some_and(|(a, b)| a == b && a.is_own) => true,
+            Some(false) => false,
+            // One that says only "that's done" or "it has come" is known by its values.
+            Some(true) if !shared.is_empty() => true,
+            _ if !shared.is_empty() => words > 0 || fewest == 0,
+            _ => words > 0 && words * 2 >= fewest,
         };
         is_alike.then_some(words + 2 * shared.len())
     }
 
     /// Whether it is the same promise again, which takes more than being about the same thing.
     pub fn repeats(&self, other: &Self) -> bool {
-        let words = self.words.intersection(&other.words).count();
-        let (fewest, most) = (self.words.len().min(other.words.len()), self.words.len().max(other.words.len()));
+        let (words, fewest, most) = self.telling.overlap(&other.telling);
         let is_alike = words > 0 && (words * 2 > most || words == fewest && words * 2 == most);
         self.remark.by == other.remark.by && is_alike && self.likeness(other).is_some()
     }

@@ -53,6 +53,10 @@ fn a_resolution_keeps_nothing_else() {
     ] {
         check(&[REFUND, later], "overdue");
     }
+    let owed = "2026-03-02 A: [commitment|I'll send a new card], and [commitment|I'll phone you].";
+    let done = "2026-03-09 A: [resolution|I've refunded your card] and [resolution|updated your phone number].";
+    check(&[owed, done], "open open");
+    check(&[owed, "2026-03-09 [resolution|The card has arrived]."], "kept open");
 }
 
 #[test]

@@ -22,13 +22,13 @@ pub(super) struct Arrival<'a, 'b> {
 impl Arrival<'_, '_> {
     pub fn clashes(&self, standing: &[(usize, &Spell)]) -> Vec<(usize, Outcome)> {
         let those = |test: &dyn Fn(&Spell) -> bool| Vec::from_iter(standing.iter().copied().filter(|(_, it)| test(it)));
-        let near = those(&|it| self.said.claim.fits(it.qualifier) && it.form.is_near(self.form));
+        let is_near = |it: &Spell| self.said.claim.fits(it.qualifier) && it.form.is_near(self.form);
         let key = self.said.claim.key;
         let kind = |label| if let Some(Label::Kind(kind)) = label { Some(kind) } else { None };
         let same_slot = those(&|it| slot(key, kind(it.qualifier)) == slot(key, kind(self.qualifier)));
         let rivals = match (key, self.mode, kind(self.qualifier)) {
             (Key::Detail | Key::Preference, ..) | (_, Mode::Addition, _) => Vec::new(),
-            (_, Mode::Correction, _) if near.len() == 1 => near,
+            (_, Mode::Correction, _) if those(&is_near).len() == 1 => those(&is_near),
             (Key::Reference, Mode::Update, Some(Qualifier::Account | Qualifier::Policy)) => same_slot,
             (Key::Reference, ..) => Vec::new(),
             _ if same_slot.iter().any(|(_, it)| !it.is_extra) => {

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use crate::{Claim, Entry, Fact, FactStatus, Key, Label, Target, form::Form};
 
 /// How many forms of a value a ruling names it by.
-const MAX_SUBJECTS: usize = 16;
+const MAX_FORMS: usize = 16;
 
 /// A claim, and the time from which it counts.
 #[derive(Clone, Copy)]
@@ -95,7 +95,7 @@ impl<'a> Spell<'a> {
     }
 
     pub fn answers_to(&self, id: &str) -> bool {
-        self.said.iter().any(|said| said.entry.subject.to_string() == id)
+        self.said.iter().any(|said| said.entry.content.to_string() == id)
     }
 
     /// From when it is known to have held. What is undated, is known to from when it was learnt.
@@ -113,14 +113,14 @@ impl<'a> Spell<'a> {
     }
 
     pub fn target(&self, now: Timestamp) -> Target {
-        let mut subjects = Vec::new();
+        let mut contents = Vec::new();
         for said in &self.said {
-            if subjects.len() < MAX_SUBJECTS && !subjects.contains(&said.entry.subject) {
-                subjects.push(said.entry.subject);
+            if contents.len() < MAX_FORMS && !contents.contains(&said.entry.content) {
+                contents.push(said.entry.content);
             }
         }
         let last = self.said.iter().map(Said::time).fold(self.begins(), Timestamp::max);
-        Target { subjects, qualifier: self.qualifier, at: if self.stands() { last.max(now) } else { last } }
+        Target { contents, qualifier: self.qualifier, at: if self.stands() { last.max(now) } else { last } }
     }
 
     pub fn fact(&self, id: String, status: FactStatus) -> Fact {

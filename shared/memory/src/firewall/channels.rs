@@ -8,10 +8,10 @@ use crate::{
 };
 
 const WISHING: &str = "prefer|prefers|preferred|preference|rather|want|wants|like|likes|best|only|please|fine|ok|okay|\
-                       happy|stop|instead|always|contact|contacted|reach|reached|use";
+                       happy|stop|instead|always|can|contact|contacted|reach|reached|use";
 const PLAIN: &str = "i|id|im|me|my|she|her|he|him|his|they|them|their|customer|you|would|do|does|is|are|be|to|by|via|\
-                     on|over|with|for|the|a|any|more|anymore|again|ever|way|method|of|than|or|nor|and|send|sent|get|\
-                     receive|message|messages|now|from|just|can|in|future|asked|asks";
+                     on|over|with|for|the|a|any|more|anymore|again|ever|way|method|of|than|or|nor|and|send|sent|sending|get|\
+                     receive|message|messages|now|from|just|in|future|asked|asks";
 
 /// The `contact_by` claims that a preference comes to.
 pub(super) fn claims(preference: &Claim, wishes: &[Contact]) -> Vec<Claim> {

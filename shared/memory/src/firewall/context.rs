@@ -49,6 +49,12 @@ impl<'a> Call<'a> {
         sound
     }
 
+    /// The words of all the records that point at a value.
+    pub fn values(&self) -> Words {
+        let values = self.records.iter().filter(|record| !record.kind.is_event());
+        Words::of(&Vec::from_iter(values.map(|record| record.text.as_str())).join(" "))
+    }
+
     pub fn has_secret(&self, span: Span) -> bool {
         let nearest = self.secrets.range(..Span { start: span.end, end: 0, ..span }).next_back();
         nearest.is_some_and(|secret| secret.overlaps(span))
@@ -113,14 +119,19 @@ impl<'a> Call<'a> {
             return Reply::Neither;
         }
         let opening = Span { turn: next, start: 0, end: self.turn(next).len().min(REACH) };
-        let reply = Words::of(&self.text(opening)).after_any(HESITATIONS).after_any("that|it|thats|its|is");
+        let said = Words::of(&self.text(opening)).after_any(HESITATIONS);
+        let reply = said.clone().after_any("that|it|is|i|am|you|are");
+        // "It is." "You are."
+        let is_echo = reply.is_empty() && !said.is_empty();
         if reply.starts_with("no problem|no worries|no rush|not a problem")
             || reply.has("no that right|no that correct")
         {
             Reply::Neither
         } else if reply.starts_with("no|nope|not|wrong|incorrect|isnt|my old|the old|an old|out of date") {
             Reply::No
-        } else if reply.starts_with("yes|yeah|yep|yup|correct|right|exactly|the one|spot on|perfect|still|speaking") {
+        } else if is_echo
+            || reply.starts_with("yes|yeah|yep|yup|correct|right|exactly|the one|spot on|perfect|still|speaking")
+        {
             Reply::Yes
         } else {
             Reply::Neither

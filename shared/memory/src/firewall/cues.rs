@@ -5,7 +5,7 @@ use callmem_domain::{Mode, Owner, Qualifier, Record, RecordType, Role, Stance};
 use super::{Call, channels, key_of};
 use crate::{
     Key,
-    words::{NEGATIONS, Words},
+    words::{NEGATIONS, Words, is_among},
 };
 
 const OTHERS: &str = "husband|wife|partner|spouse|son|daughter|mother|mum|mom|father|dad|parents|brother|sister|aunt|\
@@ -16,6 +16,13 @@ const HEDGES: &str =
     "if|might|may|maybe|perhaps|possibly|probably|whether|suppose|thinking|planning|considering|hoping";
 const PAST: &str = "old|previous|previously|former|used to|no longer|moved from|moved out|changed from";
 const CHANGE: &str = "new|now|moved|changed|change|update|updated|switched|instead";
+const CUSTOMER: &str = "she|her|he|him|his|they|them|their|customer|cust|caller|client|i|me|my";
+const PLAIN: &str = "the|a|an|is|was|are|has|have|be|been|can|should|will|to|from|at|on|as|by|in|and|or|also|another|\
+                     second|other|alternative|backup|best|main|preferred|prefers|current|correct|wrong|right|not|no|\
+                     longer|just|recently|please|use|uses|used|try|call|text|reach|reached|reachable|contact|contacted|\
+                     lives|living|goes|known|full|first|last|legal|name|surname|number|phone|tel|mobile|cell|landline|\
+                     email|address|home|work|office|personal|billing|shipping|delivery|postal|mailing|house|\
+                     gave|confirmed|provided|wants|got|relocated|bills|send|deliver|ship";
 
 /// The qualifiers that can tell a key's values apart.
 pub(super) fn qualifiers(key: Key) -> &'static [Qualifier] {
@@ -41,9 +48,14 @@ pub(super) fn stance(call: &Call, record: &Record, is_note: bool) -> Stance {
     let is_theirs = match record.kind {
         _ if role == Role::Unknown => false,
         kind if kind.is_event() => role == Role::Customer,
-        _ if role == Role::Agent => clause.before.has("your") && !clause.names_another("our|us|my"),
+        _ if role == Role::Agent => {
+            let is_addressed = clause.before.has("your|you at|you on|you down as") || clause.after.has("you|your");
+            is_addressed && !clause.names_another("our|us|my")
+        }
         _ if clause.names_another(if is_note { "our|us" } else { "your|you|his|her|their" }) => false,
-        RecordType::PersonName if is_note => clause.before.has("name|surname|goes by|known as"),
+        RecordType::Reference => true,
+        RecordType::PersonName if is_note && !clause.before.has("name|surname|goes by|known as") => false,
+        _ if is_note => clause.is_plainly_theirs(&call.values()),
         RecordType::PersonName => {
             call.is_introduction(span) || clause.before.has("name|surname") || clause.question.has("name|surname|who")
         }
@@ -77,6 +89,14 @@ impl Clause {
             || self.before.is_empty() && self.question.has(OTHERS)
     }
 
+    /// Whether nothing but plain words and other values lead from the customer, or from the start, to the span. "Rang
+    /// the pharmacy on" does not.
+    fn is_plainly_theirs(&self, values: &Words) -> bool {
+        let lead_in = self.before.iter().rev().take_while(|word| !is_among(word, CUSTOMER));
+        let is_plain = |word| [PLAIN, PAST, CHANGE].iter().any(|list| is_among(word, list));
+        lead_in.into_iter().all(|word| is_plain(word) || values.iter().any(|value| value == word))
+    }
+
     fn mode(&self) -> Mode {
         let Self { before, after, .. } = self;
         let is_about_it = after.starts_with("is|was|isnt|doesnt|any|anymore|no longer");
@@ -90,7 +110,7 @@ impl Clause {
             || before.ends_with("from") && before.has(CHANGE)
         {
             Mode::Former
-        } else if is_about_it && after.has("wrong|incorrect") || before.ends_with(NEGATIONS) {
+        } else if is_about_it && after.has("wrong|incorrect") || before.ends_with("not|isnt") {
             Mode::Withdrawn
         } else if let Some((Some(_), mode)) = cues.into_iter().max_by_key(|&(at, _)| at) {
             mode
@@ -105,7 +125,8 @@ impl Clause {
 
     fn qualifier(&self, key: Key) -> Option<Qualifier> {
         let named = |qualifier: &Qualifier| match qualifier {
-            Qualifier::Shipping => "shipping|delivery".into(),
+            Qualifier::Billing => "billing|bill|bills|invoices".into(),
+            Qualifier::Shipping => "shipping|ship|delivery|deliveries|deliver".into(),
             Qualifier::Home => "home|landline|personal".into(),
             Qualifier::Work => "work|office|business".into(),
             Qualifier::Mobile => "mobile|cell".into(),

@@ -11,6 +11,8 @@ use crate::{Claim, Key, form::Form, words::Words};
 pub(super) const REACH: usize = 16;
 /// A call has many references, so a correction must follow its own within this many turns.
 const SLIP_TURNS: usize = 4;
+const LEAD_IN: usize = 64;
+const REPAIRS: &str = "sorry|oops|i mean|i meant|or rather|make that|scratch that|no wait|wrong|mistake";
 
 #[derive(Default)]
 struct Tally {
@@ -48,7 +50,9 @@ impl Tally {
                 Key::Reference => claim.span.turn <= previous.span.turn + SLIP_TURNS,
                 _ => true,
             };
-            if claim.mode == Mode::Correction && is_slip {
+            if is_slip
+                && (claim.mode == Mode::Correction || claim.mode == Mode::Stated && is_repair(call, previous, &claim))
+            {
                 (claim.mode, claim.qualifier) = (previous.mode, claim.qualifier.or(previous.qualifier));
                 previous.mode = Mode::Withdrawn;
             } else if claim.mode == previous.mode
@@ -77,6 +81,15 @@ fn repeat((kept, kept_form): &mut (Claim, Form), again: Claim, form: Form) {
         (*kept, *kept_form) = (again, form);
     }
     (kept.mode, kept.qualifier) = (mode, qualifier);
+}
+
+/// Whether the speaker stops between two values to take the first one back.
+fn is_repair(call: &Call, first: &Claim, second: &Claim) -> bool {
+    let start = if first.span.turn == second.span.turn { first.span.end } else { 0 };
+    let lead_in =
+        Span { start: start.max(second.span.start.saturating_sub(LEAD_IN)), end: second.span.start, ..second.span };
+    let (words, is_close) = (Words::of(&call.text(lead_in)), second.span.turn <= first.span.turn + SLIP_TURNS);
+    is_close && first.by == second.by && words.has(REPAIRS) && !words.has("also|too|other|another|and")
 }
 
 /// Whether the two are offered together: "on this number or that".

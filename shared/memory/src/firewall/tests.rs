@@ -53,6 +53,7 @@ fn keeps_out_what_was_not_said_there_or_holds_a_secret() {
 fn the_customer_has_the_last_word_on_a_read_back() {
     check(&[
         ("A: Are you still on [phone supposed|111]? / Um, yes I am.", "stated phone 111"),
+        ("A: Is it [phone supposed|111]? / It is.", "stated phone 111"),
         ("A: Are you still on [phone supposed|111]? / Why do you ask?", ""),
         ("A: I've got [phone|111] here. Is that correct? / No, that's not me.", ""),
         ("A: I've got [phone|111] here. / No problem.", "stated phone 111"),
@@ -70,6 +71,7 @@ fn a_call_says_each_value_once_as_it_was_left() {
             "withdrawn mobile phone 111; update mobile phone 112",
         ),
         ("[phone|111]. Oh, [phone former|111] was cut off. / A: So, [phone|111].", "former phone 111"),
+        ("[phone|111]. / A: Thanks. / Oops, make that [phone|112].", "withdrawn phone 111; stated phone 112"),
         ("Try [phone|111] or [phone|222].", "stated phone 111; addition phone 222"),
         ("It's [address|5 Fen Road], [address|CB4 1AA].", "stated address 5 Fen Road, CB4 1AA"),
         (
@@ -116,6 +118,11 @@ fn a_note_is_about_the_customer_and_none_of_it_is_lost() {
             "update phone 111; stated detail Uses a screen reader",
         ),
         ("Her carer is on [phone|111]", "stated detail Her carer is on 111"),
+        ("She rang the pharmacy on [phone|111]", "stated detail She rang the pharmacy on 111"),
+        (
+            "Moved from [address|5 Fen Road] to [address|9 Dyke Way]",
+            "former address 5 Fen Road; update address 9 Dyke Way",
+        ),
         ("Spoke to Dr. [person_name|Amari]", "stated detail Spoke to Dr. Amari"),
         ("[commitment|Will pay on Friday]", ""),
     ] {

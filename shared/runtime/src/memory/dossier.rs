@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use callmem_domain::{ConversationKey, CustomerKey, Tenant};
-use callmem_memory::{Dossier, Entry, Key, Shelf, Statement};
+use callmem_memory::{Dossier, Entry, Key, Shelf, Statement, Subject};
 use callmem_seal::DataKey;
 use callmem_store::{
     KeyName, StoreError, Tx,
@@ -17,12 +17,6 @@ use crate::{Failure, Ports};
 const DISTINCT_VALUES: usize = 32;
 const RULINGS: usize = 256;
 const VERDICTS: usize = 32;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Subject {
-    Facts,
-    Commitments,
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Extent {
@@ -47,7 +41,6 @@ impl Ports {
         extent: Extent,
     ) -> Result<Dossier, Failure> {
         let hashes = self.keys.hashes(tenant).await?;
-        let shelves = if subject == Subject::Facts { Shelf::of_facts() } else { Shelf::OF_COMMITMENTS.into() };
         let (mut dossier, mut entries, mut verdicts) = (Dossier::default(), Vec::new(), Vec::new());
         let mut tx = self.store.read(tenant).await?;
         for &customer in family {
@@ -55,10 +48,10 @@ impl Ports {
                 Err(StoreError::Missing(_)) => continue,
                 key => key?,
             };
-            for &shelf in &shelves {
+            for shelf in subject.shelves() {
                 entries.extend(take(&mut tx, Filing::new(&hashes, customer, shelf), shelf, extent).await?);
             }
-            dossier.rulings.extend(tx.rulings(&key, customer, extent.at_most(RULINGS)).await?);
+            dossier.rulings.extend(tx.rulings(&key, customer, subject, extent.at_most(RULINGS)).await?);
             if subject == Subject::Facts {
                 verdicts.extend(tx.verdicts(customer, extent.at_most(VERDICTS)).await?);
             }
@@ -84,8 +77,8 @@ impl Ports {
 fn depth(shelf: Shelf) -> usize {
     match shelf {
         Shelf::Claims(_) => 16,
-        Shelf::Promises => 32,
-        Shelf::Notes | Shelf::Resolutions => 64,
+        Shelf::Notes | Shelf::Promises => 32,
+        Shelf::Decisions | Shelf::Resolutions => 64,
     }
 }
 

@@ -1,4 +1,4 @@
-use callmem_domain::RecordType::{self, Commitment, PersonName, Phone, Preference, Resolution};
+use callmem_domain::RecordType::{self, Commitment, PersonName, Phone, Preference, Reference, Resolution};
 use callmem_memory::CommitmentStatus;
 use callmem_testkit::calls::Call;
 use tempfile::TempDir;
@@ -62,4 +62,18 @@ async fn destroying_a_calls_key_brings_back_what_it_had_ended() {
 
     bench.ports.keys.destroy(&bench.tenant, KeyName::Conversation(later.conversation)).await.unwrap();
     assert_eq!((bench.values().await, status().await), (vec!["111".into()], CommitmentStatus::Open));
+}
+
+#[tokio::test]
+async fn calls_are_linked_by_a_promise_until_it_is_kept() {
+    let (bench, now) = (Bench::new().await, "2026-03-01T00:00:00Z".parse().unwrap());
+    let (promise, order) = ((Commitment, "An engineer will come"), (Reference, "A1"));
+    let first = bench.call(1, &[promise, order]).await;
+    let (again, same_order) = (bench.call(2, &[promise]).await, bench.call(3, &[order]).await);
+    let links = async || bench.ports.links(&bench.tenant, first.conversation, now).await.unwrap();
+    let by_order = Link { revision: same_order, shares: Shared::Reference };
+    assert_eq!(links().await, [by_order, Link { revision: again, shares: Shared::Commitment }]);
+
+    bench.call(4, &[(Resolution, "The technician has been")]).await;
+    assert_eq!(links().await, [by_order]);
 }

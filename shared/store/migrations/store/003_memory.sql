@@ -42,7 +42,7 @@ CREATE TABLE verdicts (
     PRIMARY KEY (tenant, conversation, revision, dispute)
 );
 CREATE INDEX verdicts_by_customer ON verdicts (tenant, customer, admitted_at);
-CREATE INDEX verdicts_by_dispute ON verdicts (tenant, dispute);
+CREATE INDEX verdicts_by_dispute ON verdicts (tenant, dispute, conversation, revision);
 
 -- The last three hold what people decided. Rows are added, and never changed.
 
@@ -50,10 +50,12 @@ CREATE INDEX verdicts_by_dispute ON verdicts (tenant, dispute);
 CREATE TABLE rulings (
     tenant   TEXT NOT NULL,
     customer TEXT NOT NULL,
+    -- 1 if it is about a fact, 0 if about a commitment.
+    on_fact  BIGINT NOT NULL,
     made_at  BIGINT NOT NULL,
     sealed   BLOB NOT NULL
 );
-CREATE INDEX rulings_by_customer ON rulings (tenant, customer, made_at);
+CREATE INDEX rulings_by_customer ON rulings (tenant, customer, on_fact, made_at);
 
 CREATE TABLE merges (
     tenant   TEXT NOT NULL,
