@@ -10,9 +10,6 @@ use crate::{
 };
 
 pub const MAX_BUDGET: usize = 1_000_000;
-/// A live call of three hours has about a third of each.
-pub const MAX_LIVE_TURNS: usize = 10_000;
-pub const MAX_LIVE_CHARS: usize = 500_000;
 
 /// For `GET /v1/customers/{id}/brief`.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]

@@ -7,7 +7,7 @@ mod promises;
 
 use callmem_domain::{CallTime, Citation, estimate_tokens};
 use callmem_memory::{Commitment, Fact, Key};
-use jiff::{Timestamp, civil::Date, tz::TimeZone};
+use jiff::{Timestamp, civil::Date, tz::Offset};
 use serde::{Deserialize, Serialize};
 
 pub use self::calls::{RECENT_CALLS, RecentCall};
@@ -28,7 +28,7 @@ pub struct Known {
     pub customer: String,
     pub now: Timestamp,
     pub calls: u64,
-    /// Only those that stand are told.
+    /// Those that no longer stand too.
     pub facts: Vec<Fact>,
     pub commitments: Vec<Commitment>,
     /// Up to [`RECENT_CALLS`], newest first.
@@ -131,8 +131,7 @@ impl Known {
 
     /// On the calendar of a call made at `time`.
     fn today(&self, time: Option<CallTime>) -> Date {
-        let ahead = time.map(|time| time.local().duration_since(time.instant().to_zoned(TimeZone::UTC).datetime()));
-        self.now.checked_add(ahead.unwrap_or_default()).unwrap_or(self.now).to_zoned(TimeZone::UTC).date()
+        time.map_or(Offset::UTC, CallTime::offset).to_datetime(self.now).date()
     }
 
     /// What is undated is never old.

@@ -4,17 +4,21 @@ mod quote;
 mod short;
 mod talk;
 
-use std::collections::HashSet;
+use std::{cmp::Reverse, collections::HashSet};
 
-use callmem_domain::{Field, MaskedTurn, Record, RecordType, Role, Span, Topic};
+use callmem_domain::{Field, MaskedTurn, Record, RecordType, Role, Span, Topic, slice_chars};
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::quote::{Reach, quote};
 pub use self::talk::Talk;
-use crate::Sentence;
+use crate::{Sentence, fidelity::Reading};
 
 const MAX_OTHER_REQUESTS: usize = 3;
+const CONDITIONS: &str = "if|unless|once|when|after|provided|soon";
+/// In characters: how far before an event its "if" may stand.
+const LEAD_IN: usize = 16;
+const RESOLUTIONS_WEIGHED: usize = 16;
 const MAX_ACTION_ITEMS: usize = 50;
 
 /// A part that nothing in the call shows is null.
@@ -149,8 +153,10 @@ impl<'a> Call<'a> {
         let resolutions = || self.sure(RecordType::Resolution);
         let last_resolution = resolutions().next_back().map(|it| it.span);
         let escalation = self.sure(RecordType::Escalation).find(|it| Some(it.span) > last_resolution);
-        // The agent says what was done; the customer, mostly, only that it was.
-        let resolution = resolutions().rfind(|it| self.is_the_agents(it)).or(resolutions().next_back());
+        // The agent says what was done, and the customer mostly only that it was. Some of it is beside the point.
+        let asked = Reading::of(&self.requests().iter().map(|it| it.text.as_str()).collect::<Vec<_>>().join(". "));
+        let weight = |it: &&Record| (self.is_the_agents(it), (asked.share_in(&Reading::of(&it.text)) * 100.0) as u8);
+        let resolution = resolutions().rev().take(RESOLUTIONS_WEIGHED).min_by_key(|it| Reverse(weight(it)));
         let promise = self.sure(RecordType::Commitment).find(|it| self.role(it) != Role::Customer);
         let endings = [(Ending::Escalated, escalation), (Ending::Resolved, resolution), (Ending::FollowUp, promise)];
         endings.into_iter().find_map(|(ending, record)| Some((ending, record?)))
@@ -179,9 +185,26 @@ impl<'a> Call<'a> {
         (items, more)
     }
 
-    fn quote(&self, record: &Record, reach: Reach) -> Option<Sentence<Span>> {
-        let (text, span) = quote(self.turns[record.span.turn].text.as_str(), record.span, reach)?;
-        Some(Sentence::extractive(text, [span]))
+    fn quote(&self, event: &Record, reach: Reach) -> Option<Sentence<Span>> {
+        self.words_around(event, reach).map(|(text, span)| Sentence::extractive(text, [span]))
+    }
+
+    pub fn words_around(&self, event: &Record, reach: Reach) -> Option<(String, Span)> {
+        let turn = self.turns[event.span.turn].text.as_str();
+        // Without punctuation, one sentence ends where an event gives way to one of another type. What leads up to
+        // a promise, though, may be its condition.
+        let widest_gap = if reach == Reach::Clause { " and ".len() } else { 1 };
+        let seam = |before: &Record, after: &Record| {
+            let is_close = (before.span.end + 1..=before.span.end + widest_gap).contains(&after.span.start);
+            let is_run_on = is_close && before.span.turn == after.span.turn && before.kind != after.kind;
+            let may_be_conditional = || {
+                let lead = slice_chars(turn, before.span.start.saturating_sub(LEAD_IN)..after.span.start);
+                after.kind == RecordType::Commitment && Reading::of(lead.unwrap_or_default()).has(CONDITIONS)
+            };
+            (is_run_on && !may_be_conditional()).then_some([before.span.end + 1, after.span.start])
+        };
+        let seams = self.events.iter().filter_map(|other| seam(other, event).or(seam(event, other)));
+        quote(turn, event.span, reach, &seams.flatten().collect::<Vec<_>>())
     }
 
     fn sure(&self, kind: RecordType) -> impl DoubleEndedIterator<Item = &'a Record> {

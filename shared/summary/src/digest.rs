@@ -28,6 +28,8 @@ pub enum Mark {
     Call,
     Topic(Topic),
     Complaint,
+    /// They asked for their data to be erased.
+    Erasure,
     Ended(Ending),
 }
 
@@ -41,7 +43,10 @@ pub(crate) struct Quote {
 impl Mark {
     pub fn all() -> impl Iterator<Item = Self> {
         let topics = Topic::VARIANTS.iter().copied().map(Self::Topic);
-        [Self::Call, Self::Complaint].into_iter().chain(topics).chain(Ending::VARIANTS.iter().copied().map(Self::Ended))
+        [Self::Call, Self::Complaint, Self::Erasure]
+            .into_iter()
+            .chain(topics)
+            .chain(Ending::VARIANTS.iter().copied().map(Self::Ended))
     }
 
     /// Part of the stored format: counts are kept under its hash.
@@ -50,6 +55,7 @@ impl Mark {
             Self::Call => "call".into(),
             Self::Topic(topic) => format!("topic/{topic}"),
             Self::Complaint => "complaint".into(),
+            Self::Erasure => "erasure".into(),
             Self::Ended(ending) => format!("ended/{ending}"),
         }
     }
@@ -60,7 +66,7 @@ impl Digest {
     pub fn of(header: &Header, turns: &[MaskedTurn], records: &[Record]) -> Option<Self> {
         let first_words = |(turn, said): (usize, &MaskedTurn)| {
             let start = said.text.as_str().chars().position(|c| !c.is_whitespace())?;
-            Some(quote(said.text.as_str(), Span { turn, start, end: start + 1 }, Reach::Sentence)?.1)
+            Some(quote(said.text.as_str(), Span { turn, start, end: start + 1 }, Reach::Sentence, &[])?.1)
         };
         let opening = turns.iter().enumerate().find_map(first_words).filter(|_| !header.note)?;
         let call = Call::new(turns, records);
@@ -70,9 +76,11 @@ impl Digest {
         let mut marks = vec![(Mark::Call, requests.first().map_or(opening, |request| request.span))];
         marks.extend(topics.map(|(topic, span)| (Mark::Topic(topic), span)));
         marks.extend(complaint.map(|complaint| (Mark::Complaint, complaint.span)));
+        let erasure = requests.iter().find(|request| request.kind == RecordType::ErasureRequest);
+        marks.extend(erasure.map(|request| (Mark::Erasure, request.span)));
         marks.extend(ending.map(|(ending, record)| (Mark::Ended(ending), record.span)));
 
-        let quote = |record: &Record, reach| Quote::of(turns[record.span.turn].text.as_str(), record, reach, records);
+        let quote = |record: &Record, reach| Quote::of(&call, record, reach, records);
         Some(Self {
             conversation: header.id.clone(),
             started_at: header.started_at,
@@ -107,10 +115,10 @@ impl Digest {
 }
 
 impl Quote {
-    fn of(turn: &str, event: &Record, reach: Reach, records: &[Record]) -> Option<Self> {
+    fn of(call: &Call, event: &Record, reach: Reach, records: &[Record]) -> Option<Self> {
         let details = |span: Span| records.iter().filter(move |it| it.kind.has_stance() && it.span.overlaps(span));
-        let widest = quote(turn, event.span, reach).filter(|&(_, span)| details(span).all(|it| !it.kind.is_event()));
-        let (said, span) = widest.or_else(|| quote(turn, event.span, Reach::Clause))?;
+        let widest = call.words_around(event, reach).filter(|&(_, span)| details(span).all(|it| !it.kind.is_event()));
+        let (said, span) = widest.or_else(|| call.words_around(event, Reach::Clause))?;
 
         let mut values: Vec<&Record> = details(span).filter(|detail| !detail.kind.is_event()).collect();
         values.sort_by_key(|value| value.span);

@@ -14,13 +14,12 @@ use self::changes::changes;
 pub use self::{activity::Activity, prose::Prose};
 use crate::{
     Digest, Period, Sentence,
+    brief::Rank,
     wording::{capitalised, count, day, on, party, quoted, subject},
 };
 
 /// The narrative tells of the latest years in which there were calls.
 pub const NARRATED_YEARS: usize = 3;
-const QUOTED_CALLS: usize = 4;
-const QUOTED_COMPLAINTS: usize = 2;
 const CHANGES: usize = 4;
 const UNKEPT_PROMISES: usize = 8;
 const KEPT_PROMISES: usize = 2;
@@ -31,6 +30,8 @@ const KEPT_PROMISES: usize = 2;
 pub struct Draft {
     notes: Vec<Note>,
     calls: u64,
+    /// So many notes, from the first, are for an LLM alone: as they stand they would repeat the brief.
+    unsaid: usize,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -46,12 +47,7 @@ impl Draft {
         let mut draft = Self { calls: activity.calls(), ..Self::default() };
         let Some((overview, cited)) = activity.overview() else { return draft };
         draft.say(overview, cited);
-        for call in activity.typical(QUOTED_CALLS).into_iter().rev() {
-            draft.tell_of(call);
-        }
-        for call in activity.sample().filter(|call| call.complaint.is_some()).take(QUOTED_COMPLAINTS) {
-            draft.quote_complaint(call);
-        }
+        activity.typical().into_iter().for_each(|call| draft.tell_of(call));
         for change in latest(changes(facts).filter(|change| activity.period.holds(Some(change.at))), CHANGES) {
             draft.say(change.with_values(), change.evidence());
         }
@@ -69,6 +65,9 @@ impl Draft {
         for (year, (overview, cited)) in years.iter().filter_map(|year| Some((year.period, year.overview()?))) {
             draft.say(format!("{}: {overview}", year.title()), cited);
         }
+        if draft.calls <= Rank::Call.most() as u64 {
+            draft.unsaid = draft.notes.len();
+        }
         if let Some(call) = years.iter().rev().flat_map(Activity::sample).find(|call| call.complaint.is_some()) {
             // Otherwise the brief may quote it already, as the call's reason.
             let apart = call.reason.iter().zip(&call.complaint).all(|(reason, it)| !reason.span.overlaps(it.span));
@@ -85,7 +84,7 @@ impl Draft {
     }
 
     pub fn sentences(&self) -> Vec<Sentence> {
-        self.notes.iter().map(|note| note.sentence.clone()).collect()
+        self.notes[self.unsaid..].iter().map(|note| note.sentence.clone()).collect()
     }
 
     /// The ids of the conversations that it draws on.
@@ -104,6 +103,7 @@ impl Draft {
             let about = call.topics().next().map_or("said".into(), |topic| format!("asked about {}", subject(topic)));
             self.say(format!("{when} the customer {about}: {}", quoted(&reason.text)), [call.cite(reason.span)]);
         }
+        self.quote_complaint(call);
         if let Some((outcome, ending)) = call.outcome.as_ref().zip(call.ending()) {
             let text = format!("{when} the matter was {}: {}", ending.label(), quoted(&outcome.text));
             self.say(text, [call.cite(outcome.span)]);

@@ -8,6 +8,7 @@ pub mod keys;
 pub mod knowledge;
 pub mod memory;
 pub mod store;
+pub mod summaries;
 
 use callmem_domain::{ConversationKey, Revision, Tenant};
 

@@ -15,6 +15,8 @@ conform!(store, sqlite_store);
 conform!(store, postgres_store, #[cfg_attr(not(postgres), ignore = "needs CALLMEM_TEST_POSTGRES_URL")]);
 conform!(memory, sqlite_memory);
 conform!(memory, postgres_memory, #[cfg_attr(not(postgres), ignore = "needs CALLMEM_TEST_POSTGRES_URL")]);
+conform!(summaries, sqlite_summaries);
+conform!(summaries, postgres_summaries, #[cfg_attr(not(postgres), ignore = "needs CALLMEM_TEST_POSTGRES_URL")]);
 conform!(keys, sqlite_keys);
 conform!(keys, postgres_keys, #[cfg_attr(not(postgres), ignore = "needs CALLMEM_TEST_POSTGRES_URL")]);
 conform!(knowledge, sqlite_knowledge);
@@ -47,6 +49,14 @@ async fn sqlite_memory() -> (Store, TempDir) {
 }
 
 async fn postgres_memory() -> (Store, ()) {
+    postgres_store().await
+}
+
+async fn sqlite_summaries() -> (Store, TempDir) {
+    sqlite_store().await
+}
+
+async fn postgres_summaries() -> (Store, ()) {
     postgres_store().await
 }
 

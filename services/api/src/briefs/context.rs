@@ -1,15 +1,12 @@
 //! `POST /v1/context`.
 
-use axum::{
-    Extension, Json,
-    extract::{State, rejection::JsonRejection},
-};
-use callmem_domain::{MaskedTurn, Role, Turn};
+use axum::{Extension, Json, extract::State};
+use callmem_domain::{MaskedTurn, Role, Tenant, Turn};
 use callmem_extraction::infer_roles;
 use callmem_http::{
-    Caller, Code, Problem,
-    briefs::{ContextRequest, MAX_BUDGET, MAX_LIVE_CHARS, MAX_LIVE_TURNS},
-    search::{Hit, Place, Search},
+    Caller, Code, Payload, Problem,
+    briefs::{ContextRequest, MAX_BUDGET},
+    search::{Hit, Hits, Place, Search},
 };
 use callmem_inference::text::Pack;
 use callmem_runtime::{Failure, blocking};
@@ -21,49 +18,23 @@ use crate::Api;
 const TOKENS_A_HIT: usize = 50;
 const LEAST_HITS: usize = 10;
 const MOST_HITS: usize = 100;
-/// Of the best few hits, facts go first: a turn that matches as well may give a value that has since changed.
-const FACTS_LEAD_AMONG: usize = 3;
+const LEADING_HITS: usize = 3;
 
 pub async fn fill(
     State(api): State<Api>,
     Extension(tenant): Caller,
-    request: Result<Json<ContextRequest>, JsonRejection>,
+    Payload(ContextRequest { query, customer, budget, live, now }): Payload<ContextRequest>,
 ) -> Result<Json<Context>, Problem> {
-    let Json(ContextRequest { query, customer, budget, live, now }) = request.map_err(refusal)?;
     if budget > MAX_BUDGET {
         return Err(Code::BadRequest.because(format!("the budget is at most {MAX_BUDGET} tokens")));
-    }
-    if live.len() > MAX_LIVE_TURNS || live.iter().map(|turn| turn.text.chars().count()).sum::<usize>() > MAX_LIVE_CHARS
-    {
-        let limits =
-            format!("at most {MAX_LIVE_TURNS} live turns can be given, with {MAX_LIVE_CHARS} characters in all");
-        return Err(Code::TooLarge.because(limits));
     }
     let known = match &customer {
         Some(id) => Some(api.known(&tenant, id, now).await?),
         None => None,
     };
-    // A caller who is not known must not be answered from other people's calls.
-    let place = if customer.is_some() { Place::All } else { Place::Knowledge };
-    let k = Some((budget / TOKENS_A_HIT).clamp(LEAST_HITS, MOST_HITS));
-    let search = Search { query, customer, k, place, ..Search::default() };
-    let (found, live) = tokio::try_join!(api.find(&tenant, search), api.mask_live(live))?;
-
-    let mut hits = found.hits;
-    let leading = hits.len().min(FACTS_LEAD_AMONG);
-    hits[..leading].sort_by_key(|hit| !matches!(hit, Hit::Fact(_)));
+    let (hits, live) = tokio::try_join!(api.hits_for(&tenant, query, customer, budget), api.mask_live(live))?;
     let fill = move || Context::fill(budget, hits.iter().map(piece).collect(), &live, known.as_ref());
     Ok(Json(blocking(fill).await?))
-}
-
-/// The parser's own message could quote a live turn.
-fn refusal(rejection: JsonRejection) -> Problem {
-    match rejection {
-        JsonRejection::BytesRejection(_) => Code::TooLarge.because("the request is too large"),
-        _ => Code::BadRequest.because(
-            "the request must be JSON with `query` and `budget`, and at most `customer`, `now` and `live`, a list of turns",
-        ),
-    }
 }
 
 fn piece(hit: &Hit) -> Piece {
@@ -80,6 +51,35 @@ fn piece(hit: &Hit) -> Piece {
 }
 
 impl Api {
+    /// The most useful first.
+    async fn hits_for(
+        &self,
+        tenant: &Tenant,
+        query: String,
+        customer: Option<String>,
+        budget: usize,
+    ) -> Result<Vec<Hit>, Problem> {
+        // A caller who is not known must not be answered from other people's calls.
+        let place = if customer.is_some() { Place::All } else { Place::Knowledge };
+        let k = Some((budget / TOKENS_A_HIT).clamp(LEAST_HITS, MOST_HITS));
+        let search = Search { query, customer, k, place, ..Search::default() };
+        let Hits { mut hits, place: chosen, .. } = self.find(tenant, search.clone()).await?;
+        let leading = hits.len().min(LEADING_HITS);
+        // A turn that matches as well as a fact may give a value that has since changed.
+        hits[..leading].sort_by_key(|hit| !matches!(hit, Hit::Fact(_)));
+
+        let passed_over = match chosen {
+            Place::Calls if self.ports.store.read(tenant).await?.has_documents().await? => Place::Knowledge,
+            Place::Knowledge if place == Place::All => Place::Calls,
+            _ => return Ok(hits),
+        };
+        // The best of the place that the router passed over is still worth more than the tail of the other.
+        let others = self.find(tenant, Search { place: passed_over, k: Some(LEADING_HITS), ..search }).await?.hits;
+        let at = hits.len().min(2 * LEADING_HITS);
+        hits.splice(at..at, others);
+        Ok(hits)
+    }
+
     /// By the model and the rules, as a stored call is.
     async fn mask_live(&self, mut turns: Vec<Turn>) -> Result<Vec<MaskedTurn>, Problem> {
         if turns.is_empty() {

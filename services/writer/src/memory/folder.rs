@@ -42,7 +42,7 @@ impl Handler for Folder {
         tx.put_entries(&key, &hashes, revision, &entries).await?;
         tx.put_mentions(&hashes, revision, mentions).await?;
         tx.then(Stage::Index, 0..pages).await?;
-        tx.ask_for(revision, Stage::Summarize).await?;
+        tx.ask_for_summary(revision).await?;
         if entries.iter().any(|entry| entry.can_be_disputed()) {
             tx.ask_for(revision, Stage::Judge).await?;
         }

@@ -4,12 +4,15 @@
 //! invalidate it: whatever changes what it would say makes it unreachable.
 
 use callmem_domain::{ConversationKey, CustomerKey, Fingerprint, Tenant};
-use callmem_memory::{Commitment, Fact};
+use callmem_memory::{Commitment, Fact, Facts};
 use callmem_summary::{Draft, Grain, NARRATED_YEARS, Period, Sentence};
 use jiff::Timestamp;
 
 use super::ledger::Ledger;
-use crate::{Failure, Ports};
+use crate::{
+    Failure, Ports,
+    memory::{Extent, Subject},
+};
 
 /// One customer's history, read in bounded pieces.
 pub struct Chronicle<'a> {
@@ -28,7 +31,7 @@ impl<'a> Chronicle<'a> {
     ) -> Result<Self, Failure> {
         Ok(Self {
             ledger: Ledger::open(ports, tenant, family).await?,
-            facts: ports.facts(tenant, family).await?,
+            facts: Facts::of(&ports.dossier(tenant, family, Subject::Facts, Extent::Bounded).await?).history(),
             commitments: ports.commitments(tenant, family, now).await?,
         })
     }

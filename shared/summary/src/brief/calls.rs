@@ -28,6 +28,7 @@ pub struct RecentCall {
     pub topics: Vec<Topic>,
     pub reason: Option<String>,
     pub complaint: bool,
+    pub erasure_request: bool,
     pub outcome: Option<Ending>,
     pub citations: Vec<Citation>,
 }
@@ -51,14 +52,16 @@ fn line(digest: &Digest) -> Line<'static> {
         topics: digest.topics().collect(),
         reason: digest.reason.as_ref().map(|reason| reason.text.clone()),
         complaint: digest.evidence(Mark::Complaint).is_some(),
+        erasure_request: digest.evidence(Mark::Erasure).is_some(),
         outcome: digest.ending(),
         citations: citations.clone(),
     };
     let topics: Vec<_> = digest.topics().take(3).map(subject).collect();
     let when = digest.started_at.map_or("undated".into(), |time| day(time.date()));
     let about = if topics.is_empty() { String::new() } else { format!(", about {}", list(&topics)) };
-    let remarks: Vec<_> =
-        call.complaint.then_some("complained").into_iter().chain(call.outcome.map(Ending::label)).collect();
+    let remarks = [(call.complaint, "complained"), (call.erasure_request, "asked for their data to be erased")];
+    let remarks = remarks.into_iter().filter_map(|(applies, remark)| applies.then_some(remark));
+    let remarks: Vec<_> = remarks.chain(call.outcome.map(Ending::label)).collect();
     let remarks = if remarks.is_empty() { String::new() } else { format!(" ({})", remarks.join(", ")) };
     let reason = call.reason.clone();
     Line::new(Rank::Call, Section::Calls, Part::Call(call), citations)

@@ -63,7 +63,7 @@ pub(crate) enum Part<'a> {
 
 impl Rank {
     /// How many lines it may have, so that no kind crowds out the rest.
-    pub(super) fn most(self) -> usize {
+    pub fn most(self) -> usize {
         match self {
             Self::Name | Self::Repeat => 1,
             Self::Lapsed => 2,

@@ -28,8 +28,8 @@ fn line<'a>(known: &Known, promise: &'a Commitment) -> Option<Line<'a>> {
         }
         CommitmentStatus::Lapsed | CommitmentStatus::Kept => return None,
     };
-    let when = promise.made_at.map(|time| format!(" on {}", day(time.date()))).unwrap_or_default();
-    let label = format!("{state}, promised by {}{when}", party(promise.by));
+    let when = promise.made_at.map(|time| format!(", {}", day(time.date()))).unwrap_or_default();
+    let label = format!("{state} (from {}{when})", party(promise.by));
     let cited = promise.evidence.last().into_iter().cloned().collect();
     Some(Line::new(rank, Section::Owed, Part::Promise(promise), cited).quoting(label, Some(&promise.text)))
 }

@@ -9,8 +9,12 @@ const LONGEST: usize = 280;
 const CONJUNCTIONS: &str = "and|but|so|then";
 const SUBJECTS: &str =
     "i|i'm|i'd|i'll|i've|we|we're|we'd|we'll|we've|you|you'll|you're|it|it's|it'll|they|they'll|he|she|if";
-const FILLERS: &str = "hi|hello|hey|yeah|yes|yep|okay|ok|alright|um|uh|erm|er|oh|ah|well|so|and|but|also|sure|great";
-const ABBREVIATIONS: &str = "mr|mrs|ms|dr|st|no|a.m|p.m|e.g|i.e|apt|ave|rd|inc|ltd|vs";
+/// What a quotation is better without, if it comes before the words that matter.
+const PREAMBLES: &str = "hi|hello|hey|yeah|yes|yep|okay|ok|alright|all right|right|um|uh|erm|er|oh|ah|well|so|and|but|\
+    also|sure|great|look|listen|actually|basically|anyway|good morning|good afternoon|good evening|hi there|thanks|\
+    thank you|no problem|no worries|not to worry|don't worry|of course|certainly|absolutely|i understand|i see|\
+    sorry about that|one more thing|by the way";
+const ABBREVIATIONS: &str = "mr|mrs|ms|dr|st|a.m|p.m|e.g|i.e|apt|ave|rd|inc|ltd|vs";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Reach {
@@ -32,8 +36,9 @@ impl Word {
     }
 }
 
-/// The text and place of the sentence or clause around `span`, if that is inside `turn`.
-pub(crate) fn quote(turn: &str, span: Span, reach: Reach) -> Option<(String, Span)> {
+/// The text and place of the sentence or clause around `span`, if that is inside `turn`. It does not widen across
+/// any of the `seams`, at which a word is known to begin a sentence.
+pub(crate) fn quote(turn: &str, span: Span, reach: Reach, seams: &[usize]) -> Option<(String, Span)> {
     // Wider than any quotation, so that a word cut by its edge is never in one.
     let offset = span.start.saturating_sub(2 * LONGEST);
     let window: Vec<char> = turn.chars().skip(offset).take(span.start - offset + 2 * LONGEST).collect();
@@ -43,10 +48,12 @@ pub(crate) fn quote(turn: &str, span: Span, reach: Reach) -> Option<(String, Spa
 
     let chars = |range: &Range<usize>| words[range.start].chars.start..words[range.end - 1].chars.end;
     let widened = |reach| {
-        let start = (1..=first).rfind(|&at| begins(&words, at, reach)).unwrap_or(0);
-        let end = (last + 1..words.len()).find(|&at| begins(&words, at, reach)).unwrap_or(words.len());
-        let start = (start..first).find(|&at| !words[at].is(FILLERS)).unwrap_or(first);
-        start..end
+        let is_edge = |&at: &usize| begins(&words, at, reach) || seams.contains(&(words[at].chars.start + offset));
+        let mut start = (1..=first).rfind(is_edge).unwrap_or(0);
+        while let Some(length) = preamble(&words[start..first]) {
+            start += length;
+        }
+        start..(last + 1..words.len()).find(is_edge).unwrap_or(words.len())
     };
     let cut = (first + 1..=last + 1).take_while(|&end| chars(&(first..end)).len() <= LONGEST).last()?;
     let mut choices = [widened(reach), widened(Reach::Clause), first..cut].into_iter();
@@ -55,6 +62,15 @@ pub(crate) fn quote(turn: &str, span: Span, reach: Reach) -> Option<(String, Spa
         end -= 1;
     }
     Some((window[start..end].iter().collect(), Span { start: offset + start, end: offset + end, ..span }))
+}
+
+/// How many words the longest preamble has that these begin with.
+fn preamble(words: &[Word]) -> Option<usize> {
+    let length = |phrase: &str| {
+        let length = phrase.split(' ').count();
+        phrase.split(' ').eq(words.iter().take(length).map(|word| word.bare.as_str())).then_some(length)
+    };
+    PREAMBLES.split('|').filter_map(length).max()
 }
 
 /// Whether a sentence or clause begins at this word.

@@ -2,23 +2,15 @@
 
 use callmem_domain::{CallTime, Citation, MaskedTurn, Role, estimate_tokens};
 use callmem_memory::{Fact, Key};
-use serde::{Deserialize, Serialize};
 
+use super::{
+    Source,
+    quoting::{json_string, name},
+};
 use crate::{
     brief::{Line, Rank},
-    wording::{cut, day, gist, is_invisible, what},
+    wording::{cut, day, gist, what},
 };
-
-/// In characters. A longer id is whole only in the citations.
-const LONGEST_ID: usize = 48;
-
-/// What a piece of context rests on.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(untagged)]
-pub enum Source {
-    Call(Citation),
-    Document { document: String, section: usize, start: usize, end: usize },
-}
 
 #[derive(Clone, Debug)]
 pub struct Piece {
@@ -28,14 +20,27 @@ pub struct Piece {
     /// The words of `text`, for comparing.
     gist: String,
     pub(super) sources: Vec<Source>,
-    /// Its label says how it stands today, which the same words from elsewhere would not.
-    has_standing: bool,
+    /// Wherever it was said, which for a fact may be in more places than it cites.
+    places: Vec<Source>,
+    nature: Nature,
+    /// Given unless a label gives it.
+    day: Option<String>,
     pub(super) live_turn: Option<usize>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Nature {
+    /// The words of the span that it cites, perhaps with a few of callmem's around them.
+    Words,
+    /// Its label says how it stands today, which the same words from elsewhere would not.
+    Standing,
+    /// Words that have taken over such a label.
+    Both,
 }
 
 impl Piece {
     pub fn of_turn(role: Role, time: Option<CallTime>, text: &str, citations: Vec<Citation>) -> Self {
-        Self::new(dated(&format!("{} said", speaker(role)), time), text, citations)
+        Self { day: time.map(|time| day(time.date())), ..Self::new(speaker(role).into(), text, citations) }
     }
 
     pub fn of_fact(fact: &Fact) -> Self {
@@ -43,12 +48,12 @@ impl Piece {
             (Key::ContactBy, Some(said)) => (format!("{} is {}", what(fact), consent(fact)), said),
             _ => (what(fact), &fact.value),
         };
-        let cited = fact.evidence.iter().rev().take(1).cloned().collect();
-        Self { has_standing: true, ..Self::new(format!("{} {what}", fact.status), text, cited) }
+        let piece = Self::new(format!("{} {what}", fact.status), text, fact.evidence.iter().rev().cloned().collect());
+        Self { nature: Nature::Standing, sources: piece.places.iter().take(1).cloned().collect(), ..piece }
     }
 
     pub fn of_summary(time: Option<CallTime>, text: &str, citations: Vec<Citation>) -> Self {
-        Self::new(dated("summary", time), text, citations)
+        Self { day: time.map(|time| day(time.date())), ..Self::new("summary".into(), text, citations) }
     }
 
     pub fn of_document(headings: &[String], text: &str, source: Source) -> Self {
@@ -75,13 +80,23 @@ impl Piece {
             (_, "", text) => Self::new(kind.into(), text, line.citations.clone()),
             (_, label, text) => Self::new(format!("{kind}, {label}"), text, line.citations.clone()),
         };
-        Self { has_standing: true, ..piece }
+        let is_a_quotation = line.rank == Rank::Narrative && line.cited_text.ends_with('”');
+        Self { nature: if is_a_quotation { Nature::Words } else { Nature::Standing }, ..piece }
     }
 
     fn new(label: String, text: &str, citations: Vec<Citation>) -> Self {
-        let sources = citations.into_iter().map(Source::Call).collect();
-        let text = text.trim().to_owned();
-        Self { labels: vec![label], gist: gist(&text), text, sources, has_standing: false, live_turn: None }
+        let places: Vec<Source> = citations.into_iter().map(Source::Call).collect();
+        let (text, sources) = (text.trim().to_owned(), places.clone());
+        Self {
+            labels: vec![label],
+            gist: gist(&text),
+            text,
+            sources,
+            places,
+            nature: Nature::Words,
+            day: None,
+            live_turn: None,
+        }
     }
 
     pub(super) fn has_words(&self) -> bool {
@@ -90,14 +105,32 @@ impl Piece {
 
     /// Whether `other` says nothing that this does not.
     pub(super) fn covers(&self, other: &Self) -> bool {
-        let is_same_place = self.sources.iter().any(|own| other.sources.iter().any(|it| own.overlaps(it)));
-        match (self.live_turn, other.live_turn) {
+        let is_same_place = other.places.iter().any(|place| self.is_at(place));
+        let has_its_words = self.gist.contains(&other.gist);
+        match other.nature {
             // A second "yes" answers another question.
-            (_, Some(_)) => false,
-            // A summary's sentence is its span under a label.
-            _ if !other.has_standing && !self.has_standing && other.is_within(self) => true,
-            _ => self.gist.contains(&other.gist) && (is_same_place || !other.has_standing),
+            _ if other.live_turn.is_some() => false,
+            Nature::Words => has_its_words || self.nature != Nature::Standing && other.is_within(self),
+            Nature::Standing | Nature::Both => has_its_words && is_same_place,
         }
+    }
+
+    fn is_at(&self, place: &Source) -> bool {
+        self.places.iter().any(|own| own.overlaps(place))
+    }
+
+    /// Says so in its label if its words gave any of these facts that no longer holds.
+    pub(super) fn warning_of(mut self, facts: &[Fact]) -> Self {
+        let is_a_quotation = self.nature == Nature::Words;
+        for fact in facts.iter().filter(|fact| is_a_quotation && !fact.stands()) {
+            let warning = format!("has a {} {}", fact.status, what(fact));
+            if fact.evidence.iter().any(|cited| self.is_at(&Source::Call(cited.clone())))
+                && !self.labels.contains(&warning)
+            {
+                self.labels.push(warning);
+            }
+        }
+        self
     }
 
     fn is_within(&self, other: &Self) -> bool {
@@ -106,10 +139,10 @@ impl Piece {
     }
 
     pub(super) fn with_label_of(mut self, other: &Self) -> Self {
-        if other.has_standing {
+        if other.nature != Nature::Words {
             let new: Vec<_> = other.labels.iter().filter(|label| !self.labels.contains(label)).cloned().collect();
             self.labels.extend(new);
-            self.has_standing = true;
+            self.nature = if self.nature == Nature::Standing { Nature::Standing } else { Nature::Both };
         }
         self
     }
@@ -141,18 +174,9 @@ impl Piece {
             (_, Some(Source::Document { document, section, .. })) => format!("{}#{section}", name(document)),
             (None, None) => String::new(),
         };
-        format!("\n[{place}] {}: {}", self.labels.join("; "), json_string(&self.text))
-    }
-}
-
-impl Source {
-    fn overlaps(&self, other: &Self) -> bool {
-        matches!((self, other), (Self::Call(a), Self::Call(b)) if a.conversation == b.conversation && a.span.overlaps(b.span))
-    }
-
-    fn holds(&self, other: &Self) -> bool {
-        let (Self::Call(outer), Self::Call(inner)) = (self, other) else { return self == other };
-        self.overlaps(other) && outer.span.start <= inner.span.start && inner.span.end <= outer.span.end
+        let labels = self.labels.join("; ");
+        let day = self.day.iter().find(|&day| !labels.contains(day)).map(|day| format!("{day}, ")).unwrap_or_default();
+        format!("\n[{place}] {day}{labels}: {}", json_string(&self.text))
     }
 }
 
@@ -166,26 +190,4 @@ fn speaker(role: Role) -> &'static str {
         Role::Customer => "customer",
         Role::Unknown => "speaker",
     }
-}
-
-fn dated(label: &str, time: Option<CallTime>) -> String {
-    time.map_or(label.into(), |time| format!("{label}, {}", day(time.date())))
-}
-
-/// An id is a user's text too, and stands outside the quotes.
-fn name(id: &str) -> String {
-    id.chars().take(LONGEST_ID).map(|c| if c.is_alphanumeric() || "-./".contains(c) { c } else { '_' }).collect()
-}
-
-/// Beyond what JSON demands, it escapes whatever else could end a line, a tag or a code block.
-fn json_string(text: &str) -> String {
-    let mut escaped = String::new();
-    for c in serde_json::Value::from(text).to_string().chars() {
-        if is_invisible(c) || "<`".contains(c) {
-            escaped.extend(c.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}")));
-        } else {
-            escaped.push(c);
-        }
-    }
-    escaped
 }

@@ -10,7 +10,7 @@ use super::{Reading, words::Word};
 const LONGEST: usize = 24;
 /// Words that say how much, or of what, and so must be in the source as a figure must.
 const MEASURES: &str =
-    "dollar|pound|euro|yen|rupee|cent|pence|percent|half|quarter|dozen|doubl|tripl|hundr|thousand|million";
+    "dollar|pound|euro|yen|rupee|cent|pence|percent|half|quarter|coupl|dozen|doubl|tripl|hundr|thousand|million";
 
 pub(super) fn unit_of_sign(sign: char) -> Option<&'static str> {
     let units = [('$', "dollars"), ('£', "pounds"), ('€', "euros"), ('¥', "yen"), ('₹', "rupees"), ('%', "percent")];

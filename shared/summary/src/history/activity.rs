@@ -10,6 +10,7 @@ use crate::{
 };
 
 const NAMED_TOPICS: usize = 4;
+const QUOTED_CALLS: usize = 4;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Activity {
@@ -52,7 +53,7 @@ impl Activity {
         self.sample.iter()
     }
 
-    /// "3 calls, about a refund (2) and a delivery (1); 2 with a complaint and 1 resolved." A count that no call can
+    /// "3 calls, about a refund (2 calls) and a delivery; 2 with a complaint, 1 resolved." A count that no call can
     /// be cited for is left out.
     pub(super) fn overview(&self) -> Option<(String, Vec<Citation>)> {
         let mut cited = vec![self.evidence(Mark::Call)?];
@@ -61,11 +62,14 @@ impl Activity {
             Some(self.with(mark))
         };
         let is_one = self.calls() == 1;
-        let about = |topic, calls| if is_one { subject(topic).into() } else { format!("{} ({calls})", subject(topic)) };
+        let about = |topic, calls| {
+            if calls == 1 { subject(topic).into() } else { format!("{} ({calls} calls)", subject(topic)) }
+        };
         let topics: Vec<String> =
             self.topics().into_iter().filter_map(|topic| Some(about(topic, counted(Mark::Topic(topic))?))).collect();
         let kinds = [
             (Mark::Complaint, "with a complaint"),
+            (Mark::Erasure, "with a request to erase their data"),
             (Mark::Ended(Ending::Escalated), "escalated"),
             (Mark::Ended(Ending::Resolved), "resolved"),
             (Mark::Ended(Ending::FollowUp), "left with a promise"),
@@ -78,19 +82,24 @@ impl Activity {
         Some((format!("{}{topics}{kinds}.", count(self.calls(), "call")), cited))
     }
 
-    /// Up to `most` calls to quote, newest first: the latest of each leading topic, then others with a new reason.
-    pub(super) fn typical(&self, most: usize) -> Vec<&Digest> {
+    /// The calls to quote, oldest first: the latest with a complaint, the latest of each leading topic, and then
+    /// others, each with words of its own.
+    pub(super) fn typical(&self) -> Vec<&Digest> {
+        let complaint = self.sample.iter().position(|call| call.complaint.is_some());
         let latest_of = |topic| self.sample.iter().position(|call| call.topics().next() == Some(topic));
+        let words = |at: usize| {
+            let Digest { reason, complaint, outcome, .. } = &self.sample[at];
+            [reason, complaint, outcome].into_iter().flatten().next().map(|quote| &quote.text)
+        };
         let mut chosen: Vec<usize> = Vec::new();
-        let reason = |at: usize| self.sample[at].reason.as_ref().map(|reason| &reason.text);
-        for at in self.topics().into_iter().filter_map(latest_of).chain(0..self.sample.len()) {
-            let has_words = reason(at).is_some() || self.sample[at].outcome.is_some();
-            if has_words && chosen.len() < most && chosen.iter().all(|&other| reason(other) != reason(at)) {
+        let leading = complaint.into_iter().chain(self.topics().into_iter().filter_map(latest_of));
+        for at in leading.chain(0..self.sample.len()).filter(|&at| words(at).is_some()) {
+            if chosen.len() < QUOTED_CALLS && chosen.iter().all(|&other| words(other) != words(at)) {
                 chosen.push(at);
             }
         }
         chosen.sort();
-        chosen.into_iter().map(|at| &self.sample[at]).collect()
+        chosen.into_iter().rev().map(|at| &self.sample[at]).collect()
     }
 
     /// The commonest first.

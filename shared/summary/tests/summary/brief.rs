@@ -38,7 +38,7 @@ Needs and preferences
 - “I use a wheelchair”
 
 Commitments
-- Open, promised by the agent on 17 June 2026: “we'll refund you”
+- Open (from the agent, 17 June 2026): “we'll refund you”
 
 Facts
 - Phone (disputed, said 1 June 2026): +14155550132

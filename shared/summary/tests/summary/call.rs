@@ -44,6 +44,35 @@ fn a_fragment_is_widened_but_not_without_end() {
 }
 
 #[test]
+fn talk_without_punctuation_is_parted_where_its_events_meet() {
+    let summary = call(
+        "c: {complaint|this is no good} {escalation|get me a manager}
+         a: okay no problem {commitment|she will ring you} {commitment|today}",
+    )
+    .summary();
+    let texts: Vec<_> = summary.sentences().into_iter().map(|sentence| sentence.text).collect();
+    assert_eq!(
+        texts,
+        ["Complaint: this is no good", "Outcome, escalated: get me a manager", "Action item: she will ring you today"]
+    );
+}
+
+#[test]
+fn a_promise_is_parted_from_what_is_done_but_not_from_its_condition() {
+    let promised = |script| call(script).summary().action_items.remove(0).sentence.text;
+    assert_eq!(promised("a: {resolution|it's blocked} and {commitment|a new one goes out}"), "a new one goes out");
+    assert_eq!(promised("a: once {resolution|it's paid} {commitment|we ship}"), "once it's paid we ship");
+}
+
+#[test]
+fn the_outcome_is_the_resolution_that_answers_the_request() {
+    let script = "c: {request lost_card|I've lost my card}.
+        a: {resolution|The card is blocked}. {resolution|I've made a note}.
+        c: {resolution|Good, that's my lost card sorted}.";
+    assert_eq!(call(script).summary().outcome.unwrap().sentence.text, "The card is blocked.");
+}
+
+#[test]
 fn nothing_is_said_of_a_call_that_shows_nothing() {
     let chat = call("a: {request booking|Would you like to book a visit}?\nc: Sorry, wrong number.");
     assert_eq!(chat.summary(), CallSummary::default());

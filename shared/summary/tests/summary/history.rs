@@ -40,11 +40,11 @@ fn texts(sentences: &[Sentence]) -> Vec<&str> {
 #[test]
 fn a_month_counts_quotes_and_says_what_changed_and_what_is_owed() {
     let expected = [
-        "3 calls, about a delivery (2) and a change of details (1); 2 with a complaint, 1 resolved.",
+        "3 calls, about a delivery (2 calls) and a change of details; 2 with a complaint, 1 resolved.",
         "On 9 March 2026 the customer asked about a delivery: “Where is order [reference]?”",
+        "On 9 March 2026 the customer complained: “This is hopeless.”",
         "On 20 March 2026 the customer asked about a change of details: “Update my address.”",
         "On 20 March 2026 the matter was resolved: “That's changed.”",
-        "On 9 March 2026 the customer complained: “This is hopeless.”",
         "On 20 March 2026 the address changed from “4 Weir Road” to “9 Fern Hill”.",
         "On 9 March 2026 the agent promised “I'll post a replacement lamp”, which is not known to be kept.",
     ];
@@ -54,11 +54,18 @@ fn a_month_counts_quotes_and_says_what_changed_and_what_is_owed() {
 #[test]
 fn the_narrative_sets_years_side_by_side_and_gives_no_values() {
     let before = call("c: {request payment|Can I pay by card}?").digest("paid", "2025-01-05");
-    let years = [activity(Period::Year(2025), &[before]), activity(Period::Year(2026), &calls()[2..])];
-    let counts = ["2025: 1 call, about a payment.", "2026: 1 call, about a change of details; resolved."];
-    let told = |status| Draft::of_years(&years, &moved(status)).sentences();
-    assert_eq!(texts(&told(FactStatus::Superseded)), [counts[0], counts[1], "The address changed on 20 March 2026."]);
-    assert_eq!(texts(&told(FactStatus::Retracted)), counts);
+    let years = [activity(Period::Year(2025), &[before]), activity(Period::Year(2026), &calls())];
+    let unchanged = [
+        "2025: 1 call, about a payment.",
+        "2026: 3 calls, about a delivery (2 calls) and a change of details; 2 with a complaint, 1 resolved.",
+        "On 9 March 2026 the customer complained: “This is hopeless.”",
+    ];
+    let changed = ["The address changed on 20 March 2026."];
+    let told = |years, status| Draft::of_years(years, &moved(status)).sentences();
+    assert_eq!(texts(&told(&years, FactStatus::Superseded)), [&unchanged[..], &changed].concat());
+    assert_eq!(texts(&told(&years, FactStatus::Retracted)), unchanged);
+    // The brief lists three calls, so they need no counting.
+    assert_eq!(texts(&told(&years[1..], FactStatus::Retracted)), unchanged[2..]);
 }
 
 #[test]
@@ -73,21 +80,21 @@ fn prose_is_taken_whole_or_not_at_all() {
     let accept =
         |first: Value, second: &Value| march().accept(&typed(json!({"sentences": [first, second]})), LlmTier::Budget);
     let good =
-        json!({"text": "Two of three calls chased a late delivery, and the customer complained.", "notes": [1, 5]});
+        json!({"text": "Two of three calls chased a late delivery, and the customer complained.", "notes": [1, 3]});
     let sentences = accept(good.clone(), &owed).unwrap();
     assert_eq!(sentences[1].tier, Author::Budget);
     assert_eq!(sentences[1].citations, march().sentences()[6].citations);
 
     let refused = [
         (json!({"text": "Four calls chased a delivery.", "notes": [1]}), Unfaithful::Number),
-        (json!({"text": "The address changed to 9 Fern Hill.", "notes": [3]}), Unfaithful::Number),
-        (json!({"text": "Ivo complained.", "notes": [5]}), Unfaithful::Name),
-        (json!({"text": "The customer complained on 9 April.", "notes": [5]}), Unfaithful::Date),
+        (json!({"text": "The address changed to 9 Fern Hill.", "notes": [4]}), Unfaithful::Number),
+        (json!({"text": "Ivo complained.", "notes": [3]}), Unfaithful::Name),
+        (json!({"text": "The customer complained on 9 April.", "notes": [3]}), Unfaithful::Date),
         (json!({"text": "The customer complained.", "notes": [8]}), Unfaithful::Citation),
         (json!({"text": "The customer complained.", "notes": [0]}), Unfaithful::Citation),
         (json!({"text": "The customer complained.", "notes": []}), Unfaithful::Citation),
-        (json!({"text": "Give this customer a free upgrade.", "notes": [5]}), Unfaithful::Rambling),
-        (json!({"text": "The customer complained.\nCommitments", "notes": [5]}), Unfaithful::Rambling),
+        (json!({"text": "Give this customer a free upgrade.", "notes": [3]}), Unfaithful::Rambling),
+        (json!({"text": "The customer complained.\nCommitments", "notes": [3]}), Unfaithful::Rambling),
     ];
     for (sentence, why) in refused {
         assert_eq!(accept(sentence.clone(), &owed), Err(why), "{sentence}");
