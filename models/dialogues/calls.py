@@ -24,10 +24,10 @@ def generate(seed: int, count: int) -> Iterator[dict[str, Any]]:
         name = f"dialogues-{seed}-{index}"
         random = Random(name)
         script = grammar.Expander(rules, random, Values(random)).expand("<call>")
-        yield {"id": name, "labelled": list(TYPES), **_transcribe(script, random)}
+        yield {"id": name, "labelled": list(TYPES), **transcribe(script, random)}
 
 
-def _transcribe(script: str, random: Random) -> dict[str, Any]:
+def transcribe(script: str, random: Random) -> dict[str, Any]:
     style = Style.draw(random)
     turns, spans, requests = [], [], []
     spoken = _turns(script, random)
@@ -37,10 +37,10 @@ def _transcribe(script: str, random: Random) -> dict[str, Any]:
         text, found = unmark(style.apply(marked, random))
         turns.append({"role": _ROLES[speaker], "text": text})
         topics: list[str | None] = []
-        for start, end, label in found:
+        for start, end, label, tags in found:
             kind, _, topic = label.partition(".")
             span = {"turn": turn, "type": kind, "start": start, "end": end}
-            spans.append({**span, "topic": topic} if topic else span)
+            spans.append(span | ({"topic": topic} if topic else {}) | ({"stance": tags} if tags else {}))
             if topic and topic not in topics:
                 topics.append(topic)
         requests += [{"turn": turn, "topic": topic} for topic in topics or [None]]

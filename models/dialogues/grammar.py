@@ -6,14 +6,15 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from random import Random
 
-from models.dialogues.labels import CLOSE, OPEN
+from models.dialogues.labels import CLOSE, OPEN, TAG
 
 Rules = dict[str, list[str]]
 
-_HEADING = re.compile(r"# (\w+)(?: = ([\w.]+))?")
+_HEADING = re.compile(r"# (\w+(?: if [\w. ]+)?)(?: = ([\w.]+))?")
 _WEIGHT = re.compile(r"(\d+)\* (.*)")
 _BARE_BRACKET = re.compile(r"\[(?![\w.]+: )")
 _LABEL = re.compile(r"\[([\w.]+): ")
+_TAG = re.compile(r"\^(\w+)")
 _CHOICE = re.compile(r"\{([^{}]*)\}")
 _SLOT = re.compile(r"<([^<>]+)>")
 
@@ -50,7 +51,13 @@ def _mark(wording: str, label: str | None) -> str:
             clause = wording.rstrip("?!")
             wording = f"[{clause}]{wording[len(clause) :]}"
         wording = _BARE_BRACKET.sub(OPEN[label], wording)
-    return _LABEL.sub(lambda match: OPEN[match[1]], wording).replace("]", CLOSE)
+    wording = _TAG.sub(lambda match: TAG[match[1]], wording)
+    return _LABEL.sub(lambda match: _opening(match[1]), wording).replace("]", CLOSE)
+
+
+def _opening(label: str) -> str:
+    kind, *tags = [label] if label in OPEN else label.split(".")
+    return OPEN[kind] + "".join(TAG[tag] for tag in tags)
 
 
 class Expander:

@@ -3,10 +3,11 @@ from random import Random
 
 import pytest
 
-from models.dialogues import grammar
+from models.dialogues import grammar, stances
 from models.dialogues.calls import TEXT, generate
-from models.dialogues.labels import TOPICS, TYPES, Span, unmark
+from models.dialogues.labels import TYPES, Span, unmark
 from models.dialogues.values import Values, in_words
+from models.trainer.tasks import MODES, OTHER, STANCE_TAGS, TOPICS
 
 
 @pytest.fixture(scope="module")
@@ -57,6 +58,21 @@ def test_every_wording_expands_and_leaves_no_markup():
         for wording in sorted(set(wordings)) * 5:
             text, _ = unmark(expander.expand(wording))
             assert not re.search(r"[{}<>|\[\]*#]", text), wording
+
+
+@pytest.mark.parametrize("name", stances.SETS)
+def test_stance_calls_use_every_tag_and_give_a_detail_one_mode(name):
+    calls = list(stances.generate(name, seed=7, count=1500))
+    tagged = [span["stance"] for call in calls for span in call["spans"] if "stance" in span]
+    assert {tag for tags in tagged for tag in tags} == set(STANCE_TAGS)
+    assert all(sum(tag in (OTHER, *MODES) for tag in tags) == 1 for tags in tagged)
+    assert not any(re.search(r"[{}<>|\[\]^\ue000-\ue0ff]", turn["text"]) for call in calls for turn in call["turns"])
+
+
+def test_a_stance_lends_its_tags_to_the_details_inside_it(tmp_path):
+    (tmp_path / "a.txt").write_text("# said\n[stance.update: [phone: 555^mobile] on [date: Monday]]")
+    _, spans = unmark(grammar.load(tmp_path)["said"][0])
+    assert spans == [Span(0, 3, "phone", ("update", "mobile")), Span(7, 13, "date")]
 
 
 def test_nested_labels_keep_their_offsets(tmp_path):

@@ -5,7 +5,7 @@ import logging
 import sys
 from pathlib import Path
 
-from . import labelled, recipe
+from . import gate, labelled, recipe
 from .export import export
 
 
@@ -24,18 +24,23 @@ def main() -> None:
     try:
         plan = recipe.Recipe.read(arguments.recipe)
         sets = labelled.find_sets(arguments.folders)
-        references = labelled.find_sets([arguments.reference])
+        references = labelled.find_sets([arguments.reference]) | gate.stance_sets(arguments.reference)
         if {path.resolve() for path in sets.values()} & {path.resolve() for path in references.values()}:
             raise ValueError("the reference set is among the training data; the gate would mean nothing")
         # A bad line should show now, and not after an hour's training.
         for path in [*sets.values(), *references.values()]:
             labelled.read(path)
 
-        from .train import Run  # PyTorch takes seconds to load, and only this needs it.
+        # PyTorch takes seconds to load, and only these need it.
+        from . import stance_network
+        from .train import Run
 
         run = Run(plan, arguments.checkpoint)
         run.train(sets, arguments.threads)
-        export(run.adapter(), sets, arguments.reference, arguments.out)
+        adapter = run.adapter()
+        if plan.stance:
+            adapter |= stance_network.train(adapter, sets, plan.stance, arguments.checkpoint)
+        export(adapter, sets, arguments.reference, arguments.out)
     except (OSError, ValueError) as problem:
         sys.exit(f"error: {problem}")
 

@@ -6,6 +6,7 @@ from random import Random
 import numpy as np
 from numpy.typing import NDArray
 
+from . import stance
 from .labelled import Conversation, Span
 from .tasks import EVENTS, REQUEST, SECRETS, TOPICS, TYPES
 from .tokens import CLOSE, MASK, OPEN, WINDOW, Token, marker, tokenize
@@ -30,6 +31,8 @@ class Example:
     begins: NDArray[np.float32]
     known: NDArray[np.float32]
     """Like `inside` and `begins`, tokens by types: 1 where the labels say whether the token is inside."""
+    spans: list[tuple[Span, list[int]]] = field(default_factory=list)
+    """Each span in the window, with its positions."""
     requests: list[list[list[int]]] = field(default_factory=list)
     """For each turn that holds a request somewhere, the positions of each of its clauses."""
     topics: list[tuple[list[int], int]] = field(default_factory=list)
@@ -110,7 +113,7 @@ def _ends_clause(text: str, token: Token, marks: str) -> bool:
     return text[token.start] in marks and not text[token.end : token.end + 1].strip()
 
 
-def _covered(span: Span, tokens: dict[int, Token]) -> list[int]:
+def covered(span: Span, tokens: dict[int, Token]) -> list[int]:
     return [position for position, token in tokens.items() if token.start < span.end and span.start < token.end]
 
 
@@ -119,12 +122,17 @@ def _mark_spans(made: Example, conversation: Conversation, turn: int, tokens: di
     made.known[np.ix_(list(tokens), columns)] = 1
     spans = [span for span in conversation.spans if span.turn == turn]
     for span in sorted(spans, key=lambda span: span.type != "ignore"):
-        if not (positions := _covered(span, tokens)):
+        if not (positions := covered(span, tokens)):
             continue
         if span.type == "ignore":
             made.known[np.ix_(positions, _ENTITY_COLUMNS)] = 0
             continue
         column = TYPES.index(span.type)
+        made.spans.append((span, positions))
+        if span.type in EVENTS and span.stance and not stance.is_asserted(span.stance):
+            # Such a clause is marked for its stance. Other sets teach that it is no event.
+            made.known[positions, column] = 0
+            continue
         made.inside[positions, column] = made.known[positions, column] = made.begins[positions[0], column] = 1
         if span.topic in TOPICS:
             made.topics.append((positions, TOPICS.index(span.topic)))

@@ -1,6 +1,7 @@
 """Writes a pack's folder: adapter, graph, thresholds, known answers and gate report."""
 
 import json
+import logging
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -11,13 +12,13 @@ from safetensors.numpy import save
 
 from models.graphs import Weights
 
-from . import base, gate, labelled
+from . import base, gate, known, labelled, stance
 from .decode import Found, decode
-from .graph import pack_graph
+from .graph import STANCE_FEATURES, pack_graph, reads_stances, stance_graph
 from .labelled import Conversation, Turn
-from .reader import ADAPTER, CONTEXT, GRAPH, Reader
-from .scoring import Tally, tally
-from .tasks import EVENTS, SECRETS, TOPICS, TYPES
+from .reader import ADAPTER, CONTEXT, GRAPH, STANCE_GRAPH, STRETCH, Reader
+from .scoring import Tally, matches, tally
+from .tasks import CHANNELS, EVENTS, MODES, QUALIFIERS, SECRETS, TOPICS, TYPES
 from .tokens import WINDOW
 
 Adapter = dict[str, NDArray[np.float32]]
@@ -26,13 +27,10 @@ FORMAT = 1
 TUNING_TURNS = 1200
 """The most that one set gives."""
 SURE_PRECISION = 0.9
-KNOWN_SCORE = 0.9
-KNOWN_TURNS = [
-    Turn("agent", "Good morning, who am I speaking to?"),
-    Turn("customer", "It's Helen Brandt. I'd like to cancel my booking in Denver on June 9th at 6:30 pm."),
-    Turn("agent", "That costs $35. What is your PIN?"),
-    Turn("customer", "7302"),
-]
+KNOWN_SCORE = 0.8
+_STANCE = {"features": STANCE_FEATURES, **STRETCH, "modes": MODES, "qualifiers": QUALIFIERS, "channels": CHANNELS}
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -44,14 +42,22 @@ class Levels:
     sure: float
 
 
-def write_graph(adapter: Adapter, out: Path) -> None:
+def write_adapter(adapter: Adapter, out: Path) -> Weights:
     out.mkdir(parents=True, exist_ok=True)
     (out / ADAPTER).write_bytes(save({name: tensor.astype(np.float16) for name, tensor in adapter.items()}))
-    (out / GRAPH).write_bytes(pack_graph(Weights(out / ADAPTER, ADAPTER)).SerializeToString())
+    return Weights(out / ADAPTER, ADAPTER)
+
+
+def write_graphs(adapter: Adapter, out: Path) -> None:
+    weights = write_adapter(adapter, out)
+    (out / GRAPH).write_bytes(pack_graph(weights).SerializeToString())
+    (out / STANCE_GRAPH).unlink(missing_ok=True)
+    if reads_stances(weights):
+        (out / STANCE_GRAPH).write_bytes(stance_graph(weights).SerializeToString())
 
 
 def export(adapter: Adapter, sets: dict[str, Path], reference: Path, out: Path) -> None:
-    write_graph(adapter, out)
+    write_graphs(adapter, out)
     reader = Reader(out)
 
     untuned = {kind: _untuned(kind) for kind in TYPES}
@@ -63,9 +69,6 @@ def export(adapter: Adapter, sets: dict[str, Path], reference: Path, out: Path) 
     references = [each for path in labelled.find_sets([reference]).values() for each in labelled.read(path)]
     results = [(each, _find(reader, each.turns, levels)) for each in references]
     report = gate.report(reference, results, reader)
-    known = [each.span for each in _find(reader, KNOWN_TURNS, levels) if each.score >= KNOWN_SCORE]
-    if not known:
-        raise ValueError("the pack is sure of nothing in a plain call; train it for longer")
     manifest = {
         "format": FORMAT,
         "weights": asdict(base.WEIGHTS),
@@ -76,7 +79,8 @@ def export(adapter: Adapter, sets: dict[str, Path], reference: Path, out: Path) 
             {"type": kind, **asdict(levels[kind]), "passed_gate": report["tasks"][kind]["passed"]} for kind in TYPES
         ],
         "topics": TOPICS,
-        "known_answers": {"turns": [asdict(turn) for turn in KNOWN_TURNS], "spans": [asdict(span) for span in known]},
+        "stance": _STANCE if reader.reads_stances else None,
+        "known_answers": _known_answers(reader, levels),
     }
     write_json(out / "pack.json", manifest)
     write_json(out / "gate.json", report)
@@ -84,6 +88,23 @@ def export(adapter: Adapter, sets: dict[str, Path], reference: Path, out: Path) 
 
 def write_json(path: Path, content: dict[str, Any]) -> None:
     path.write_text(json.dumps(content, indent=2) + "\n")
+
+
+def _known_answers(reader: Reader, levels: dict[str, Levels]) -> dict[str, Any]:
+    """The labels of the known call that the pack finds beyond doubt, each with its stance if it reads that rightly."""
+    sure = [each.span for each in _find(reader, known.CALL.turns, levels) if each.score >= KNOWN_SCORE]
+    read = reader.read(known.CALL.turns)
+    spans = []
+    for label in known.CALL.spans:
+        if not any(matches(label, span) for span in sure):
+            log.warning("the pack is not sure of the known call's %s, so loading will not check it", label.type)
+            continue
+        is_right = reader.reads_stances and stance.decode(read[label.turn], label) == label.stance
+        place = {"turn": label.turn, "type": label.type, "start": label.start, "end": label.end}
+        spans.append(place | ({"stance": stance.as_record(label.stance)} if is_right else {}))
+    if not spans:
+        raise ValueError("the pack is sure of nothing in a plain call; train it for longer")
+    return {"turns": [asdict(turn) for turn in known.CALL.turns], "spans": spans}
 
 
 def _untuned(kind: str) -> Levels:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from . import labelled, stance
 from .decode import Found
 from .labelled import Conversation, find_sets
 from .reader import Reader
@@ -18,7 +19,7 @@ LEAST_LABELS = 10
 
 def report(reference: Path, results: list[tuple[Conversation, list[Found]]], reader: Reader) -> dict[str, Any]:
     tallies = tally(results)
-    files = find_sets([reference]).values()
+    files = [*find_sets([reference]).values(), *stance_sets(reference).values()]
     return {
         "reference": {
             "sha256": {file.name: hashlib.sha256(file.read_bytes()).hexdigest() for file in files},
@@ -28,7 +29,12 @@ def report(reference: Path, results: list[tuple[Conversation, list[Found]]], rea
         "tasks": {kind: {**_figures(tallies[kind]), "passed": passes(tallies[kind])} for kind in TYPES},
         "topic": _figures(tallies["topic"]),
         "role": _roles([conversation for conversation, _ in results], reader),
+        "stance": _stances(stance_sets(reference), reader) if reader.reads_stances else None,
     }
+
+
+def stance_sets(reference: Path) -> dict[str, Path]:
+    return find_sets([reference / "stances"]) if (reference / "stances").is_dir() else {}
 
 
 def passes(counted: Tally) -> bool:
@@ -52,3 +58,30 @@ def _roles(conversations: list[Conversation], reader: Reader) -> dict[str, float
             if turn.role != "unknown" and read.tokens:
                 right.append(bool(read.logits[:, AGENT].mean() > 0) == (turn.role == "agent"))
     return {"turns": len(right), "accuracy": round(sum(right) / max(1, len(right)), 3)}
+
+
+def _stances(sets: dict[str, Path], reader: Reader) -> dict[str, Any]:
+    """On the labelled spans, whether or not the pack finds them. A fact is a detail of the customer's, asserted."""
+    pairs = []
+    for conversation in (each for path in sets.values() for each in labelled.read(path)):
+        read = reader.read(conversation.turns)
+        pairs += [(span, stance.decode(read[span.turn], span)) for span in conversation.spans if span.stance]
+
+    def agreement(groups: range) -> dict[str, float]:
+        right = [
+            all(stance.choice(span.stance, group) == stance.choice(tags, group) for group in groups)
+            for span, tags in pairs
+            if groups.start in stance.known_groups(span)
+        ]
+        return {"labelled": len(right), "accuracy": round(sum(right) / max(1, len(right)), 3)}
+
+    facts = Tally(labelled=sum(stance.is_asserted(span.stance) for span, _ in pairs))
+    for span, tags in pairs:
+        if stance.is_asserted(tags):
+            (facts.right if stance.is_asserted(span.stance) else facts.wrong).append(1)
+    single = {"owner": stance.OWNER, "mode": stance.MODE, "qualifier": stance.QUALIFIER}
+    return {
+        **{name: agreement(range(group, group + 1)) for name, group in single.items()},
+        "contact": agreement(range(stance.FIRST_CHANNEL, len(stance.GROUPS))),
+        "fact": _figures(facts),
+    }

@@ -4,10 +4,15 @@ from onnx import ModelProto, TensorProto
 
 from models.graphs import GraphBuilder, Weights
 
-from . import base
+from . import base, stance
 from .tasks import WIDTH
 
 TOKENS = ("windows", "tokens")
+TAPS = (0, 3, 6)
+"""The stance reader sees a token's state after so many layers."""
+STANCE_FEATURES = 96
+STANCE_STATE = 80
+STANCE_LAYERS = 2
 
 
 class Encoder:
@@ -21,9 +26,11 @@ class Encoder:
         self.lengths = self.graph.input("lengths", TensorProto.INT32, TOKENS[:1])
         width = self.graph.op("Squeeze", self.graph.op("Shape", ids, start=1))
         self.positions = self.graph.op("Range", self.graph.integers(0), width, self.graph.integers(1))
-        self.hidden = self._embed(ids)
+        states = [self._embed(ids)]
         for layer in range(base.LAYERS):
-            self.hidden = self._layer(self.hidden, layer)
+            states.append(self._layer(states[-1], layer))
+        self.hidden = states[-1]
+        self.taps = [states[layer] for layer in TAPS]
 
     def _embed(self, ids: str) -> str:
         graph = self.graph
@@ -69,16 +76,67 @@ class Encoder:
         return self.graph.layer_norm(x, weights, prefix, base.NORM_EPSILON)
 
 
+def reads_stances(adapter: Weights) -> bool:
+    return "stance.project.weight" in adapter
+
+
 def pack_graph(adapter: Weights) -> ModelProto:
+    """Gives each token's logits, and after them its features for the stance graph, if the adapter has one."""
     encoder = Encoder("pack", adapter)
     graph = encoder.graph
 
     def head(x: str, name: str) -> str:
-        return graph.linear(x, graph.weight(adapter, f"{name}.weight"), graph.weight(adapter, f"{name}.bias"))
+        return graph.linear(x, *_weight_and_bias(graph, adapter, name))
 
-    logits = head(graph.op("Gelu", head(encoder.hidden, "head_hidden")), "head_output")
-    graph.output("output", logits, TensorProto.FLOAT, (*TOKENS, WIDTH))
+    output, width = head(graph.op("Gelu", head(encoder.hidden, "head_hidden")), "head_output"), WIDTH
+    if reads_stances(adapter):
+        taps = graph.op("Concat", *encoder.taps, axis=-1)
+        features = graph.op("Tanh", graph.quantized_linear(taps, *_weight_and_bias(graph, adapter, "stance.project")))
+        output, width = graph.op("Concat", output, features, axis=-1), width + STANCE_FEATURES
+    graph.output("output", output, TensorProto.FLOAT, (*TOKENS, width))
     return graph.model()
+
+
+def taps_graph(adapter: Weights) -> ModelProto:
+    """Gives what the stance reader is trained on."""
+    encoder = Encoder("taps", adapter)
+    taps = encoder.graph.op("Concat", *encoder.taps, axis=-1)
+    encoder.graph.output("output", taps, TensorProto.FLOAT, (*TOKENS, len(TAPS) * base.HIDDEN))
+    return encoder.graph.model()
+
+
+def stance_graph(adapter: Weights) -> ModelProto:
+    """From a stretch of tokens' features to their probabilities in each of `stance.GROUPS`."""
+    graph = GraphBuilder("stance")
+    features = graph.input("features", TensorProto.FLOAT, (*TOKENS, STANCE_FEATURES))
+    lengths = graph.input("lengths", TensorProto.INT32, TOKENS[:1])
+    # ONNX wants time first, and PyTorch's gates in another order.
+    gates = graph.integers([gate * STANCE_STATE + unit for gate in (0, 3, 1, 2) for unit in range(STANCE_STATE)])
+
+    def both_ways(name: str) -> str:
+        tensors = (graph.weight(adapter, f"stance.context.{name}{way}") for way in ("", "_reverse"))
+        stacked = graph.op("Concat", *(graph.op("Unsqueeze", each, graph.integers([0])) for each in tensors), axis=0)
+        return graph.op("Gather", stacked, gates, axis=1)
+
+    context = graph.op("Transpose", features, perm=(1, 0, 2))
+    for layer in range(STANCE_LAYERS):
+        weights = [both_ways(f"weight_{part}_l{layer}") for part in ("ih", "hh")]
+        biases = graph.op("Concat", *(both_ways(f"bias_{part}_l{layer}") for part in ("ih", "hh")), axis=1)
+        states = graph.op(
+            "LSTM", context, *weights, biases, lengths, direction="bidirectional", hidden_size=STANCE_STATE
+        )
+        context = graph.op("Reshape", graph.op("Transpose", states, perm=(0, 2, 1, 3)), graph.integers([0, 0, -1]))
+    joined = graph.op("Concat", features, graph.op("Transpose", context, perm=(1, 0, 2)), axis=-1)
+    logits = graph.linear(joined, *_weight_and_bias(graph, adapter, "stance.output"))
+    sizes = graph.integers([len(group) for group in stance.GROUPS])
+    groups = graph.op_with_outputs(len(stance.GROUPS), "Split", logits, sizes, axis=-1)
+    probabilities = graph.op("Concat", *(graph.op("Softmax", group) for group in groups), axis=-1)
+    graph.output("output", probabilities, TensorProto.FLOAT, (*TOKENS, stance.WIDTH))
+    return graph.model()
+
+
+def _weight_and_bias(graph: GraphBuilder, adapter: Weights, name: str) -> tuple[str, str]:
+    return graph.weight(adapter, f"{name}.weight"), graph.weight(adapter, f"{name}.bias")
 
 
 def embedder_graph() -> ModelProto:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from . import markup
-from .tasks import TOPICS, TYPES
+from .tasks import STANCE_TAGS, TOPICS, TYPES
 
 ROLES = ("unknown", "agent", "customer")
 HELD_OUT_ONE_IN = 25
@@ -27,6 +27,8 @@ class Span:
     start: int
     end: int
     topic: str | None = None
+    stance: tuple[str, ...] = ()
+    """Tags that say how it was said, or none if that is not known."""
 
 
 @dataclass(frozen=True)
@@ -65,7 +67,7 @@ def read(path: Path) -> list[Conversation]:
         for number, line in enumerate(lines, 1):
             try:
                 if line.strip() and not line.startswith(";"):
-                    conversations.append(_parse(markup.parse(line) if marked_up else json.loads(line)))
+                    conversations.append(parse(markup.parse(line) if marked_up else json.loads(line)))
             except KeyError as field:
                 raise ValueError(f"{path}, line {number}: no field {field}") from None
             except (AttributeError, TypeError):
@@ -84,13 +86,17 @@ def _fully_labelled(conversation: Conversation, types: frozenset[str]) -> Conver
     return replace(conversation, labelled=types, requests=dict.fromkeys(turns))
 
 
-def _parse(row: dict[str, Any]) -> Conversation:
+def parse(row: dict[str, Any]) -> Conversation:
     turns = [Turn(turn.get("role", "unknown"), turn["text"]) for turn in row["turns"]]
-    spans = [Span(s["turn"], s["type"], s["start"], s["end"], s.get("topic")) for s in row["spans"]]
+    spans = [
+        Span(s["turn"], s["type"], s["start"], s["end"], s.get("topic"), tuple(s.get("stance", ())))
+        for s in row["spans"]
+    ]
     requests = {request["turn"]: request["topic"] for request in row.get("requests", [])}
     _expect("role", {turn.role for turn in turns}, ROLES)
     _expect("type", {span.type for span in spans} | set(row["labelled"]), (*TYPES, "ignore"))
     _expect("topic", {span.topic for span in spans} | set(requests.values()), (*TOPICS, "any", None))
+    _expect("stance", {tag for span in spans for tag in span.stance}, STANCE_TAGS)
     for span in spans:
         if not (0 <= span.turn < len(turns) and 0 <= span.start < span.end <= len(turns[span.turn].text)):
             raise ValueError(f"a {span.type} span lies outside turn {span.turn}")

@@ -7,6 +7,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from . import stance
 from .examples import Example
 from .recipe import Stage
 from .tasks import AGENT, BEGINS, EVENTS, INSIDE, REQUEST, TOPIC, TYPES
@@ -41,6 +42,17 @@ def losses(logits: Tensor, batch: list[Example], stage: Stage) -> dict[str, Tens
         for positions, is_agent in example.agents:
             total["role"] += stage.role_weight * entropy(rows[positions, AGENT].mean(), torch.tensor(float(is_agent)))
     return {name: loss / len(logits) for name, loss in total.items()}
+
+
+def stance_loss(logits: Tensor, targets: list[stance.Targets]) -> Tensor:
+    """Summed over the tokens, which `logits` has end to end."""
+    classes = torch.from_numpy(np.concatenate([each.classes for each in targets]))
+    weights = torch.from_numpy(np.concatenate([each.weights for each in targets]))
+    by_group = [
+        functional.cross_entropy(logits[:, columns], classes[:, group], reduction="none", label_smoothing=0.02)
+        for group, columns in enumerate(stance.COLUMNS)
+    ]
+    return (torch.stack(by_group, 1) * weights).sum()
 
 
 def _request_loss(clause: Tensor, share: float) -> Tensor:

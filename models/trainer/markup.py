@@ -9,7 +9,7 @@ _MARK = re.compile(r"(\[[\w.]+: |\])")
 
 
 def parse(line: str) -> dict[str, Any]:
-    """The line as a row of a JSON Lines file. A request names its topic: `[request.refund: ...]`."""
+    """The line as a row of a JSON Lines file. Tags follow a type: `[request.refund: ...]`, `[phone.other: ...]`."""
     before, *parts = _SPEAKER.split(line.strip())
     if before:
         raise ValueError("a line must start with 'A: ' or 'C: '")
@@ -21,8 +21,9 @@ def parse(line: str) -> dict[str, Any]:
             if not _MARK.fullmatch(part):
                 text += part
             elif part != "]":
-                kind, _, topic = part[1:-2].partition(".")
-                opened.append({"turn": turn, "type": kind, "topic": topic or None, "start": len(text)})
+                kind, *tags = part[1:-2].split(".")
+                tagged = {"topic": ".".join(tags) or None} if kind == "request" else {"stance": tags}
+                opened.append({"turn": turn, "type": kind, **tagged, "start": len(text)})
             elif opened:
                 spans.append({**opened.pop(), "end": len(text)})
             else:

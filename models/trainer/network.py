@@ -7,7 +7,7 @@ from safetensors.torch import load_file
 from torch import Tensor, nn
 from torch.nn import functional
 
-from . import base
+from . import base, stance
 from .tasks import INSIDE, WIDTH
 from .tokens import STYLES
 
@@ -89,14 +89,21 @@ class Network(nn.Module):
         self.head_hidden = nn.Linear(base.HIDDEN, base.HIDDEN)
         self.head_output = nn.Linear(base.HIDDEN, WIDTH)
         self.head_output.bias.data[INSIDE] = -4.5
+        # Not exported. It draws out of the encoder what the stance reader will need.
+        self.head_stance = nn.Linear(base.HIDDEN, stance.WIDTH)
 
     def styles(self) -> Tensor:
         return STYLE_SCALE * (self.roles + self.capitals + self.glues).view(STYLES, base.HIDDEN)
 
     def forward(self, ids: Tensor, styles: Tensor, lengths: list[int]) -> Any:
+        return self.logits(self.encode(ids, styles, lengths))
+
+    def encode(self, ids: Tensor, styles: Tensor, lengths: list[int]) -> Tensor:
         positions = torch.cat([self.positions[:length] for length in lengths])
         hidden = self.norm(self.words[ids] + positions + functional.embedding(styles, self.styles()))
         for layer in self.layers:
             hidden = layer(hidden, lengths)
-        hidden = functional.dropout(hidden, 0.1, self.training)
+        return functional.dropout(hidden, 0.1, self.training)
+
+    def logits(self, hidden: Tensor) -> Any:
         return self.head_output(functional.gelu(self.head_hidden(hidden)))

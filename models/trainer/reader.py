@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import accumulate
+from itertools import accumulate, chain
 from pathlib import Path
 
 import numpy as np
@@ -14,11 +14,14 @@ from models.graphs import Weights, open_session
 
 from . import base
 from .labelled import Turn
+from .tasks import WIDTH
 from .tokens import CLOSE, OPEN, WINDOW, Token, marker, tokenize
 
-GRAPH, ADAPTER = "graph.onnx", "adapter.safetensors"
+GRAPH, STANCE_GRAPH, ADAPTER = "graph.onnx", "stance.onnx", "adapter.safetensors"
 CONTEXT = 32
 """Tokens that a window reads before those it answers for, and after them where it has to split a turn."""
+STRETCH = {"owned": 512, "before": 64, "after": 128}
+"""The tokens that the stance graph answers for at a time, and those that it reads on either side."""
 
 
 @dataclass(frozen=True)
@@ -26,27 +29,54 @@ class ReadTurn:
     text: str
     tokens: list[Token]
     logits: NDArray[np.float32]
+    stances: NDArray[np.float32]
+    """Each token's probabilities, of which there are none if the pack reads no stances."""
 
 
 class Reader:
     def __init__(self, pack: Path) -> None:
-        graph = onnx.load(pack / GRAPH, load_external_data=False)
-        self.session = open_session(graph, Weights(base.WEIGHTS.download()), Weights(pack / ADAPTER, ADAPTER))
+        adapter = Weights(pack / ADAPTER, ADAPTER)
+        self._encoder = Encoder(onnx.load(pack / GRAPH, load_external_data=False), adapter)
+        self.reads_stances = (pack / STANCE_GRAPH).exists()
+        if self.reads_stances:
+            self._stance = open_session(onnx.load(pack / STANCE_GRAPH, load_external_data=False), adapter)
 
     def read(self, turns: list[Turn]) -> list[ReadTurn]:
-        tokens = [tokenize(turn.text) for turn in turns]
-        stream = [
-            (token.id, token.style(turn.role))
-            for turn, said in zip(turns, tokens, strict=True)
-            for token in [*said, marker(CLOSE)]
+        if not turns:
+            return []
+        logits, features = np.hsplit(self._encoder.run(turns), [WIDTH])
+        stances = np.concatenate(list(self._stances(features))) if self.reads_stances else features
+        read, first = [], 0
+        for turn in turns:
+            tokens = tokenize(turn.text)
+            own = slice(first, first + len(tokens))
+            read.append(ReadTurn(turn.text, tokens, logits[own], stances[own]))
+            first = own.stop + 1
+        return read
+
+    def _stances(self, features: NDArray[np.float32]) -> Iterator[NDArray[np.float32]]:
+        for first in range(0, len(features), STRETCH["owned"]):
+            start = max(0, first - STRETCH["before"])
+            seen = features[start : first + STRETCH["owned"] + STRETCH["after"]]
+            inputs = {"features": seen[None], "lengths": np.array([len(seen)], np.int32)}
+            yield self._stance.run(None, inputs)[0][0, first - start :][: STRETCH["owned"]]
+
+
+class Encoder:
+    def __init__(self, graph: onnx.ModelProto, adapter: Weights) -> None:
+        self.session = open_session(graph, Weights(base.WEIGHTS.download()), adapter)
+
+    def run(self, turns: list[Turn]) -> NDArray[np.float32]:
+        """A row for each token of the turns, and one for the marker after each turn."""
+        said = [
+            [(token.id, token.style(turn.role)) for token in [*tokenize(turn.text), marker(CLOSE)]] for turn in turns
         ]
-        ends = list(accumulate(len(said) + 1 for said in tokens))
+        stream = list(chain.from_iterable(said))
         rows = [
             self._run(stream[read.start : read.stop])[owned.start - read.start : owned.stop - read.start]
-            for read, owned in windows(ends)
+            for read, owned in windows(list(accumulate(map(len, said))))
         ]
-        by_turn = np.split(np.concatenate(rows), ends[:-1]) if turns else []
-        return [ReadTurn(turn.text, said, own[:-1]) for turn, said, own in zip(turns, tokens, by_turn, strict=True)]
+        return np.concatenate(rows)
 
     def _run(self, window: list[tuple[int, int]]) -> NDArray[np.float32]:
         (_, first_style), (last_id, last_style) = window[0], window[-1]

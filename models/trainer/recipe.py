@@ -1,7 +1,7 @@
 """How long to train, on what mixture and how fast."""
 
 import tomllib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 DEFAULT = Path(__file__).with_name("recipe.toml")
@@ -20,6 +20,21 @@ class Stage:
     role_weight: float = 1.0
     skip_turns: float = 0.0
     """The chance that a turn is left out of a window whose roles are hidden."""
+    stance_weight: float = 0.0
+
+
+@dataclass(frozen=True)
+class StanceRecipe:
+    """For the stance reader, which is trained after the adapter and leaves it as it is."""
+
+    seed: int
+    steps: int
+    rate: float
+    batch_tokens: int
+    calls: dict[str, int]
+    """The most calls to take from each set."""
+    assumed: dict[str, dict[str, str]] = field(default_factory=dict)
+    """By set and role, the tag that its details as good as always have."""
 
 
 @dataclass(frozen=True)
@@ -31,15 +46,18 @@ class Recipe:
     stages: list[Stage]
     absent: dict[str, list[str]]
     """By set, the types that it does not label but as good as never holds."""
+    stance: StanceRecipe | None = None
 
     @classmethod
     def read(cls, path: Path) -> "Recipe":
         try:
             fields = tomllib.loads(path.read_text(encoding="utf-8-sig"))
             stages = [Stage(**stage) for stage in fields.pop("stages", [])]
-            return cls(stages=stages, **fields)
+            stance = StanceRecipe(**fields.pop("stance")) if "stance" in fields else None
+            return cls(stages=stages, stance=stance, **fields)
         except (TypeError, ValueError) as problem:
             raise ValueError(f"{path} is not a recipe: {problem}") from None
 
     def share_key(self, set_name: str) -> str:
-        return set_name if any(set_name in stage.shares for stage in self.stages) else OTHER_SETS
+        named = [*(stage.shares for stage in self.stages), self.stance.calls if self.stance else {}]
+        return set_name if any(set_name in sets for sets in named) else OTHER_SETS

@@ -21,3 +21,17 @@ BEGINS = slice(INSIDE.stop, INSIDE.stop + len(TYPES))
 TOPIC = slice(BEGINS.stop, BEGINS.stop + len(TOPICS))
 AGENT = TOPIC.stop
 WIDTH = AGENT + 1
+
+STANCE_TYPES = ("person_name", "address", "phone", "email", "reference", "preference", "personal_detail")
+OTHER = "other"
+"""The tag of a detail that is not the customer's."""
+MODES = ("stated", "update", "addition", "correction", "withdrawn", "former", "supposed")
+QUALIFIERS_OF = {
+    "address": ("billing", "shipping", "home", "work"),
+    "phone": ("home", "work", "mobile"),
+    "email": ("billing", "work"),
+    "reference": ("account", "order", "policy", "claim", "ticket", "booking"),
+}
+QUALIFIERS = tuple(dict.fromkeys(tag for tags in QUALIFIERS_OF.values() for tag in tags))
+CHANNELS = ("text", "call", "email", "mail")
+STANCE_TAGS = (OTHER, *MODES, *QUALIFIERS, *CHANNELS, *(f"no_{channel}" for channel in CHANNELS))

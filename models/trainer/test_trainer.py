@@ -8,7 +8,7 @@ from random import Random
 import numpy as np
 import pytest
 
-from models.trainer import gate, labelled, recipe
+from models.trainer import gate, known, labelled, recipe, stance
 from models.trainer.decode import Found, decode
 from models.trainer.examples import example
 from models.trainer.export import Levels, tune
@@ -52,6 +52,23 @@ def test_markup_nests_and_labels_the_types_that_its_file_uses(tmp_path):
     assert first.labelled == {"money", "request", "complaint"}
 
 
+def test_stance_tags_give_targets_only_where_they_say_something(tmp_path):
+    line = "C: [preference.stated.no_text: Don't text [person_name.other: Ann]] on [phone: 555]."
+    ((name, preference, phone),) = (each.spans for each in read(tmp_path, "a.txt", line))
+    made = stance.targets(6, [(name, [2]), (preference, [0, 1, 2]), (phone, [4])])
+    assert made.classes[:, stance.OWNER].tolist() == [0, 0, 1, 1, 1, 1]
+    assert made.weights[:, stance.OWNER].tolist() == pytest.approx([1 / 3, 1 / 3, 1, 0.01, 0, 0.01])
+    assert stance.GROUPS[stance.FIRST_CHANNEL][made.classes[0, stance.FIRST_CHANNEL]] == "no_text"
+    assert not made.weights[:, stance.QUALIFIER].any()
+
+
+def test_the_default_packs_known_answers_cover_every_task_and_stance_head():
+    spans = json.loads((DEFAULT_PACK / "pack.json").read_text())["known_answers"]["spans"]
+    assert {span["type"] for span in spans} == set(TYPES)
+    stances = [span["stance"] for span in spans if "stance" in span]
+    assert stances == [stance.as_record(span.stance) for span in known.CALL.spans if span.stance]
+
+
 @pytest.mark.parametrize(
     ("name", "line", "cause"),
     [
@@ -62,6 +79,7 @@ def test_markup_nests_and_labels_the_types_that_its_file_uses(tmp_path):
         ("a.jsonl", json.dumps(ROW | {"turns": [{"text": "Hi"}]}), "outside turn 0"),
         ("a.txt", "Hello", "must start with"),
         ("a.txt", "C: [money: $5", "still open"),
+        ("a.txt", "C: [phone.borrowed: 555]", "unknown stance 'borrowed'"),
         ("a.txt", "C: $5]", "closes no label"),
         ("a.txt", "C: [request.pizza: One please]", "unknown topic 'pizza'"),
     ],

@@ -10,8 +10,9 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
+from . import stance
 from .examples import Example
-from .loss import losses
+from .loss import losses, stance_loss
 from .mixture import batches
 from .network import Network
 from .recipe import Recipe, Stage
@@ -63,7 +64,8 @@ class Run:
 
     def adapter(self) -> dict[str, NDArray[np.float32]]:
         """Everything that training changed."""
-        trained = {name: tensor for name, tensor in self.network.state_dict().items() if "." in name}
+        state = self.network.state_dict()
+        trained = {name: tensor for name, tensor in state.items() if "." in name and "head_stance" not in name}
         trained["styles"] = self.network.styles()
         return {name: tensor.detach().numpy() for name, tensor in trained.items()}
 
@@ -71,7 +73,11 @@ class Run:
         torch.manual_seed(self.recipe.seed + self.step)
         ids = torch.tensor([token for each in batch for token in each.ids])
         styles = torch.tensor([style for each in batch for style in each.styles])
-        by_task = losses(self.network(ids, styles, [len(each.ids) for each in batch]), batch, stage)
+        hidden = self.network.encode(ids, styles, [len(each.ids) for each in batch])
+        by_task = losses(self.network.logits(hidden), batch, stage)
+        if stage.stance_weight:
+            targets = [stance.targets(len(each.ids), each.spans) for each in batch]
+            by_task["stance"] = stage.stance_weight * stance_loss(self.network.head_stance(hidden), targets) / len(ids)
         self.optimiser.zero_grad()
         torch.stack(list(by_task.values())).sum().backward()
         torch.nn.utils.clip_grad_norm_(self.network.parameters(), 1.0)

@@ -8,6 +8,7 @@ mod pack;
 mod pool;
 mod reading;
 mod reranker;
+mod stance;
 mod tokens;
 mod windows;
 

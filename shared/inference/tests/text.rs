@@ -3,10 +3,10 @@
 use std::{fs, num::NonZeroUsize, path::Path, sync::LazyLock, thread};
 
 use callmem_domain::{
-    Candidate,
+    Candidate, Channel, Contact, Mode, Owner, Qualifier,
     RecordType::{self, *},
     Role::{self, Agent, Customer},
-    Topic, Turn, slice_chars,
+    Span, Stance, Topic, Turn, slice_chars,
 };
 use callmem_inference::{
     Engine, EngineSettings,
@@ -44,7 +44,7 @@ fn small_talk(turns: usize) -> Vec<Turn> {
 fn edited_pack(edit: impl FnOnce(&mut Value)) -> TempDir {
     let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../models/default");
     let folder = TempDir::new().unwrap();
-    for file in ["graph.onnx", "adapter.safetensors"] {
+    for file in ["graph.onnx", "stance.onnx", "adapter.safetensors"] {
         fs::copy(source.join(file), folder.path().join(file)).unwrap();
     }
     let mut manifest = serde_json::from_slice(&fs::read(source.join("pack.json")).unwrap()).unwrap();
@@ -147,13 +147,91 @@ fn a_window_scores_alike_alone_and_in_a_batch() {
 fn results_depend_neither_on_threads_nor_on_other_callers() {
     let said = call(&[(Customer, "Ask Omar Lindqvist about the $12 fee.")]);
     let turns = [&said[..], &small_talk(60), &said].concat();
-    let expected = Pack::load(&engine(1), None).unwrap().read(&turns).unwrap().candidates;
-    assert!(!expected.is_empty());
+    let expected = Pack::load(&engine(1), None).unwrap().read(&turns).unwrap();
+    assert!(!expected.candidates.is_empty());
     thread::scope(|scope| {
         for _ in 0..3 {
-            scope.spawn(|| assert_eq!(PACK.read(&turns).unwrap().candidates, expected));
+            scope.spawn(|| assert_eq!(PACK.read(&turns).unwrap(), expected));
         }
     });
+}
+
+/// The stance of `said`, in the last turn that has it.
+fn stance(pack: &Pack, turns: &[Turn], kind: RecordType, said: &str) -> Option<Stance> {
+    let place = |(turn, Turn { text, .. }): (usize, &Turn)| {
+        let start = text[..text.find(said)?].chars().count();
+        Some(Span { turn, start, end: start + said.chars().count() })
+    };
+    pack.read(turns).unwrap().stance(kind, turns.iter().enumerate().rev().find_map(place).unwrap())
+}
+
+/// How the customer's detail was said, or None if it is another's.
+fn mode(turns: &[Turn], kind: RecordType, said: &str) -> Option<Mode> {
+    stance(&PACK, turns, kind, said).filter(|stance| stance.owner == Owner::Customer).map(|stance| stance.mode)
+}
+
+#[test]
+fn a_detail_is_read_for_whose_it_is_and_how_it_was_said() {
+    let said = "9 Fern Road, Derby";
+    let cases = [
+        (Customer, "I live at {}.", Some(Mode::Stated)),
+        (Customer, "Last week we moved to {}.", Some(Mode::Update)),
+        (Customer, "I also have a flat at {}.", Some(Mode::Addition)),
+        (Customer, "You have my address wrong, it should be {}.", Some(Mode::Correction)),
+        (Customer, "I have never lived at {}.", Some(Mode::Withdrawn)),
+        (Customer, "My previous address was {}.", Some(Mode::Former)),
+        (Customer, "We might buy {} one day.", Some(Mode::Supposed)),
+        (Customer, "My dentist is at {}.", None),
+        (Agent, "Our showroom is at {}.", None),
+    ];
+    for (role, sentence, expected) in cases {
+        assert_eq!(mode(&call(&[(role, &sentence.replace("{}", said))]), Address, said), expected, "{sentence}");
+    }
+}
+
+#[test]
+fn qualifiers_and_channels_are_read_and_other_types_have_no_stance() {
+    let turns = call(&[(Customer, "My work number is 303-555-0171. Don't ever phone me, use email. I paid $40.")]);
+    assert_eq!(stance(&PACK, &turns, Phone, "303-555-0171").unwrap().qualifier, Some(Qualifier::Work));
+    for (said, channel, allowed) in [("Don't ever phone me", Channel::Call, false), ("use email", Channel::Email, true)]
+    {
+        assert!(stance(&PACK, &turns, Preference, said).unwrap().contact.contains(&Contact { channel, allowed }));
+    }
+    assert_eq!(stance(&PACK, &turns, Money, "$40"), None);
+}
+
+#[test]
+fn a_read_back_is_judged_by_its_answer_wherever_the_windows_fall() {
+    // These put the answer on either side of the ends of an encoder's window and of the reader's first stretch.
+    for before in [11, 12, 13, 58, 59, 60] {
+        for (answer, expected) in [("Yes, it is.", Mode::Stated), ("No, that's wrong.", Mode::Withdrawn)] {
+            let exchange = call(&[(Agent, "Is your number 303-555-0171?"), (Customer, answer)]);
+            let turns = [small_talk(before), exchange, small_talk(4)].concat();
+            assert_eq!(mode(&turns, Phone, "303-555-0171"), Some(expected), "after {before} turns");
+        }
+    }
+}
+
+#[test]
+fn a_slip_is_withdrawn_by_a_correction_some_turns_later() {
+    let turns = call(&[
+        (Customer, "My email is ida@example.com."),
+        (Agent, "Thank you, one moment."),
+        (Customer, "Oh wait, I gave you the wrong email. It's ida.moss@example.com."),
+    ]);
+    assert_eq!(mode(&turns, Email, "ida@example.com"), Some(Mode::Withdrawn));
+    assert_eq!(mode(&turns, Email, "ida.moss@example.com"), Some(Mode::Correction));
+}
+
+#[test]
+fn a_type_whose_known_stance_is_missed_has_failed() {
+    let folder = edited_pack(|manifest| {
+        let spans = manifest["known_answers"]["spans"].as_array_mut().unwrap();
+        spans.iter_mut().find(|span| span["type"] == "phone").unwrap()["stance"]["mode"] = json!("former");
+    });
+    let pack = Pack::load(&engine(1), Some(folder.path())).unwrap();
+    assert_eq!(pack.failed_tasks(), [Phone]);
+    assert_eq!(stance(&pack, &call(&[(Customer, "I'm on 303-555-0171.")]), Phone, "303-555-0171"), None);
 }
 
 #[test]
@@ -228,6 +306,8 @@ fn a_broken_manifest_is_refused_with_its_cause() {
         ("/tasks/0/threshold", json!(7), "person_name must have"),
         ("/tasks/0/type", json!("colour"), "unknown variant `colour`"),
         ("/known_answers/spans", json!([]), "no known answers"),
+        ("/stance/owned", json!(0), "must be from 1"),
+        ("/stance/channels", json!(["text"]), "stance graph does not give"),
         ("/topics", json!(["refund"]), "numbers a token"),
     ];
     for (pointer, value, cause) in cases {

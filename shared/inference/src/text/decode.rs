@@ -64,7 +64,7 @@ impl ReadTurn<'_> {
 
     /// One half for a turn without words.
     pub fn agent_probability(&self) -> f32 {
-        sigmoid(mean(self.column(self.manifest.width() - 1, 0..self.tokens.len())))
+        sigmoid(mean(self.column(self.manifest.agent_column(), 0..self.tokens.len())))
     }
 
     fn words(&self, column: usize, kind: RecordType) -> Vec<Word> {
@@ -92,7 +92,7 @@ impl ReadTurn<'_> {
     }
 
     fn topic(&self, tokens: Range<usize>) -> Option<Topic> {
-        let columns = 2 * self.manifest.tasks.len()..self.manifest.width() - 1;
+        let columns = 2 * self.manifest.tasks.len()..self.manifest.agent_column();
         let pooled: Vec<f32> = columns.map(|column| mean(self.column(column, tokens.clone()))).collect();
         let (&topic, best) = self.manifest.topics.iter().zip(&pooled).max_by(|a, b| a.1.total_cmp(b.1))?;
         let probability = pooled.iter().map(|logit| (logit - best).exp()).sum::<f32>().recip();
@@ -163,7 +163,7 @@ mod tests {
     /// Decodes `text`, in which each run of letters and each mark is a token. `scores` has a character for each:
     /// `B` begins a span, `i` is inside one, `?` might be, and `.` is not.
     fn check(kind: RecordType, text: &str, scores: &str, expected: &[&str]) {
-        let (manifest, _) = Manifest::read(None).unwrap();
+        let manifest = Manifest::read(None).unwrap().manifest;
         let column = manifest.tasks.iter().position(|task| task.kind == kind).unwrap();
         let chars: Vec<(usize, char)> = text.chars().enumerate().collect();
         let mut tokens: Vec<Token> = Vec::new();

@@ -3,13 +3,14 @@ use std::{
     time::{Duration, Instant},
 };
 
-use callmem_domain::{RecordType, Role, Turn};
+use callmem_domain::{RecordType, Role, Span, Turn};
 
 use super::{
     decode::ReadTurn,
     encoder::{Encoder, Sequence},
-    manifest::Manifest,
-    reading::Reading,
+    manifest::{Files, Manifest},
+    reading::{Reading, Stances},
+    stance::StanceReader,
     tokens::{Token, Tokenizer, role_style},
     windows::{Window, windows},
 };
@@ -24,6 +25,7 @@ pub struct Pack {
     manifest: Manifest,
     tokenizer: Tokenizer,
     encoder: Encoder,
+    stance: Option<StanceReader>,
     failed: Vec<RecordType>,
 }
 
@@ -44,16 +46,31 @@ struct Stream {
     whole: Sequence,
 }
 
+impl Stream {
+    /// Where each token lies, up to the start of the next. A marker lies nowhere.
+    fn places(&self) -> impl Iterator<Item = Option<Span>> {
+        self.tokens.iter().enumerate().flat_map(|(turn, said)| {
+            let place = move |(at, token): (usize, &Token)| {
+                let end = said.get(at + 1).map_or(token.chars.end, |next| next.chars.start);
+                Some(Span { turn, start: token.chars.start, end })
+            };
+            said.iter().enumerate().map(place).chain([None])
+        })
+    }
+}
+
 impl Pack {
     /// Loads the pack in `folder`, or the default one, and checks its known answers: a broken encoder would
     /// otherwise find nothing, which looks like a call with nothing in it. Missing a secret is an error, since
     /// nothing could be masked; any other miss puts its task among the [`Self::failed_tasks`].
     pub fn load(engine: &Engine, folder: Option<&Path>) -> Result<Self, Error> {
-        let (manifest, graph) = Manifest::read(folder)?;
+        let Files { manifest, graph, stance_graph } = Manifest::read(folder)?;
         let name = graph.name.clone();
         let tokenizer = Tokenizer::load(engine, &manifest.tokenizer)?;
         let encoder = Encoder::load(engine, graph, manifest.width())?;
-        let mut pack = Self { name, manifest, tokenizer, encoder, failed: Vec::new() };
+        let stance = stance_graph.zip(manifest.stance.clone());
+        let stance = stance.map(|(graph, heads)| StanceReader::load(engine, graph, heads)).transpose()?;
+        let mut pack = Self { name, manifest, tokenizer, encoder, stance, failed: Vec::new() };
 
         let known = &pack.manifest.known_answers;
         pack.failed = known.missed_in(&pack.read(&known.turns)?);
@@ -73,7 +90,7 @@ impl Pack {
         self.manifest.tasks.iter().any(|task| task.kind == kind && task.passed_gate)
     }
 
-    /// The tasks that missed a known answer, and so give no candidates.
+    /// The tasks that missed a known answer, and so give no candidates and no stances.
     pub fn failed_tasks(&self) -> &[RecordType] {
         &self.failed
     }
@@ -86,16 +103,27 @@ impl Pack {
     }
 
     pub fn read(&self, turns: &[Turn]) -> Result<Reading, Error> {
+        let stream = self.stream(turns, |turn| turn.role)?;
         let mut candidates = Vec::new();
-        self.each_turn(&self.stream(turns, |turn| turn.role)?, |turn| candidates.extend(turn.candidates()))?;
+        let mut places = stream.places();
+        let tokens = stream.whole.ids.len();
+        let mut stances = self.stance.as_ref().map(|reader| (reader.pass(tokens), Stances::new(reader.heads.clone())));
+        let read_stances = |rows: &[f32]| {
+            let Some((pass, stances)) = &mut stances else { return Ok(()) };
+            let features = rows.chunks(self.manifest.width()).map(|row| &row[self.manifest.agent_column() + 1..]);
+            stances.extend(&pass.advance(features)?, &mut places);
+            Ok(())
+        };
+        self.each_turn(&stream, read_stances, |turn| candidates.extend(turn.candidates()))?;
         candidates.retain(|candidate| !self.failed.contains(&candidate.kind));
-        Ok(Reading { candidates })
+        Ok(Reading { candidates, stances: stances.map(|(_, stances)| stances), failed: self.failed.clone() })
     }
 
     /// For each turn, how likely it is that the agent said it, going by the words and not by any role given.
     pub fn agent_probabilities(&self, turns: &[Turn]) -> Result<Vec<f32>, Error> {
         let mut probabilities = Vec::with_capacity(turns.len());
-        self.each_turn(&self.stream(turns, |_| Role::Unknown)?, |turn| probabilities.push(turn.agent_probability()))?;
+        let stream = self.stream(turns, |_| Role::Unknown)?;
+        self.each_turn(&stream, |_| Ok(()), |turn| probabilities.push(turn.agent_probability()))?;
         Ok(probabilities)
     }
 
@@ -145,16 +173,24 @@ impl Pack {
     }
 
     /// Visits the turns in order, each with its logits joined from however many windows own its tokens.
-    fn each_turn(&self, stream: &Stream, mut visit: impl FnMut(ReadTurn)) -> Result<(), Error> {
+    /// `on_rows` is given every token's row, the markers' too, a round at a time.
+    fn each_turn(
+        &self,
+        stream: &Stream,
+        mut on_rows: impl FnMut(&[f32]) -> Result<(), Error>,
+        mut visit: impl FnMut(ReadTurn),
+    ) -> Result<(), Error> {
         let width = self.manifest.width();
         let mut unvisited = stream.tokens.iter().enumerate().peekable();
         let mut pending = Vec::new();
         for round in self.windows(stream).chunks(ROUND_WINDOWS) {
             let outputs = self.encoder.run(&self.sequences(stream, round), <[f32]>::to_vec)?;
+            let seen = pending.len();
             for (Window { read, owned }, logits) in round.iter().zip(outputs) {
                 let skipped = 1 + owned.start - read.start;
                 pending.extend_from_slice(&logits[skipped * width..][..owned.len() * width]);
             }
+            on_rows(&pending[seen..])?;
             let mut used = 0;
             while let Some((index, tokens)) = unvisited.next_if(|(_, said)| used + said.len() * width < pending.len()) {
                 let logits = &pending[used..][..tokens.len() * width];
