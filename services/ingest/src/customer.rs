@@ -25,7 +25,10 @@ impl Ingest {
         details: &Details,
         conversation: &str,
     ) -> Result<Customer, Failure> {
-        let named = self.assigned(tx, tenant, hashes, details, conversation).await?.or(details.customer.clone());
+        let named = match assigned(tx, hashes, conversation, details.customer.as_deref()).await? {
+            Some(customer) => Some(self.id_of(tx, tenant, customer).await?),
+            None => details.customer.clone(),
+        };
         if let Some(id) = named {
             return Ok(self.stated(hashes, id, &details.identifiers));
         }
@@ -74,25 +77,6 @@ impl Ingest {
         Ok(())
     }
 
-    /// Whom a person gave the conversation to. That stands unless the call now names somebody new.
-    async fn assigned(
-        &self,
-        tx: &mut Tx,
-        tenant: &Tenant,
-        hashes: &HashKey,
-        details: &Details,
-        conversation: &str,
-    ) -> Result<Option<String>, Failure> {
-        let conversation = hashes.conversation(conversation);
-        let taken_from = tx.taken_from(conversation).await?;
-        let is_overruled = |id: &String| taken_from.contains(&hashes.customer(id));
-        if taken_from.is_empty() || !details.customer.as_ref().is_none_or(is_overruled) {
-            return Ok(None);
-        }
-        let Some(row) = tx.conversation(conversation).await? else { return Ok(None) };
-        self.id_of(tx, tenant, row.customer).await.map(Some)
-    }
-
     async fn id_of(&self, tx: &mut Tx, tenant: &Tenant, customer: CustomerKey) -> Result<String, Failure> {
         Ok(tx.customer_id(&self.ports.keys.get(tenant, KeyName::Customer(customer)).await?, customer).await?)
     }
@@ -102,6 +86,22 @@ impl Ingest {
         let email = identifiers.email.as_deref().and_then(|email| self.rules.email(email));
         phone.iter().chain(&email).map(|found| hashes.identifier(found)).collect()
     }
+}
+
+/// Whom a person gave the conversation to. That stands unless the call now names somebody new.
+async fn assigned(
+    tx: &mut Tx,
+    hashes: &HashKey,
+    conversation: &str,
+    named: Option<&str>,
+) -> Result<Option<CustomerKey>, Failure> {
+    let conversation = hashes.conversation(conversation);
+    let taken_from = tx.taken_from(conversation).await?;
+    if taken_from.is_empty() || named.is_some_and(|id| !taken_from.contains(&hashes.customer(id))) {
+        return Ok(None);
+    }
+    let Some(row) = tx.conversation(conversation).await? else { return Ok(None) };
+    Ok(Some(tx.input(row.latest).await?.customer))
 }
 
 /// Enough of the ids that the identifiers fit to tell one customer from several. What was stated outranks any guess.

@@ -59,7 +59,9 @@ pub fn correction(fact: &Fact, value: &MaskedText) -> (MaskedTurn, Record) {
     let label = fact.qualifier.map(|label| format!("{label} ")).unwrap_or_default();
     let text = format!("Corrected {label}{}: {value}", fact.key);
     let end = text.chars().count();
-    let mut stance = Stance { owner: Owner::Customer, mode: Mode::Update, qualifier: None, contact: Vec::new() };
+    // An update also settles a dispute, and holds by itself if the call that it corrects is erased.
+    let mode = if fact.key.is_list() { Mode::Correction } else { Mode::Update };
+    let mut stance = Stance { owner: Owner::Customer, mode, qualifier: None, contact: Vec::new() };
     match fact.qualifier {
         Some(Label::Kind(qualifier)) => stance.qualifier = Some(qualifier),
         Some(Label::Channel(channel)) => stance.contact.push(Contact { channel, allowed: value == "yes" }),

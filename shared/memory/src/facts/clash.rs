@@ -29,7 +29,9 @@ impl Arrival<'_, '_> {
         let rivals = match (key, self.mode, kind(self.qualifier)) {
             (Key::Detail | Key::Preference, ..) | (_, Mode::Addition, _) => Vec::new(),
             (_, Mode::Correction, _) if those(&is_near).len() == 1 => those(&is_near),
-            (Key::Reference, Mode::Update, Some(Qualifier::Account | Qualifier::Policy)) => same_slot,
+            (Key::Reference, Mode::Update, Some(Qualifier::Account | Qualifier::Policy)) if !self.has_predecessor => {
+                same_slot
+            }
             (Key::Reference, ..) => Vec::new(),
             _ if same_slot.iter().any(|(_, it)| !it.is_extra) => {
                 same_slot.into_iter().filter(|(_, it)| !it.is_extra).collect()

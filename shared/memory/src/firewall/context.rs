@@ -115,7 +115,10 @@ impl<'a> Call<'a> {
         }
         // "Anything else?" "No." is no denial of what came before it.
         let rest = Span { start: self.sentence(span).end, end: self.turn(span.turn).len(), ..span };
-        if rest.end > rest.start + REACH || !is_tag(&Words::of(&self.text(rest))) {
+        if rest.end > rest.start + REACH
+            || Words::of(&self.after(span)).has("else")
+            || !is_tag(&Words::of(&self.text(rest)))
+        {
             return Reply::Neither;
         }
         let opening = Span { turn: next, start: 0, end: self.turn(next).len().min(REACH) };
@@ -123,7 +126,8 @@ impl<'a> Call<'a> {
         let reply = said.clone().after_any("that|it|is|i|am|you|are");
         // "It is." "You are."
         let is_echo = reply.is_empty() && !said.is_empty();
-        if reply.starts_with("no problem|no worries|no rush|not a problem")
+        if reply
+            .starts_with("no problem|no worries|no rush|not a problem|no thanks|no thank you|no that all|no that fine")
             || reply.has("no that right|no that correct")
         {
             Reply::Neither

@@ -58,6 +58,7 @@ fn the_customer_has_the_last_word_on_a_read_back() {
         ("A: I've got [phone|111] here. Is that correct? / No, that's not me.", ""),
         ("A: I've got [phone|111] here. / No problem.", "stated phone 111"),
         ("A: Your ticket is [reference|T1]. Anything else? / No, thanks.", "stated reference T1"),
+        ("A: That's [reference|T1], and is there anything else? / No.", "stated reference T1"),
         ("It's [phone|111]. / A: [phone supposed|711]? / No, [phone correction|111].", "stated phone 111"),
     ]);
 }

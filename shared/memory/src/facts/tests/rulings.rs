@@ -61,6 +61,14 @@ fn a_person_can_shorten_a_value_or_flip_a_wish() {
 }
 
 #[test]
+fn correcting_one_of_a_list_leaves_the_rest() {
+    let mut dossier = dossier(&["2026-01-05 [reference account|A1] / [reference account|B2]"]);
+    rule(&mut dossier, "A1", Some("C3"));
+    let then = told(&Facts::of(&dossier).as_of(day("2026-01-06")));
+    assert_eq!(then, "A1 (account): retracted, B2 (account): current, C3 (account): current");
+}
+
+#[test]
 fn a_person_settles_a_dispute_either_way() {
     for (instead, expected) in [
         (None, "111: retracted, 222: current"),

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use callmem_domain::{Mode, Role};
+use callmem_domain::{Mode, Role, Tier};
 
 use super::{REACH, Timeline, Verdicts};
 use crate::{
@@ -19,6 +19,8 @@ impl<'a> Timeline<'a> {
     pub(super) fn affirm(&mut self, said: Said<'a>, verdicts: &Verdicts) -> Option<usize> {
         let form = Form::of(said.claim.key, &said.claim.value);
         let (mut mode, mut has_predecessor) = (said.claim.mode, false);
+        // A postcode, given to pass a check, is no rival to the address.
+        let is_scrap = said.claim.key == Key::Address && form.is_fragment() && said.claim.tier != Tier::Human;
         // An undated call may be from the time when an old value held.
         let known = self.same(said, &form).filter(|&at| self.spells[at].stands() || said.at.is_none());
         let (at, is_news) = if let Some(at) = known {
@@ -27,7 +29,7 @@ impl<'a> Timeline<'a> {
             spell.hear(said, form.clone());
             spell.is_extra &= !matches!(mode, Mode::Update | Mode::Correction);
             (at, spell.stands() && before != (spell.qualifier, spell.is_extra))
-        } else if said.claim.key == Key::Address && form.is_fragment() && !self.standing.is_empty() {
+        } else if is_scrap && !self.standing.is_empty() {
             return None;
         } else {
             let at = self.begin(said, form.clone());
