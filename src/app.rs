@@ -13,7 +13,7 @@ use callmem_frontier_fallback::FrontierFallback;
 use callmem_gateway::{Gateway, Source};
 use callmem_http::Client;
 use callmem_residue_llm::ResidueLlm;
-use callmem_runtime::{Embedded, Policy, Presence, Supervisor};
+use callmem_runtime::{Embedded, Policy, Ports, Presence, Supervisor};
 use callmem_transcriber::{Assembler, Splitter, Transcriber};
 use callmem_writer::{Desk, Writer};
 use tempfile::TempDir;
@@ -30,6 +30,8 @@ pub struct App {
     pub router: Router,
     config: Config,
     gateway: Gateway,
+    /// In a replay, where the calls are stored.
+    replaying: Option<(Ports, Tenant)>,
     desk: Desk,
     stores: Embedded,
     /// Holds the stores, unless they are in a data folder.
@@ -59,8 +61,9 @@ impl App {
         let stores = Embedded::scratch(folder.path()).await?;
         let Principal { tenant, books, answers } = principal;
         let books = books.map_or(&stores, |app| &app.stores).ports.clone();
+        let replaying = (answers != Source::Models).then(|| (books.clone(), tenant.clone()));
         let gateway = config.gateway()?.on_behalf_of(books, tenant.clone(), answers);
-        Ok(Self { _scratch: Some(folder), ..Self::on(stores, gateway, config, models, goal, tenant)? })
+        Ok(Self { replaying, _scratch: Some(folder), ..Self::on(stores, gateway, config, models, goal, tenant)? })
     }
 
     fn on(
@@ -82,7 +85,7 @@ impl App {
             .merge(api.routes(goal));
         let (client, models, config) =
             (Client::in_process(router.clone(), tenant.clone()), models.clone(), config.clone());
-        Ok(Self { models, client, goal, router, config, gateway, desk, stores, _scratch: None })
+        Ok(Self { models, client, goal, router, config, gateway, replaying: None, desk, stores, _scratch: None })
     }
 
     /// Starts every handler. They also take up whatever an earlier process left unfinished.
@@ -128,6 +131,8 @@ impl App {
                 .into_iter()
                 .map(|(tasks, pack)| TaskPack::new(tasks, pack, patience, at_once))
                 .collect(),
+            recipes: self.config.task_recipes(),
+            replaying: self.replaying.clone(),
             provisional: self.config.ladder.provisional.clone(),
             gateway: self.gateway.clone(),
             goal: self.goal,

@@ -6,8 +6,9 @@ use std::{
 };
 
 use anyhow::{Result, anyhow, bail};
-use callmem_domain::LlmTier;
+use callmem_domain::{LlmTier, RecordType};
 use callmem_extraction::{ExtractionSettings, Extractor};
+use callmem_extractor_cpu::Recipes;
 use callmem_gateway::{Gateway, LlmSettings};
 use callmem_inference::EngineSettings;
 use callmem_ingest::Recipe;
@@ -18,9 +19,10 @@ use figment::{
     Figment,
     providers::{Env, Format, Toml},
 };
-pub use ladder::{LadderSettings, Prompts, Tasks};
+pub use ladder::{LadderSettings, Prompts, TaskSettings, Tasks};
 use serde::Deserialize;
 use strum::VariantArray;
+use walkdir::WalkDir;
 
 const SHORTEST_KEY: usize = 16;
 /// Each stands before any that holds it.
@@ -105,8 +107,21 @@ impl Config {
         }
         let llms = LlmTier::VARIANTS.iter().map(|&tier| self.llm.endpoint(tier).map(|endpoint| &endpoint.model));
         let ladder = (&self.ladder.provisional, self.ladder.prompts()?, Vec::from_iter(llms));
-        let models = format!("{:?}", (env!("CARGO_PKG_VERSION"), &self.pack, &self.speech.model, &self.tasks, ladder));
+        let models = format!("{:?}", (self.task_recipes(), &self.speech.model, ladder));
         Ok(Recipe { extraction: self.extraction.clone(), models })
+    }
+
+    /// What decides each task's candidates.
+    pub fn task_recipes(&self) -> Recipes {
+        let main = digest(self.pack.as_deref());
+        let recipe = |task: TaskSettings| {
+            let pack = task.pack.map_or(main.clone(), |folder| digest(Some(&folder)));
+            format!("{} {pack} {:?} {:?}", env!("CARGO_PKG_VERSION"), task.threshold, task.sure)
+        };
+        RecordType::VARIANTS
+            .iter()
+            .map(|kind| (*kind, recipe(self.tasks.get(kind).cloned().unwrap_or_default())))
+            .collect()
     }
 
     pub fn admin_key() -> Result<String> {
@@ -120,6 +135,19 @@ impl Config {
         let given = env::var("CALLMEM_MASTER_KEY").ok().filter(|key| !key.is_empty());
         given.map(|key| key.parse()).transpose().map_err(|error| anyhow!("CALLMEM_MASTER_KEY: {error}"))
     }
+}
+
+/// Of a pack's files, since a folder may be trained into again. One that cannot be read is reported when it is loaded.
+fn digest(pack: Option<&Path>) -> String {
+    let Some(folder) = pack else { return "built-in".into() };
+    let mut hasher = blake3::Hasher::new();
+    for file in WalkDir::new(folder).max_depth(1).sort_by_file_name().into_iter().flatten() {
+        if file.path().extension().is_some_and(|ending| ["json", "onnx", "safetensors"].iter().any(|it| ending == *it))
+        {
+            fs::File::open(file.path()).and_then(|file| hasher.update_reader(file).map(drop)).ok();
+        }
+    }
+    format!("{:.16}", hasher.finalize().to_string())
 }
 
 fn read(file: &Path) -> Result<Figment> {

@@ -1,18 +1,20 @@
-//! Times `callmem extract` on a long call against the encoder alone, and on ten times as much.
+//! Times `callmem extract` on a long call against the encoder alone, against `replay`, and on ten times as much.
 
 mod call;
 mod extract;
+mod replay;
 
 use anyhow::Result;
 use callmem_inference::{Engine, EngineSettings, text::Pack};
 
-use self::{call::LongCall, extract::extract};
+use self::{call::LongCall, extract::extract, replay::Stored};
 use crate::{
     figures::{Figure, Times},
     process::Binary,
 };
 
 const MAX_OVERHEAD: f64 = 1.5;
+const MAX_REPLAY: f64 = 1.5;
 const MAX_MEGABYTES: f64 = 600.0;
 const LONGER: usize = 10;
 const MAX_GROWTH: f64 = 11.0;
@@ -35,6 +37,7 @@ pub fn run(args: &Args, binary: &Binary) -> Result<Vec<Figure>> {
     let call = LongCall::of(args.tokens, &pack)?;
 
     let (mut bare, mut whole, mut peak, mut missed) = (Times::default(), Times::default(), 0.0f64, 0);
+    let (stored, mut replayed) = (Stored::ingest(binary, &call.turns)?, Times::default());
     for round in 1..=args.rounds {
         let (pass, run) = (pack.bare_pass(&call.turns)?, extract(binary, &call.turns)?);
         println!(
@@ -50,10 +53,12 @@ pub fn run(args: &Args, binary: &Binary) -> Result<Vec<Figure>> {
         peak = peak.max(run.peak_megabytes);
         bare.push(pass.forward);
         whole.push(run.took);
+        replayed.push(stored.replay(binary)?);
     }
     let whole = whole.median();
     let mut figures = vec![
         Figure::at_most("extract over the encoder alone", whole.div_duration_f64(bare.median()), MAX_OVERHEAD),
+        Figure::at_most("replay over extract", replayed.median().div_duration_f64(whole), MAX_REPLAY),
         Figure::at_most("peak megabytes", peak, MAX_MEGABYTES),
         Figure::at_most("planted spans missed", missed as f64, 0.0),
     ];

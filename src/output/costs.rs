@@ -87,6 +87,13 @@ impl Readable for Difference {
         for (sign, record) in lines {
             writeln!(out, "  {sign} turn {} {} {}", record.span.turn, describe(record), style(record.tier).dim())?;
         }
+        if self.masked && added + removed + changed > 0 {
+            writeln!(
+                out,
+                "  {}",
+                style("It was read with its secrets masked, which may account for some of this.").dim()
+            )?;
+        }
         self.gaps.iter().try_for_each(|gap| gap.write(out))?;
         if self.cost.before != self.cost.after {
             writeln!(out, "  Cost: {}, then; {}, now.", spent(&self.cost.before), spent(&self.cost.after))?;

@@ -117,3 +117,23 @@ fn replay_pays_for_a_changed_prompt_unless_it_is_offline() {
         (&json!(0.003), &json!(0.0015))
     );
 }
+
+#[test]
+fn an_unchanged_replay_of_calls_with_secrets_differs_in_nothing() {
+    let (callmem, _budget, _frontier) = callmem("");
+    let reference = include_str!("../../models/reference/calls.jsonl").lines().take(12);
+    callmem.write_calls(
+        "calls.jsonl",
+        reference.map(|line| {
+            let call: serde_json::Value = serde_json::from_str(line).unwrap();
+            json!({"id": call["id"], "started_at": "2026-03-05T10:00:00Z", "turns": call["turns"]})
+        }),
+    );
+    callmem.run(&["ingest", "calls.jsonl"]);
+    let replayed = callmem.run(&["replay", "--offline", "--json"]).lines();
+    assert!(replayed.iter().filter(|call| call["masked"] == true).count() > 5);
+    for call in replayed {
+        assert_eq!([&call["added"], &call["removed"], &call["changed"]], [&json!([]); 3]);
+        assert_eq!(call["cost"]["before"], call["cost"]["after"]);
+    }
+}

@@ -33,7 +33,8 @@ fn a_poor_model_gives_gaps_or_grounded_records_and_nothing_else() {
             let said = ["11:15", "23:15", "40.00 USD"].map(Value::from);
             let value = &record["value"];
             assert!(value.is_null() || *value == record["text"] || said.contains(value), "{record}");
-            assert!(record["due"].is_null(), "no one day was named: {record}");
+            let next_week = "2026-03-09"..="2026-03-15";
+            assert!(record["due"].as_str().is_none_or(|due| next_week.contains(&due)), "{record}");
 
             let is_settled = items(&record["unsettled"]).is_empty() && record["provisional"].is_null();
             let is_in_gap = items(&call["gaps"]).iter().any(|gap| items(&gap["tasks"]).contains(&record["type"]));

@@ -20,6 +20,10 @@ pub struct Run {
     pub records: Vec<Record>,
 }
 
+pub fn as_json(turns: &[Turn]) -> String {
+    serde_json::json!({"started_at": "2026-03-05T10:00:00Z", "turns": turns}).to_string()
+}
+
 pub fn extract(binary: &Binary, turns: &[Turn]) -> Result<Run> {
     #[derive(Deserialize)]
     struct Extracted {
@@ -27,7 +31,7 @@ pub fn extract(binary: &Binary, turns: &[Turn]) -> Result<Run> {
     }
     let folder = tempfile::tempdir()?;
     let (input, output) = (folder.path().join("call.json"), folder.path().join("out.json"));
-    fs::write(&input, serde_json::json!({"started_at": "2026-03-05T10:00:00Z", "turns": turns}).to_string())?;
+    fs::write(&input, as_json(turns))?;
 
     let began = Instant::now();
     let mut child = binary.command().args(["extract", "--json"]).arg(&input).stdout(File::create(&output)?).spawn()?;

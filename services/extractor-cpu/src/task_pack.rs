@@ -1,6 +1,10 @@
 //! A pack that does some tasks in the main pack's place. Its failure is its tasks' alone.
 
-use std::{collections::BTreeMap, sync::Arc, time::Duration};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+    time::Duration,
+};
 
 use callmem_domain::{Candidate, RecordType, Turn, estimate_tokens};
 use callmem_inference::text::Pack;
@@ -23,7 +27,7 @@ pub struct TaskPack {
 pub struct Found {
     pub candidates: Vec<Candidate>,
     pub failed: BTreeMap<RecordType, String>,
-    pub ungated: Vec<RecordType>,
+    pub ungated: BTreeSet<RecordType>,
 }
 
 impl Found {

@@ -2,7 +2,7 @@ use async_trait::async_trait;
 use callmem_domain::{Goal, Record, Stage, Work};
 use callmem_runtime::{Failure, Handler, Ports};
 use callmem_seal::DataKey;
-use callmem_store::{TURNS_PER_PAGE, by_page};
+use callmem_store::{TURNS_PER_PAGE, Tx, by_page};
 
 use crate::firewall;
 
@@ -19,9 +19,9 @@ impl Handler for Writer {
 
     async fn handle(&self, ports: &Ports, work: &Work) -> Result<(), Failure> {
         let key = ports.conversation_key(&work.tenant, work.revision.conversation).await?;
-        let (records, refused) = admitted(ports, &key, work).await?;
-
         let mut tx = ports.store.finish(work).await?;
+        // Read in this transaction, since a retry puts another proposal under the same number.
+        let (records, refused) = admitted(&mut tx, &key, work).await?;
         tx.put_records(&key, work.revision, work.part, &records).await?;
         if tx.is_last_of(Stage::Write).await?
             && tx.is_last_of(Stage::Residue).await?
@@ -40,8 +40,7 @@ impl Handler for Writer {
 }
 
 /// What passes of the proposal, and how much does not. Only the pages that it points at are read.
-async fn admitted(ports: &Ports, key: &DataKey, work: &Work) -> Result<(Vec<Record>, usize), Failure> {
-    let mut tx = ports.store.read(&work.tenant).await?;
+async fn admitted(tx: &mut Tx, key: &DataKey, work: &Work) -> Result<(Vec<Record>, usize), Failure> {
     let proposed = tx.proposal(key, work.revision, work.part).await?;
     let (proposals, pages) = (proposed.len(), tx.turn_count(work.revision).await?.div_ceil(TURNS_PER_PAGE) as u32);
     let mut records = Vec::with_capacity(proposals);

@@ -3,7 +3,7 @@
 //! The snippet may choose between readings, as "in the evening" does for "seven". It may not supply the number: that
 //! has to be in the record's own words, so nothing else that is said nearby can take its place.
 
-use std::collections::HashSet;
+use std::{collections::HashSet, ops::Range};
 
 use callmem_domain::{CallTime, RecordType};
 use jiff::civil::{Date, Time};
@@ -12,8 +12,8 @@ use rust_decimal::{Decimal, prelude::ToPrimitive};
 use crate::{
     Extractor,
     line::Line,
-    text::{Kind, cardinal, ordinal, spell},
-    values::{money, month, weekday},
+    text::{Cursor, Kind, cardinal, ordinal, spell},
+    values::{Tense, date, money, month, weekday},
 };
 
 /// "The 12th" is a day of this month, the last or the next,
@@ -25,6 +25,7 @@ const LONGEST_VALUE: usize = 254;
 /// A value that was proposed for some words.
 #[derive(Clone, Copy, Debug)]
 pub struct Proposed<'a> {
+    /// For a commitment, the value is the date that it is due, and its words are its whole sentence.
     pub kind: RecordType,
     pub value: &'a str,
     /// The words that it is the value of.
@@ -39,6 +40,7 @@ impl Extractor {
     pub fn ground(&self, Proposed { kind, value, said, snippet, started_at }: Proposed) -> Option<String> {
         let value = Some(value.trim()).filter(|value| value.len() <= LONGEST_VALUE)?;
         let (said, snippet) = (Words::new(said), Words::new(snippet));
+        let (date, today) = (|| Date::strptime("%Y-%m-%d", value).ok(), started_at.map(CallTime::date));
         match kind {
             RecordType::Phone => self.phone(value).filter(|number| self.is_dialled(number, &said, &snippet)),
             RecordType::Email => self.email(value).filter(|address| is_spelled(address, &said, &snippet)),
@@ -47,23 +49,39 @@ impl Extractor {
                 let time = Time::strptime("%H:%M", value).ok().filter(|&time| is_told(time, &said))?;
                 Some(time.strftime("%H:%M").to_string())
             }
-            RecordType::Date => {
-                let date = Date::strptime("%Y-%m-%d", value).ok();
-                Some(date.filter(|&date| is_named(date, &said, &snippet, started_at.map(CallTime::date)))?.to_string())
+            RecordType::Date => Some(date().filter(|&date| is_named(date, &said, &snippet, today))?.to_string()),
+            RecordType::Commitment => {
+                let (due, today) = date().zip(today).filter(|(due, today)| today <= due)?;
+                self.vague_days(&said, started_at)
+                    .iter()
+                    .any(|it| is_in_period(due, it, today))
+                    .then(|| due.to_string())
             }
             _ => None,
         }
     }
 
+    /// The phrases that speak of a time but of no one day, which are what leaves a promise's date unclear.
+    fn vague_days(&self, said: &Words, started_at: Option<CallTime>) -> Vec<Words> {
+        let days = said.line.scan(|cursor| date::read(cursor, self.region)).into_iter();
+        let vague = days.filter(|(_, (day, _))| day.resolve(started_at.map(CallTime::local), Tense::Future).is_none());
+        let words =
+            |tokens: Range<usize>| Vec::from_iter(said.line.tokens[tokens].iter().map(|it| &*it.text)).join(" ");
+        vague.map(|(tokens, _)| Words::new(&words(tokens))).collect()
+    }
+
     fn is_dialled(&self, number: &str, said: &Words, snippet: &Words) -> bool {
-        let (own, around) = (said.digits(), snippet.digits());
+        let own = said.digits();
         let own = own.trim_start_matches('0');
-        // A country code need not be said, if it is the region's own.
-        let mut ways = (1..=4).filter_map(|skipped| number.get(skipped..)).enumerate();
-        let is_said = |(at, digits): (usize, &str)| {
-            (at == 0 || self.phone(digits).as_deref() == Some(number)) && is_within(digits, &around)
+        // What the record's own words lack has to be said in one breath, as an area code is.
+        let is_said = |digits: &str| {
+            let has = |part: &str| part.is_empty() || snippet.line.numbers.iter().any(|run| run.text.contains(part));
+            digits.split_once(own).is_some_and(|(before, after)| has(before) && has(after))
         };
-        own.len() >= 3 && number.contains(own) && ways.any(is_said)
+        // A country code need not be said, if it is the region's own.
+        let mut national = (2..=4).filter_map(|skipped| number.get(skipped..));
+        let is_local = |digits: &str| self.phone(digits).as_deref() == Some(number) && is_said(digits);
+        own.len() >= 3 && (is_said(&number[1..]) || national.any(is_local))
     }
 
     fn amount(&self, value: &str, said: &Words, snippet: &Words) -> Option<String> {
@@ -121,12 +139,6 @@ impl Words {
     }
 }
 
-/// Whether all of `part` is in `whole`, in order.
-fn is_within(part: &str, whole: &str) -> bool {
-    let mut rest = whole.chars();
-    part.chars().all(|wanted| rest.any(|found| found == wanted))
-}
-
 fn is_spelled(address: &str, said: &Words, snippet: &Words) -> bool {
     let pieces = || address.split(|c: char| !c.is_alphanumeric()).filter(|piece| !piece.is_empty());
     pieces().all(|piece| snippet.spells(piece)) && pieces().next().is_some_and(|first| said.spells(first))
@@ -134,18 +146,23 @@ fn is_spelled(address: &str, said: &Words, snippet: &Words) -> bool {
 
 fn is_told(time: Time, said: &Words) -> bool {
     let (hour, minute) = (time.hour() as u64, time.minute() as u64);
-    let clocks = |hour: u64| [hour % 24, (hour + 11) % 12 + 1];
-    let names = |hour: u64| {
-        clocks(hour).into_iter().any(|hour| said.has(hour))
-            || hour % 24 == 12 && said.says("noon|midday")
-            || hour.is_multiple_of(24) && said.says("midnight")
+    let is_hour = |said: u64, hour: u64| said == hour % 24 || said == (hour + 11) % 12 + 1;
+    let named = |cursor: &mut Cursor| {
+        let words = [("quarter", 15), ("half", 30), ("noon|midday|midnight", 12)];
+        cardinal(cursor).or_else(|| words.into_iter().find_map(|(word, number)| cursor.eat(word).then_some(number)))
     };
-    let counts =
-        |minutes| said.has(minutes) || minutes == 15 && said.says("quarter") || minutes == 30 && said.says("half");
-    let is_bare = said.numbers.iter().filter(|&&number| number > 0).count() <= 1 && !said.says("quarter|half");
-    names(hour) && if minute == 0 { is_bare } else { counts(minute) }
-        || said.says("to|till|before|of") && names(hour + 1) && counts(60 - minute)
-        || clocks(hour).into_iter().any(|hour| hour > 0 && said.has(100 * hour + minute))
+    let numbers: Vec<u64> = said.line.scan(named).into_iter().map(|(_, number)| number).filter(|&it| it > 0).collect();
+    let is_range = said.says("between|and|or|from");
+    match numbers[..] {
+        [only] => {
+            is_hour(only, hour) && minute == 0 || is_hour(only / 100, hour) && only >= 100 && only % 100 == minute
+        }
+        _ if is_range => minute == 0 && numbers.iter().any(|&it| is_hour(it, hour)),
+        [first, second] if said.says("to|till|before|of") => is_hour(second, hour + 1) && first + minute == 60,
+        [first, second] if said.says("past|after|half") => is_hour(second, hour) && first == minute,
+        [first, second] => is_hour(first, hour) && second == minute,
+        _ => false,
+    }
 }
 
 fn is_named(date: Date, said: &Words, snippet: &Words, today: Option<Date>) -> bool {
@@ -155,7 +172,9 @@ fn is_named(date: Date, said: &Words, snippet: &Words, today: Option<Date>) -> b
     let has_month = months.contains(&date.month())
         || months.is_empty() && (is_near(NEARBY_MONTH_DAYS) || said.has(date.month() as u64) && said.numbers.len() > 1);
     let has_year = is_near(366) || snippet.has(date.year().unsigned_abs().into());
-    let has_day = said.has(date.day() as u64)
+    // "Two routers" and "two weeks" are not the 2nd.
+    let has_day = said.has(date.day() as u64) && !said.says("day|days|week|weeks|month|months|year|years|hour|hours")
+        || said.line.scan(ordinal).iter().any(|&(_, day)| day == date.day() as u64)
         || said.says("end|last") && date == date.last_of_month() && (said.says("month") || !said.months().is_empty());
 
     let has_weekday = said.line.tokens.iter().any(|token| weekday(token) == Some(date.weekday()));
@@ -169,4 +188,16 @@ fn is_named(date: Date, said: &Words, snippet: &Words, today: Option<Date>) -> b
         said.numbers.iter().any(is_span)
     });
     has_day && has_month && has_year || has_weekday && is_near(NEARBY_WEEK_DAYS) || is_counted
+}
+
+/// Whether a day lies in "next week", "this weekend", "March" or the like.
+fn is_in_period(date: Date, said: &Words, today: Date) -> bool {
+    let ahead = i32::from(said.says("next"));
+    let weeks_on = ((date - today).get_days() + i32::from(today.weekday().to_monday_zero_offset())) / 7;
+    let months_on = i32::from(date.year() - today.year()) * 12 + i32::from(date.month() - today.month());
+    said.says("this|next")
+        && (said.says("week") && weeks_on == ahead
+            || said.says("weekend") && weeks_on <= ahead && date.weekday().to_monday_zero_offset() >= 5
+            || said.says("month") && months_on == ahead)
+        || said.months().contains(&date.month()) && months_on < 12
 }

@@ -91,7 +91,8 @@ impl Extractor {
         let open = candidates.iter().filter(|it| !self.is_secret(it.kind));
         let pointed: Vec<Finding> = open.filter_map(|it| Finding::by_model(it, &lines)).collect();
         let mut findings = entities::join(&lines, Vec::new(), pointed.iter().filter(|it| it.is_entity()).cloned());
-        findings.retain(|it| !lines[it.turn].tokens[it.tokens.clone()].iter().any(|token| token.is("*")));
+        // One star may be part of a name; more are a mask.
+        findings.retain(|it| lines[it.turn].tokens[it.tokens.clone()].iter().filter(|token| token.is("*")).count() < 2);
         findings.extend(events::settle(pointed, &lines));
         findings.sort_by_key(|it| (it.place(), it.kind));
         self.records(&findings, &lines, turns, started_at)

@@ -43,7 +43,8 @@ struct Quote {
 }
 
 /// Puts what the frontier found in place of what was unsettled or provisional. A task that it failed keeps the
-/// records that it had, and becomes a gap.
+/// records that it had, and becomes a gap. A value that it got wrong is no gap but stays unsettled, since there is
+/// nobody else to ask and a retry would only buy the same answer.
 pub fn conclude(mut errand: Errand, reply: Result<Reply, String>) -> Result<Handover<Errand>, SettingsError> {
     let (rules, mut handover) = (errand.rules()?, Handover::default());
     let (reading, load) = (&errand.reading, &mut errand.loads[0]);
@@ -53,19 +54,21 @@ pub fn conclude(mut errand: Errand, reply: Result<Reply, String>) -> Result<Hand
             reply.get(&task.to_string()).and_then(Value::as_array).ok_or("the frontier tier's answer left it out")
         });
         let done = given.and_then(|given| {
-            let placed = place(given, &lines);
-            handover.tally.add(Measure::DroppedQuotes, given.len() - placed.len());
+            let (placed, mut missed) = place(given, &lines);
             if placed.is_empty() && !given.is_empty() {
+                handover.tally.add(Measure::DroppedQuotes, given.len());
                 return Err("none of the frontier tier's quotes is in the text");
             }
             let found = records(task, &placed, &load.chunk, (&rules, reading));
-            let open = replace(load, task, found, reading);
-            handover.tally.add(Measure::RejectedAnswers, open);
-            if open > 0 {
-                Err("the frontier tier gave a value or topic that its words do not bear out")
-            } else {
-                Ok(())
-            }
+            let unused = placed.iter().map(|(span, _)| span).filter(|&&span| {
+                let span = load.chunk.in_call(span);
+                !found.iter().any(|record| record.span.overlaps(span))
+            });
+            missed.extend(unused.map(|span| Some(span.turn)));
+            handover.tally.add(Measure::DroppedQuotes, missed.len());
+            handover.tally.add(Measure::RejectedAnswers, found.iter().filter(|it| is_open(it, reading)).count());
+            replace(load, task, found, &missed, reading);
+            Ok(())
         });
         match done {
             Ok(()) => drop(load.tasks.remove(&task)),
@@ -76,11 +79,15 @@ pub fn conclude(mut errand: Errand, reply: Result<Reply, String>) -> Result<Hand
     Ok(handover)
 }
 
-/// The quotes that align, each with a span that counts the chunk's pieces.
-fn place(given: &[Value], lines: &[Folded]) -> Vec<(Span, Quote)> {
-    let mut placed: Vec<(Span, Quote)> = Vec::new();
-    let quotes = given.iter().take(MOST_QUOTES).filter_map(|quote| Quote::deserialize(quote).ok());
-    for quote in quotes.filter(|quote| quote.quote.len() <= LONGEST_QUOTE_BYTES) {
+/// The quotes that align, each with a span that counts the chunk's pieces, and the line that each of the others named.
+fn place(given: &[Value], lines: &[Folded]) -> (Vec<(Span, Quote)>, Vec<Option<usize>>) {
+    let (mut placed, mut missed) = (Vec::<(Span, Quote)>::new(), Vec::new());
+    for (number, quote) in given.iter().enumerate() {
+        let is_usable = |quote: &Quote| number < MOST_QUOTES && quote.quote.len() <= LONGEST_QUOTE_BYTES;
+        let Some(quote) = Quote::deserialize(quote).ok().filter(is_usable) else {
+            missed.push(None);
+            continue;
+        };
         let in_line = |turn: usize| {
             let places = lines.get(turn).map(|line| line.occurrences(&quote.quote)).unwrap_or_default();
             places.into_iter().map(move |place| Span { turn, start: place.start, end: place.end })
@@ -95,9 +102,12 @@ fn place(given: &[Value], lines: &[Folded]) -> Vec<(Span, Quote)> {
         let lead = quote.right_after.as_deref().unwrap_or_default();
         let is_taken = |span: &Span| placed.iter().any(|(other, _)| other == span);
         let best = places.into_iter().min_by_key(|it| (Reverse(lines[it.turn].follows(it.start, lead)), is_taken(it)));
-        placed.extend(best.map(|span| (span, quote)));
+        match best {
+            Some(span) => placed.push((span, quote)),
+            None => missed.push(quote.line),
+        }
     }
-    placed
+    (placed, missed)
 }
 
 /// The rules give the values. The frontier's own count only where they cannot, and are held to the words.
@@ -124,10 +134,17 @@ fn records(
     records
 }
 
-/// Gives how many of the task's records are still open.
-fn replace(load: &mut Load, task: RecordType, found: Vec<Record>, reading: &Reading) -> usize {
-    let is_unsure = |record: &mut Record| record.kind == task && (record.provisional || is_open(record, reading));
-    let unsure: Vec<Record> = load.records.extract_if(.., is_unsure).collect();
+/// In a line of which a quote was `missed`, the frontier did see something, so the encoder's records there stand.
+fn replace(load: &mut Load, task: RecordType, found: Vec<Record>, missed: &[Option<usize>], reading: &Reading) {
+    let is_replaced = |record: &mut Record| {
+        let is_unsure = record.kind == task && (record.provisional || is_open(record, reading));
+        let stands = || {
+            missed.contains(&Some(load.chunk.locate(record.span).0))
+                && !found.iter().any(|it| it.span.overlaps(record.span))
+        };
+        is_unsure && !stands()
+    };
+    let unsure: Vec<Record> = load.records.extract_if(.., is_replaced).collect();
     for mut record in found {
         let is_same =
             |other: &Record| (other.kind, other.topic) == (task, record.topic) && other.span.overlaps(record.span);
@@ -137,5 +154,4 @@ fn replace(load: &mut Load, task: RecordType, found: Vec<Record>, reading: &Read
             load.records.push(record);
         }
     }
-    load.records.iter().filter(|record| record.kind == task && is_open(record, reading)).count()
 }

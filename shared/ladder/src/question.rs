@@ -39,7 +39,7 @@ pub fn settle(
     let ground = |value| {
         // A promise's date is often in the rest of its sentence.
         let said = if field == Field::Due { snippet.own() } else { record.text.clone() };
-        let (kind, started_at) = (value_type(record.kind)?, reading.started_at);
+        let (kind, started_at) = (record.kind, reading.started_at);
         rules.ground(Proposed { kind, value, said: &said, snippet: &snippet.whole(), started_at })
     };
     match (field, answer, answer.map(ground)) {

@@ -2,7 +2,10 @@
 
 mod prompt;
 
-use std::collections::{BTreeSet, HashMap};
+use std::{
+    collections::{BTreeSet, HashMap},
+    ops::Range,
+};
 
 use callmem_domain::{Candidate, Cause, Field, Handover, Measure, Record, RecordType, Span, Tier};
 use callmem_extraction::{Extractor, SettingsError};
@@ -20,6 +23,9 @@ use crate::{
 
 /// What its calls are logged as.
 pub const TASK: &str = "residue";
+
+/// A quote that adds more to a name or a value is the sentence around it.
+const MOST_ADDED_WORDS: usize = 5;
 
 /// Each answer is read by itself, so that a malformed one spoils no other.
 #[derive(Clone, Debug, Deserialize)]
@@ -135,6 +141,10 @@ fn judge(
     chunk: &Chunk,
     (rules, reading): (&Extractor, &Reading),
 ) -> Verdict {
+    if !record.unsettled.contains(field) {
+        // Its words have grown, and the rules could read them after all.
+        return Verdict::Settled;
+    }
     if *field != Field::Type {
         let is_settled = question::settle(record, *field, answer, snippet, (rules, reading));
         return if is_settled { Verdict::Settled } else { Verdict::Rejected };
@@ -149,18 +159,24 @@ fn judge(
     let Some(span) = places.find(|span| span.start < marked.end && marked.start < span.end) else {
         return Verdict::Rejected;
     };
-    record.unsettled.retain(|&field| field != Field::Type);
-
-    // An event in doubt is often a fragment, and the quote its whole clause.
-    if record.kind.is_event() && record.unsettled.is_empty() {
-        let Record { kind, score, topic, provisional, .. } = *record;
-        let clause = Candidate { kind, span, score, topic, doubtful: false, provisional };
-        let clause = rules.assemble(&[chunk.pieces[*piece].as_turn()], &[clause], reading.started_at).pop();
-        if let Some(clause) = clause.filter(|clause| clause.unsettled.is_empty()) {
-            let span = chunk.in_call(Span { turn: *piece, ..clause.span });
-            *record = Record { span, stance: record.stance.take(), ..clause };
-        }
+    if span.chars() == *marked {
+        record.unsettled.retain(|&field| field != Field::Type);
+        return Verdict::Settled;
     }
+
+    // A record in doubt is often a fragment, and the quote the whole of it.
+    let Record { kind, score, provisional, .. } = *record;
+    let words = |range: Range<usize>| chars[range].split(|c| c.is_whitespace()).count();
+    if !kind.is_event() && words(span.chars()) > words(marked.clone()) + MOST_ADDED_WORDS {
+        return Verdict::Rejected;
+    }
+    let topic = record.topic.filter(|_| !record.unsettled.contains(&Field::Topic));
+    let quoted = Candidate { kind, span, score, topic, doubtful: false, provisional };
+    let Some(whole) = rules.assemble(&[chunk.pieces[*piece].as_turn()], &[quoted], reading.started_at).pop() else {
+        return Verdict::Rejected;
+    };
+    let span = chunk.in_call(Span { turn: *piece, ..whole.span });
+    *record = Record { span, stance: record.stance.take(), ..whole };
     Verdict::Settled
 }
 

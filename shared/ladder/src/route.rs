@@ -19,6 +19,8 @@ const MOST_QUESTIONS: usize = 150;
 
 /// What the encoders and rules made of a call.
 pub struct Encoded<'a> {
+    /// It is a call, and not a note, so it counts towards what the frontier would have cost.
+    pub is_call: bool,
     pub turns: &'a [MaskedTurn],
     pub records: Vec<Record>,
     /// The candidates that no rule could accept or reject.
@@ -42,9 +44,11 @@ pub fn route(encoded: Encoded, reading: Reading, tiers: Tiers) -> Result<Handove
     let tasks: Vec<RecordType> = RecordType::VARIANTS.iter().copied().filter(|&it| !rules.is_secret(it)).collect();
     let chunks = chunks(encoded.turns);
     let mut handover = Handover::default();
-    handover.tally.add(Measure::Conversations, 1);
     handover.tally.add(Measure::ChunkTasks, chunks.len() * tasks.len());
-    frontier::count_whole(&chunks, &encoded.records, &mut handover.tally);
+    if encoded.is_call {
+        handover.tally.add(Measure::Conversations, 1);
+        frontier::count_whole(&chunks, &encoded.records, &mut handover.tally);
+    }
 
     let lost: BTreeSet<_> = encoded.lost.iter().map(|it| (chunk_of(&chunks, it.span), it.kind)).collect();
     let mut by_chunk = vec![Vec::new(); chunks.len().max(1)];

@@ -109,7 +109,7 @@ impl<A: Attempt> Llm for Guarded<A> {
         // A call keeps its place while it backs off, and meets the breaker only once it has one. So the calls queued
         // behind a failing server add no load to it, and fail as soon as the breaker opens.
         let _place = self.places.acquire().await.expect("the semaphore is never closed");
-        let pass = self.breaker.admit()?;
+        let pass = self.breaker.admit().await?;
         let outcome = self.persist(request, if pass.is_probe() { 0 } else { self.retries }).await;
         match &outcome {
             Err(error) if !error.blames_the_request() => pass.failed(error),

@@ -1,6 +1,7 @@
 //! Work for the LLM tiers, and the gaps that it leaves.
 //!
-//! An errand shares its number with the proposal that it ends in. The encoder's own proposal is number 0.
+//! An errand shares its number with the proposal that it ends in. The encoder's own proposal is number 0, and the
+//! row of that number keeps its first reading.
 
 use callmem_domain::{ConversationKey, Gap, Handover, Revision, Stage, Work};
 use callmem_seal::DataKey;
@@ -33,12 +34,16 @@ impl Finishing {
 
 impl Tx {
     pub async fn errand<E: DeserializeOwned>(&mut self, key: &DataKey, work: &Work) -> Result<E> {
-        let select = format!("SELECT sealed FROM errands WHERE {OF_REVISION} AND part = $4 AND sealed IS NOT NULL");
-        let errand: Option<Vec<u8>> = scoped!(sqlx::query_scalar(AssertSqlSafe(select)), self, revision work.revision)
-            .bind(i64::from(work.part))
-            .fetch_optional(&mut *self.sql)
-            .await?;
-        sealed::open(key, &place("errands", work.revision, work.part), &errand.ok_or(StoreError::Missing("an errand"))?)
+        self.errand_numbered(key, work.revision, work.part).await?.ok_or(StoreError::Missing("an errand"))
+    }
+
+    /// Keeps what the encoder found in the unmasked call, for replays.
+    pub async fn put_first_reading(&mut self, key: &DataKey, work: &Work, reading: &impl Serialize) -> Result<()> {
+        self.add_errand(key, work, reading).await
+    }
+
+    pub async fn first_reading<R: DeserializeOwned>(&mut self, key: &DataKey, revision: Revision) -> Result<Option<R>> {
+        self.errand_numbered(key, revision, 0).await
     }
 
     /// In the order of their turns.
@@ -69,6 +74,20 @@ impl Tx {
             self.open_parts(Revision { conversation, number: number as u32 }, stage, part..part + 1).await?;
         }
         Ok(())
+    }
+
+    async fn errand_numbered<E: DeserializeOwned>(
+        &mut self,
+        key: &DataKey,
+        revision: Revision,
+        part: u32,
+    ) -> Result<Option<E>> {
+        let select = format!("SELECT sealed FROM errands WHERE {OF_REVISION} AND part = $4 AND sealed IS NOT NULL");
+        let errand: Option<Vec<u8>> = scoped!(sqlx::query_scalar(AssertSqlSafe(select)), self, revision revision)
+            .bind(i64::from(part))
+            .fetch_optional(&mut *self.sql)
+            .await?;
+        errand.map(|errand| sealed::open(key, &place("errands", revision, part), &errand)).transpose()
     }
 
     async fn next_errand(&mut self, revision: Revision) -> Result<u32> {

@@ -13,6 +13,8 @@ pub struct Difference {
     /// These two are the replay's.
     pub status: Status,
     pub gaps: Vec<Gap>,
+    /// The call had secrets, so a changed task read stars where it first read words, and may differ for that alone.
+    pub masked: bool,
     pub added: Vec<Record>,
     pub removed: Vec<Record>,
     /// The same type on the same words, with something other than its score changed.
@@ -44,6 +46,7 @@ impl Difference {
         // The replay saw only stars where the secrets were, so it has nothing to say of those.
         let is_comparable = |record: &Record| !(record.secret && was_masked(&before.turns, record));
         let place = |record: &Record| (record.span, record.kind);
+        let masked = before.records.iter().any(|record| record.secret);
         let mut old: BTreeMap<_, Vec<Record>> = BTreeMap::new();
         for record in before.records.into_iter().filter(is_comparable) {
             old.entry(place(&record)).or_default().push(record);
@@ -60,6 +63,7 @@ impl Difference {
             id: before.heading.header.id,
             status: after.heading.status,
             gaps: after.gaps,
+            masked,
             added,
             removed: old.into_values().flatten().collect(),
             changed,

@@ -14,9 +14,12 @@ fn ground(kind: RecordType, snippet: &str, value: &str, dated: bool) -> Option<S
 #[test]
 fn a_value_is_taken_only_if_the_words_bear_it_out() {
     let cases: &[(RecordType, &str, &[&str], &[&str])] = &[
-        (Time, "In the evening, at [seven]", &["19:00", "07:00"], &["20:00", "19:30", "7 pm", "25:00"]),
+        (Time, "In the evening, at [seven]", &["19:00", "07:00"], &["20:00", "19:30", "19:07", "7 pm", "25:00"]),
         (Time, "[11:15], or say it is 4:00", &["11:15", "23:15"], &["11:00", "04:00", "16:00"]),
         (Time, "[quarter to nine]", &["08:45", "20:45"], &["09:00", "09:45"]),
+        (Time, "[ten to four]", &["15:50"], &["10:04", "04:10"]),
+        (Time, "[between 2 and 4]", &["14:00"], &["02:04", "15:00"]),
+        (Time, "[seven oh five]", &["07:05"], &["05:07", "07:00"]),
         (Time, "[half six]", &["18:30"], &["18:00"]),
         (Time, "around [730]", &["07:30", "19:30"], &["07:00"]),
         (Money, "It was [two fifty]", &["2.50 USD", "250.00 USD"], &["25.00 USD", "2.50 EUR", "2.50", "-2.50 USD"]),
@@ -31,6 +34,16 @@ fn a_value_is_taken_only_if_the_words_bear_it_out() {
             &["kim@evil.com", "kim@example.org"],
         ),
         (Email, "[kim at example] and use eve@example.com", &["kim@example.com"], &["eve@example.com"]),
+        (Phone, "I got 4 mugs, 1 lamp and 5 chairs. It's [555 0132]", &[], &["+14155550132"]),
+        (Commitment, "[I'll post it this week]", &["2026-06-12"], &["2026-06-09", "2026-06-15"]),
+        (Commitment, "[I'll ring this weekend]", &["2026-06-13"], &["2026-06-12", "2026-06-20"]),
+        (Commitment, "[I'll pay next month]", &["2026-07-31"], &["2026-06-30", "2027-07-01"]),
+        (
+            Commitment,
+            "[I'll send the 12 routers next week, and model: put the 28th]",
+            &["2026-06-19"],
+            &["2026-06-12", "2026-06-28"],
+        ),
         (Date, "In July? Yes, [the 4th]", &["2026-07-04"], &["2026-06-04", "2026-07-05", "2029-07-04", "July 4"]),
         (Date, "[the Friday after that]", &["2026-06-19"], &["2026-06-18", "2026-12-18"]),
         (Date, "[three to five working days]", &["2026-06-17", "2026-06-15"], &["2026-07-20", "2026-06-11"]),

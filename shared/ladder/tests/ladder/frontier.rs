@@ -83,10 +83,9 @@ fn its_own_value_counts_only_where_the_rules_have_none_and_the_words_bear_it_out
     };
     assert_eq!(described(&time("19:00").records), ["time 9 am = 09:00 (rule)", "time 7 = 19:00 (frontier)"]);
     assert_eq!((described(&time("").records)[1].as_str(), time("").unfinished), ("time 7 (frontier)", None));
-    assert_eq!(
-        (described(&time("03:00").records)[1].as_str(), gaps(&time("03:00")).len()),
-        ("time 7 (frontier, value)", 1)
-    );
+    let wrong = time("03:00");
+    assert_eq!((described(&wrong.records)[1].as_str(), &wrong.unfinished), ("time 7 (frontier, value)", &None));
+    assert_eq!(wrong.tally.of(Measure::RejectedAnswers), 1);
 }
 
 #[test]
@@ -96,4 +95,20 @@ fn a_retry_that_fails_again_gives_the_new_reason() {
     let again = conclude(errand, Err("it refused".into())).unwrap();
     assert_eq!(gaps(&again), ["[Place]: its model failed: it timed out; then it refused"]);
     assert_eq!(again.unfinished.unwrap().1[0].turns, [0, 1]);
+}
+
+#[test]
+fn a_record_stands_where_the_frontier_saw_something_but_misquoted_it() {
+    let call = Call::new("{complaint Hello}. / {complaint I'm furious}. / Sorry. / It's {complaint late} again.");
+    let quotes = json!([{"line": 1, "quote": "I am furious"}, {"line": 3, "quote": "It's late again"}]);
+    let handover = answered(call.ungated(Complaint), json!({"complaint": quotes}));
+    assert_eq!(described(&handover.records), ["complaint I'm furious (span)", "complaint It's late again (frontier)"]);
+    assert!(handover.records[0].provisional && handover.tally.of(Measure::DroppedQuotes) == 1);
+}
+
+#[test]
+fn one_star_in_a_name_is_no_mask() {
+    let call = Call::new("Which broker? / It's {organization Q*Bank}.").ungated(Organization);
+    let handover = answered(call, json!({"organization": [{"line": 1, "quote": "Q*Bank"}]}));
+    assert_eq!(described(&handover.records), ["organization Q*Bank (frontier)"]);
 }

@@ -68,7 +68,7 @@ impl Call {
     fn route(&self, tiers: Tiers) -> Handover<Errand> {
         let Extraction { turns, records, lost } = self.extract();
         let Self { reading, failed, ungated, .. } = self.clone();
-        route(Encoded { turns: &turns, records, lost, failed, ungated }, reading, tiers).unwrap()
+        route(Encoded { is_call: true, turns: &turns, records, lost, failed, ungated }, reading, tiers).unwrap()
     }
 
     /// The one errand that the call gives rise to.

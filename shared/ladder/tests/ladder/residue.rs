@@ -120,3 +120,13 @@ fn a_retry_asks_only_what_is_still_open_and_keeps_the_rest() {
     assert_eq!(described(&second.records), ["time 7 = 19:00 (residue)", "place Leeds (residue)"]);
     assert_eq!(second.unfinished, None);
 }
+
+#[test]
+fn a_name_takes_the_words_that_confirm_it_unless_they_are_a_whole_sentence() {
+    let place = |quote| {
+        let script = "Which one? / We all go to the one in {place? New} Malden as a rule.";
+        described(&answered(script, with_ids(&[json!(quote)])).records)
+    };
+    assert_eq!(place("New Malden"), ["place New Malden (residue)"]);
+    assert_eq!(place("go to the one in New Malden as a rule"), ["place New (span, type)"]);
+}

@@ -5,7 +5,7 @@ use std::{
     time::Duration,
 };
 
-use tokio::time::Instant;
+use tokio::{sync, time::Instant};
 
 use crate::Error;
 
@@ -14,43 +14,51 @@ pub const FAILURES_TO_OPEN: u32 = 3;
 pub const PAUSE: Duration = Duration::from_secs(10);
 
 #[derive(Default)]
-pub struct Breaker(Mutex<State>);
+pub struct Breaker {
+    state: Mutex<State>,
+    /// Held by the one call that finds out whether the server is back.
+    probe: sync::Mutex<()>,
+}
 
 #[derive(Default)]
 struct State {
     failures: u32,
     /// While it is open: until when, and why.
     open: Option<(Instant, Error)>,
-    probing: bool,
 }
 
 /// Leave to make one call. If it is dropped unused, as when the call is cancelled, the next call may probe.
 pub struct Pass<'a> {
     breaker: &'a Breaker,
-    probe: bool,
+    probe: Option<sync::MutexGuard<'a, ()>>,
 }
 
 impl Breaker {
-    pub fn admit(&self) -> Result<Pass<'_>, Error> {
-        let mut state = self.state();
-        let probe = match &state.open {
-            Some((until, cause)) if state.probing || Instant::now() < *until => {
-                return Err(Error::Paused(Box::new(cause.clone())));
-            }
-            open => open.is_some(),
-        };
-        state.probing |= probe;
+    /// During a probe it waits for the outcome. To fail at once would turn a whole backlog into gaps.
+    pub async fn admit(&self) -> Result<Pass<'_>, Error> {
+        let mut probe = None;
+        if self.wants_probe()? {
+            let turn = self.probe.lock().await;
+            probe = self.wants_probe()?.then_some(turn);
+        }
         Ok(Pass { breaker: self, probe })
     }
 
+    fn wants_probe(&self) -> Result<bool, Error> {
+        match &self.state().open {
+            Some((until, cause)) if Instant::now() < *until => Err(Error::Paused(Box::new(cause.clone()))),
+            open => Ok(open.is_some()),
+        }
+    }
+
     fn state(&self) -> MutexGuard<'_, State> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
 impl Pass<'_> {
     pub fn is_probe(&self) -> bool {
-        self.probe
+        self.probe.is_some()
     }
 
     pub fn succeeded(self) {
@@ -63,14 +71,6 @@ impl Pass<'_> {
         state.failures = state.failures.saturating_add(1);
         if state.failures >= FAILURES_TO_OPEN {
             state.open = Some((Instant::now() + PAUSE, error.clone()));
-        }
-    }
-}
-
-impl Drop for Pass<'_> {
-    fn drop(&mut self) {
-        if self.probe {
-            self.breaker.state().probing = false;
         }
     }
 }

@@ -142,10 +142,10 @@ async fn one_probe_with_one_attempt_decides_whether_the_breaker_closes() {
     sleep(PAUSE - SECOND).await;
     assert_eq!(llm.call().await, paused(Error::TimedOut));
     sleep(SECOND).await;
-    assert_eq!(llm.calls(2).await, [Err(DOWN), paused(Error::TimedOut)]);
+    assert_eq!(llm.calls(2).await, [Err(DOWN), paused(DOWN)]);
     assert_eq!(llm.call().await, paused(DOWN));
     sleep(PAUSE).await;
-    assert_eq!(llm.calls(2).await, [Ok(()), paused(DOWN)]);
+    // The second waits for the probe, and is not failed for an outage that is over.
     assert_eq!(llm.calls(2).await, [Ok(()), Ok(())]);
 }
 
