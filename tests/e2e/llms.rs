@@ -12,7 +12,7 @@ pub const ALL_PROVISIONAL: &str = "[person_name, address, place, organization, p
 /// The rules cannot tell whether its time is in the morning.
 pub fn doubtful_call(id: &str) -> Value {
     let turns = ["Your card number, please?", "4111 1111 1111 1111.", "When shall we meet in Denver?", "At 11:15."];
-    call(id, "ann", &turns)
+    call(id, &format!("caller of {id}"), &turns)
 }
 
 /// Confirms every candidate, and takes every time to be 23:15.
