@@ -55,13 +55,11 @@ pub struct Brief {
 
 impl Known {
     pub fn brief(&self) -> Brief {
-        let mut lines: Vec<Line> = Vec::new();
-        for line in self.lines() {
-            lines.push(line);
-            if estimate_tokens(&self.text(&lines)) > MAX_TOKENS {
-                lines.pop();
-            }
-        }
+        let mut lines = self.lines();
+        let mut room = MAX_TOKENS;
+        lines.retain(|line| room.checked_sub(estimate_tokens(&line.text())).map(|left| room = left).is_some());
+        // Headings and the like take a little more.
+        while estimate_tokens(&self.text(&lines)) > MAX_TOKENS && lines.pop().is_some() {}
         let text = self.text(&lines);
         let mut brief = Brief {
             customer: self.customer.clone(),

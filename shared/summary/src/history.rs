@@ -48,7 +48,8 @@ impl Draft {
         let Some((overview, cited)) = activity.overview() else { return draft };
         draft.say(overview, cited);
         activity.typical().into_iter().for_each(|call| draft.tell_of(call));
-        for change in latest(changes(facts).filter(|change| activity.period.holds(Some(change.at))), CHANGES) {
+        let changes: Vec<_> = changes(facts).filter(|change| activity.period.holds(Some(change.at))).collect();
+        for change in &changes[changes.len().saturating_sub(CHANGES)..] {
             draft.say(change.with_values(), change.evidence());
         }
         draft.tell_of_promises(activity.period, commitments);
@@ -73,7 +74,8 @@ impl Draft {
             let apart = call.reason.iter().zip(&call.complaint).all(|(reason, it)| !reason.span.overlaps(it.span));
             apart.then(|| draft.quote_complaint(call));
         }
-        for change in latest(changes(facts), CHANGES) {
+        // Newest first, since a full brief leaves out the end.
+        for change in changes(facts).rev().take(CHANGES) {
             draft.say(change.without_values(), change.evidence());
         }
         draft
@@ -140,10 +142,4 @@ impl Draft {
             self.say(text, cited).owed = Some(counted.len().to_string());
         }
     }
-}
-
-/// The last few, in order.
-fn latest<T>(items: impl Iterator<Item = T>, most: usize) -> Vec<T> {
-    let mut items: Vec<T> = items.collect();
-    items.split_off(items.len().saturating_sub(most))
 }

@@ -1,7 +1,7 @@
 //! callmem's own words, and how a caller's are set among them.
 
-use callmem_domain::{CallTime, Role, Topic};
-use callmem_memory::{Fact, Key};
+use callmem_domain::{CallTime, Channel, Role, Topic};
+use callmem_memory::{Fact, Key, Label};
 use jiff::civil::Date;
 
 /// In characters. Nothing that a person says of themselves in one clause is longer.
@@ -111,4 +111,16 @@ pub fn what(fact: &Fact) -> String {
         (key, Some(kind)) => format!("{kind} {key}"),
         (key, None) => key.to_string(),
     }
+}
+
+/// "do not text", for a fact about a channel.
+pub fn consent(fact: &Fact) -> String {
+    let verb = match fact.qualifier {
+        Some(Label::Channel(Channel::Text)) => "text",
+        Some(Label::Channel(Channel::Call)) => "phone",
+        Some(Label::Channel(Channel::Email)) => "email",
+        Some(Label::Channel(Channel::Mail)) => "send post",
+        _ => "make contact",
+    };
+    format!("{} {verb}", if fact.value == "no" { "do not" } else { "fine to" })
 }

@@ -71,7 +71,7 @@ fn line(digest: &Digest) -> Line<'static> {
 fn repeat_contact(known: &Known) -> Option<(String, Vec<Citation>)> {
     let last = known.recent.iter().find(|call| call.started_at.is_some())?;
     let age = |call: &Digest| known.days_since(call.started_at) - known.days_since(last.started_at);
-    let within = |days| known.recent.iter().filter(move |call| call.started_at.is_some() && age(call) <= days);
+    let within = |days| known.recent.iter().filter(move |call| call.started_at.is_some() && age(call) < days);
     let on_topic = |topic| within(SAME_MATTER_WITHIN).filter(move |call| call.topics().any(|own| own == topic));
 
     let topics = within(SAME_MATTER_WITHIN).flat_map(Digest::topics).filter(|&topic| on_topic(topic).count() > 1);

@@ -2,14 +2,14 @@
 
 use std::cmp::Reverse;
 
-use callmem_domain::{CallTime, Channel, Qualifier};
+use callmem_domain::{CallTime, Qualifier};
 use callmem_memory::{Fact, FactStatus, Key, Label};
 
 use super::{
     Known,
     line::{Line, Part, Rank, Section},
 };
-use crate::wording::{day, gist, what};
+use crate::wording::{consent, day, gist, what};
 
 /// The number of an order, a ticket or a booking is of use for this many days after it was last said.
 const REFERENCE_MATTERS_FOR: i64 = 90;
@@ -60,15 +60,8 @@ fn line<'a>(known: &Known, fact: &'a Fact) -> Option<Line<'a>> {
 /// What one wish allows and rules out.
 fn contact<'a>(facts: &[&'a Fact]) -> Line<'a> {
     let ruling = |fact: &&Fact| {
-        let verb = match fact.qualifier {
-            Some(Label::Channel(Channel::Text)) => "text",
-            Some(Label::Channel(Channel::Call)) => "phone",
-            Some(Label::Channel(Channel::Email)) => "email",
-            Some(Label::Channel(Channel::Mail)) => "send post",
-            _ => "make contact",
-        };
         let doubt = disputed(fact).map(|doubt| format!(" ({doubt})")).unwrap_or_default();
-        format!("{} {verb}{doubt}", if fact.value == "no" { "do not" } else { "fine to" })
+        consent(fact) + &doubt
     };
     let mut cited: Vec<_> = facts.iter().filter_map(|fact| fact.evidence.last().cloned()).collect();
     cited.dedup();

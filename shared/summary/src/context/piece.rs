@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     brief::{Line, Rank},
-    wording::{cut, day, gist, what},
+    wording::{consent, cut, day, gist, what},
 };
 
 #[derive(Clone, Debug)]
@@ -45,7 +45,7 @@ impl Piece {
 
     pub fn of_fact(fact: &Fact) -> Self {
         let (what, text) = match (fact.key, &fact.said) {
-            (Key::ContactBy, Some(said)) => (format!("{} is {}", what(fact), consent(fact)), said),
+            (Key::ContactBy, Some(said)) => (format!("preference, {}", consent(fact)), said),
             _ => (what(fact), &fact.value),
         };
         let piece = Self::new(format!("{} {what}", fact.status), text, fact.evidence.iter().rev().cloned().collect());
@@ -178,10 +178,6 @@ impl Piece {
         let day = self.day.iter().find(|&day| !labels.contains(day)).map(|day| format!("{day}, ")).unwrap_or_default();
         format!("\n[{place}] {day}{labels}: {}", json_string(&self.text))
     }
-}
-
-fn consent(fact: &Fact) -> &'static str {
-    if fact.value == "no" { "refused" } else { "given" }
 }
 
 fn speaker(role: Role) -> &'static str {

@@ -12,7 +12,7 @@ pub(super) struct Change<'a> {
 }
 
 /// Oldest first. A value that was only corrected never held, so it makes no change.
-pub(super) fn changes(facts: &[Fact]) -> impl Iterator<Item = Change<'_>> {
+pub(super) fn changes(facts: &[Fact]) -> impl DoubleEndedIterator<Item = Change<'_>> {
     let held = || facts.iter().filter(|fact| fact.status != FactStatus::Retracted && fact.key != Key::Reference);
     let mut changes = Vec::new();
     for (old, at) in held().filter_map(|fact| Some((fact, fact.valid_to?))) {
