@@ -68,15 +68,22 @@ fn the_examples_give_summaries_and_a_brief_that_cite_their_words() {
     assert_eq!(callmem.one(&["extract", &example("double-charge.json")])["summary"], *summary);
 
     let brief = callmem.one(&["brief", "dana-whitlock", "--now", MARCH_20]);
-    let once = ["Dana Whitlock", "Do not text", "hard of hearing", "58 Juniper Street", "+15185550147", "Due 3 April"];
+    let once = ["Dana Whitlock", "Do not text", "hard of hearing", "58 Juniper Street", "BL448120", "Due 3 April"];
     assert_times(brief["text"].as_str().unwrap(), &once.map(|words| (words, 1)));
     assert_times(brief["text"].as_str().unwrap(), &[("Marcus", 0), ("Overdue since 18 March", 1)]);
     let of_call = |citation: &Value| calls.iter().find(|call| call["id"] == citation["conversation"]).unwrap();
     let evidence: Vec<String> = items(&brief["citations"]).iter().map(|it| cited(of_call(it), it)).collect();
-    assert!(evidence.contains(&"518 555 0147".into()), "{evidence:?}");
+    assert!(evidence.contains(&"BL-448120".into()), "{evidence:?}");
 
     let later = callmem.one(&["brief", "dana-whitlock", "--now", "2028-01-01T00:00:00Z"]);
     assert_times(later["text"].as_str().unwrap(), &[("technician", 0), ("hard of hearing", 1), ("Do not text", 1)]);
+}
+
+#[test]
+fn the_number_left_for_a_technician_is_in_the_brief() {
+    let callmem = Callmem::new();
+    callmem.one(&["ingest", &example("moving-house.json")]);
+    assert_times(&callmem.brief("dana-whitlock"), &[("Phone: +15185550147", 1)]);
 }
 
 #[test]
