@@ -1,6 +1,7 @@
 //! Facts, commitments, notes, and people's corrections.
 
 mod customers;
+mod stances;
 mod verdicts;
 
 use serde_json::{Value, json};

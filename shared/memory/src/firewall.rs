@@ -5,6 +5,7 @@ mod context;
 mod cues;
 mod netting;
 mod notes;
+mod owners;
 #[cfg(test)]
 mod tests;
 
@@ -13,9 +14,10 @@ use callmem_domain::{
 };
 pub(crate) use context::Call;
 use context::Reply;
+use owners::Owners;
 use strum::VariantArray;
 
-use crate::{Claim, Fact, Key, Label, form::Form};
+use crate::{Claim, Fact, Key, Label};
 
 /// What a conversation says of its customer: each value once, as it was left, in the order of the spans.
 pub fn claims(header: &Header, turns: &[MaskedTurn], records: &[Record]) -> Vec<Claim> {
@@ -23,14 +25,10 @@ pub fn claims(header: &Header, turns: &[MaskedTurn], records: &[Record]) -> Vec<
     // A correction is a note too, but one that says in its record exactly what it means.
     let is_prose = header.note && records.iter().all(|record| record.tier != Tier::Human);
     let mut heard = Vec::new();
-    let mut staff: Vec<Form> = Vec::new();
+    let mut owners = Owners::default();
     for record in call.sound_records() {
         let (Some(key), Some(value)) = (key_of(record.kind), &record.value) else { continue };
         if record.unsettled.contains(&Field::Value) {
-            continue;
-        }
-        if key == Key::Name && call.is_staff_name(record.span) {
-            staff.push(Form::of(key, value));
             continue;
         }
         let stance = match &record.stance {
@@ -39,11 +37,7 @@ pub fn claims(header: &Header, turns: &[MaskedTurn], records: &[Record]) -> Vec<
             Some(stance) => stance.clone(),
             None => cues::stance(&call, record, false),
         };
-        let is_staff = key == Key::Name && !call.is_introduction(record.span) && {
-            let name = Form::of(key, value);
-            staff.iter().rev().take(netting::REACH).any(|known| known.agrees_with(&name))
-        };
-        if stance.owner == Owner::Customer && !is_staff {
+        if owners.decide(&call, key, value, record.span, stance.owner) == Owner::Customer {
             heard.extend(claims_in(&call, record, key, value, &stance));
         }
     }
@@ -111,7 +105,7 @@ fn claims_in(call: &Call, record: &Record, key: Key, value: &str, stance: &Stanc
     let qualifier = stance.qualifier.filter(|&it| cues::qualifiers(key).contains(&it)).map(Label::Kind);
     let claim = Claim { key, qualifier, value: value.into(), mode, span, text: record.text.clone(), by, tier };
     if key == Key::Preference && !stance.contact.is_empty() {
-        return channels::claims(&claim, &stance.contact);
+        return channels::claims(&claim, &channels::checked(call, record, &stance.contact));
     }
     vec![claim]
 }

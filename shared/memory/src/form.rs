@@ -4,12 +4,11 @@ use std::fmt;
 
 use crate::{
     Key,
-    words::{Words, is_among},
+    words::{TITLES, Words, is_among},
 };
 
 /// No name or address is longer, and comparing two takes the square of this.
 const MAX_WORDS: usize = 24;
-const TITLES: &str = "mr|mrs|ms|miss|mx|mister|dr|doctor|sir|madam|prof|professor";
 const FILLERS: &str = "a|an|the|i|im|am|ive|have|got|is|are|my|so|just|please|actually|really|very|quite|bit|little|\
                        um|uh|er|well|also|she|he|they|has|her|his|their|customer";
 const STREETS: &str = "street|road|avenue|lane|drive|boulevard|court|place|terrace|square|crescent|close|way|highway|\

@@ -2,6 +2,7 @@ use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
 
 pub(crate) const NEGATIONS: &str =
     "not|no|never|dont|doesnt|didnt|isnt|wasnt|arent|hasnt|havent|cant|cannot|couldnt|wont|wouldnt";
+pub(crate) const TITLES: &str = "mr|mrs|ms|miss|mx|mister|dr|doctor|sir|madam|prof|professor";
 
 /// Text without case, accents or punctuation. It is searched with lists of phrases: `"my|this is"`.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -44,6 +45,12 @@ impl Words {
     /// What is left once any of these words are taken off the front.
     pub fn after_any(mut self, words: &str) -> Self {
         self.0.drain(..self.0.iter().take_while(|word| is_among(word, words)).count());
+        self
+    }
+
+    /// What is left once any of these words are taken off the end.
+    pub fn before_any(mut self, words: &str) -> Self {
+        while self.0.pop_if(|word| is_among(word, words)).is_some() {}
         self
     }
 

@@ -1,7 +1,8 @@
 //! Wishes about how to be reached.
 
-use callmem_domain::{Channel, Contact, Mode};
+use callmem_domain::{Channel, Contact, Mode, Record};
 
+use super::Call;
 use crate::{
     Claim, Key, Label,
     words::{NEGATIONS, Words, is_among},
@@ -30,6 +31,13 @@ pub(super) fn claims(preference: &Claim, wishes: &[Contact]) -> Vec<Claim> {
     wishes.iter().map(claim).collect()
 }
 
+/// The channels that the heads read, each allowed or not as the words say if they are plain enough to leave no doubt.
+pub(super) fn checked(call: &Call, record: &Record, read: &[Contact]) -> Vec<Contact> {
+    let around = Words::of(&format!("{} {}", call.before(record.span), call.after(record.span)));
+    let plain = if around.has(NEGATIONS) || around.has("stop") { Vec::new() } else { wishes(&record.text) };
+    read.iter().map(|read| *plain.iter().find(|it| it.channel == read.channel).unwrap_or(read)).collect()
+}
+
 /// The channels that `text` allows or rules out, if it says that and nothing else: "no calls before noon" does not.
 pub(super) fn wishes(text: &str) -> Vec<Contact> {
     let all = Words::of(text);
@@ -40,7 +48,10 @@ pub(super) fn wishes(text: &str) -> Vec<Contact> {
     }
     let mut wishes: Vec<Contact> = Vec::new();
     for clause in text.split([',', ';', ':']).map(Words::of) {
-        let (mut allowed, mut is_compared) = (true, false);
+        // "Texts are not ok."
+        let is_denied_after =
+            clause.last(NEGATIONS).is_some_and(|at| clause.iter().skip(at).all(|it| channel(it).is_none()));
+        let (mut allowed, mut is_compared) = (!is_denied_after, false);
         for word in clause.iter() {
             match (word, channel(word)) {
                 (_, Some(channel)) if !is_compared && wishes.iter().all(|wish| wish.channel != channel) => {

@@ -8,7 +8,7 @@ use callmem_domain::{
     Role, Span,
 };
 
-use crate::words::Words;
+use crate::words::{TITLES, Words};
 
 /// How many code points either side of a span can bear on it.
 const REACH: usize = 160;
@@ -144,14 +144,22 @@ impl<'a> Call<'a> {
 
     /// Whether a name is that of whoever says it.
     pub fn is_introduction(&self, name: Span) -> bool {
-        let (before, after) = (Words::of(&self.before(name)), self.after(name));
-        before.ends_with("my name is|my name|this is|im|i am|through to|youre speaking with|youre speaking to")
-            && !(before.ends_with("this is") && after.trim_start().starts_with('?'))
-            || Words::of(&after).starts_with("speaking|here")
+        let (before, after) = (self.before(name), self.after(name));
+        let lead_in = Words::of(&before).before_any(TITLES);
+        let is_in_doubt =
+            after.trim_start().starts_with(['?', '\'', '’']) || Words::of(&after).starts_with("right|isnt");
+        let follows_greeting =
+            lead_in.is_empty() || before.trim_end().ends_with(',') || lead_in.ends_with("it|hi|hello");
+        let is_own = lead_in.ends_with("my name is|my name|this is|im|i am")
+            || follows_greeting && Words::of(&after).starts_with("speaking|here")
+            || self.role(name.turn) == Role::Agent
+                && lead_in.ends_with("through to|youre speaking with|youre speaking to");
+        is_own && !is_in_doubt
     }
 
-    pub fn is_staff_name(&self, name: Span) -> bool {
-        self.role(name.turn) == Role::Agent && self.is_introduction(name)
+    /// The role, unless a model had to guess it.
+    pub fn given_role(&self, turn: usize) -> Option<Role> {
+        self.turns.get(turn).filter(|turn| !turn.role_inferred).map(|turn| turn.role)
     }
 
     fn turn(&self, turn: usize) -> &[char] {

@@ -8,7 +8,7 @@ use crate::{
     words::{NEGATIONS, Words, is_among},
 };
 
-const OTHERS: &str = "husband|wife|partner|spouse|son|daughter|mother|mum|mom|father|dad|parents|brother|sister|aunt|\
+pub(super) const OTHERS: &str = "husband|wife|partner|spouse|son|daughter|mother|mum|mom|father|dad|parents|brother|sister|aunt|\
                       uncle|cousin|niece|nephew|grandson|granddaughter|grandmother|grandfather|friend|neighbour|\
                       neighbor|colleague|boss|carer|landlord|tenant|doctor|solicitor|lawyer|accountant|agent|manager|\
                       supervisor|engineer|courier|driver|branch|store|shop|depot|helpline|team|department|someone";

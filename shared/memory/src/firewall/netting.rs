@@ -44,9 +44,11 @@ impl Tally {
             return repeat(&mut self.kept[at], claim, form);
         }
         let previous = recent.into_iter().find(|&at| claim.fits(self.kept[at].0.qualifier));
-        if let Some((previous, _)) = previous.map(|at| &mut self.kept[at]).filter(|(it, _)| it.affirms()) {
+        if let Some((previous, previous_form)) = previous.map(|at| &mut self.kept[at]).filter(|(it, _)| it.affirms()) {
             let is_slip = match claim.key {
                 Key::Detail | Key::Preference => false,
+                // "Sorry. And my work number is" goes on to another value.
+                _ if claim.qualifier.is_some() && previous.qualifier.is_none() => form.is_near(previous_form),
                 Key::Reference => claim.span.turn <= previous.span.turn + SLIP_TURNS,
                 _ => true,
             };

@@ -36,6 +36,21 @@ fn keeps_out_what_is_not_surely_the_customers() {
 }
 
 #[test]
+fn the_shape_of_the_call_outranks_a_misread_owner() {
+    check(&[
+        ("It's for my niece, [person_name|Bo Li].", ""),
+        ("My carer's mobile number is [phone|111].", ""),
+        ("Not my carer, my number is [phone|111].", "stated phone 111"),
+        ("A: Dial [phone other|111]. / So, [phone|111].", ""),
+        ("A: Is it [phone other|111]? / Well, my number is [phone|111].", "stated phone 111"),
+        ("Hello, [person_name other|Wen Li] speaking.", "stated name Wen Li"),
+        ("I'm [person_name other|Bo]'s aunt. Is [person_name other|Tomas] here?", ""),
+        ("I got through to [person_name other|Tomas].", ""),
+        ("A: Is that Ms. [person_name other supposed|Li]? / Speaking.", "stated name Li"),
+    ]);
+}
+
+#[test]
 fn keeps_out_what_was_not_said_there_or_holds_a_secret() {
     let mut misquoted = Script::of("call", "Ring me on [phone|111].");
     misquoted.records[0].span.start -= 1;
@@ -73,12 +88,16 @@ fn a_call_says_each_value_once_as_it_was_left() {
         ),
         ("[phone|111]. Oh, [phone former|111] was cut off. / A: So, [phone|111].", "former phone 111"),
         ("[phone|111]. / A: Thanks. / Oops, make that [phone|112].", "withdrawn phone 111; stated phone 112"),
+        ("[phone|111]. Sorry. At work, [phone correction work|222].", "stated phone 111; correction work phone 222"),
         ("Try [phone|111] or [phone|222].", "stated phone 111; addition phone 222"),
         ("It's [address|5 Fen Road], [address|CB4 1AA].", "stated address 5 Fen Road, CB4 1AA"),
         (
             "[preference +text|Text me]. No, [preference -text +call|ring, don't text].",
             "update text contact_by no; update call contact_by yes",
         ),
+        ("[preference -email|I'd rather you emailed me].", "update email contact_by yes"),
+        ("[preference -text|Texts are not ok].", "update text contact_by no"),
+        ("I don't [preference -text|want texts].", "update text contact_by no"),
         ("[preference|Never before nine].", "stated preference Never before nine"),
     ]);
 }
