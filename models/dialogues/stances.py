@@ -12,8 +12,8 @@ from models.dialogues.labels import CLOSE, OPEN, TAG
 from models.dialogues.values import Values
 from models.trainer.tasks import CHANNELS, SECRETS, STANCE_TYPES
 
-SETS = {"stances": ("stances",), "more_stances": ("stances", "more_stances")}
-"""Each set's folders of rules, besides `text`."""
+SETS = ("stances", "more_stances", "hard_stances")
+"""Each has the rules of its own folder, of those before it, and of `text`."""
 WRITTEN = "written"
 _WRITTEN_SHARE = 0.3
 _SHARES = {
@@ -53,7 +53,11 @@ def rules_for(set_name: str, subject: Subject) -> grammar.Rules:
 
 @cache
 def _all_rules(set_name: str) -> list[tuple[str, list[str]]]:
-    return [rule for name in (TEXT.name, *SETS[set_name]) for rule in grammar.load(TEXT.with_name(name)).items()]
+    return [
+        rule
+        for name in (TEXT.name, *SETS[: SETS.index(set_name) + 1])
+        for rule in grammar.load(TEXT.with_name(name)).items()
+    ]
 
 
 class Scene:

@@ -24,8 +24,8 @@ class Stage:
 
 
 @dataclass(frozen=True)
-class StanceRecipe:
-    """For the stance reader, which is trained after the adapter and leaves it as it is."""
+class StanceStage:
+    """Of the stance reader, which is trained after the adapter and leaves it as it is."""
 
     seed: int
     steps: int
@@ -46,18 +46,18 @@ class Recipe:
     stages: list[Stage]
     absent: dict[str, list[str]]
     """By set, the types that it does not label but as good as never holds."""
-    stance: StanceRecipe | None = None
+    stance: list[StanceStage] = field(default_factory=list)
 
     @classmethod
     def read(cls, path: Path) -> "Recipe":
         try:
             fields = tomllib.loads(path.read_text(encoding="utf-8-sig"))
             stages = [Stage(**stage) for stage in fields.pop("stages", [])]
-            stance = StanceRecipe(**fields.pop("stance")) if "stance" in fields else None
+            stance = [StanceStage(**stage) for stage in fields.pop("stance", [])]
             return cls(stages=stages, stance=stance, **fields)
         except (TypeError, ValueError) as problem:
             raise ValueError(f"{path} is not a recipe: {problem}") from None
 
     def share_key(self, set_name: str) -> str:
-        named = [*(stage.shares for stage in self.stages), self.stance.calls if self.stance else {}]
+        named = [*(list(stage.shares) for stage in self.stages), *(list(stage.calls) for stage in self.stance)]
         return set_name if any(set_name in sets for sets in named) else OTHER_SETS

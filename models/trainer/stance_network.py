@@ -23,7 +23,7 @@ from .graph import STANCE_FEATURES, STANCE_LAYERS, STANCE_STATE, TAPS, taps_grap
 from .labelled import Conversation
 from .loss import stance_loss
 from .reader import Encoder
-from .recipe import StanceRecipe
+from .recipe import StanceStage
 from .tasks import STANCE_TYPES
 from .tokens import tokenize
 
@@ -61,22 +61,30 @@ class Encoded:
     targets: stance.Targets
 
 
-def train(adapter: Adapter, sets: dict[str, Path], recipe: StanceRecipe, checkpoint: Path) -> Adapter:
-    """The reader's weights. It is not stopped and resumed, but a finished one is kept beside `checkpoint`."""
-    made_of = [*(tensor.tobytes() for tensor in adapter.values()), repr(recipe).encode()]
-    made_of += [sets[name].read_bytes() for name in recipe.calls if name in sets]
-    saved = checkpoint.with_suffix(f".stance-{hashlib.sha256(b''.join(made_of)).hexdigest()[:12]}.pt")
-    if not saved.exists():
-        unfinished = checkpoint.with_suffix(".part")
-        torch.save(fit(encode(adapter, list(_conversations(sets, recipe))), recipe).state_dict(), unfinished)
-        unfinished.replace(saved)
-    return {f"stance.{name}": tensor.numpy() for name, tensor in torch.load(saved).items()}
+def train(adapter: Adapter, sets: dict[str, Path], stages: list[StanceStage], checkpoint: Path) -> Adapter:
+    """The reader's weights. Each finished stage is kept beside `checkpoint`, named by all that went into it."""
+    torch.manual_seed(stages[0].seed)
+    network = StanceNetwork()
+    made_of = hashlib.sha256(b"".join(tensor.tobytes() for tensor in adapter.values()))
+    for stage in stages:
+        made_of.update(repr(stage).encode() + b"".join(sets[name].read_bytes() for name in stage.calls if name in sets))
+        saved = checkpoint.with_suffix(f".stance-{made_of.hexdigest()[:12]}.pt")
+        if not saved.exists():
+            _fit(network, encode(adapter, list(_conversations(sets, stage))), stage)
+            unfinished = checkpoint.with_suffix(".part")
+            torch.save(network.state_dict(), unfinished)
+            unfinished.replace(saved)
+        else:
+            network.load_state_dict(torch.load(saved))
+        # So that the next stage drops out alike, whether this one was trained or loaded.
+        torch.manual_seed(stage.seed + 1)
+    return {f"stance.{name}": tensor.numpy() for name, tensor in network.state_dict().items()}
 
 
-def _conversations(sets: dict[str, Path], recipe: StanceRecipe) -> Iterator[Conversation]:
-    for name, count in recipe.calls.items():
+def _conversations(sets: dict[str, Path], stage: StanceStage) -> Iterator[Conversation]:
+    for name, count in stage.calls.items():
         calls = labelled.read(sets[name]) if name in sets else []
-        calls = [_assume(call, recipe.assumed.get(name, {})) for call in calls if not call.held_out]
+        calls = [_assume(call, stage.assumed.get(name, {})) for call in calls if not call.held_out]
         yield from islice((call for call in calls if any(span.stance for span in call.spans)), count)
 
 
@@ -93,7 +101,9 @@ def _assume(call: Conversation, tag_by_role: dict[str, str]) -> Conversation:
 def encode(adapter: Adapter, calls: list[Conversation]) -> list[Encoded]:
     """With the int8 graph, so that the reader learns from what it will be served."""
     if not calls:
-        raise ValueError("no set in the recipe's [stance.calls] has a stance; add one, or remove [stance]")
+        raise ValueError(
+            "no set among a [[stance]] stage's calls has a stance; add one, or remove the stage from the recipe"
+        )
     log.info("encoding %d calls for the stance reader", len(calls))
     with TemporaryDirectory() as folder:
         weights = write_adapter(adapter, Path(folder))
@@ -108,12 +118,10 @@ def _targets(call: Conversation) -> stance.Targets:
     return stance.targets(length, [(span, covered(span, placed[span.turn])) for span in call.spans])
 
 
-def fit(calls: list[Encoded], recipe: StanceRecipe) -> StanceNetwork:
-    torch.manual_seed(recipe.seed)
-    network = StanceNetwork()
+def _fit(network: StanceNetwork, calls: list[Encoded], stage: StanceStage) -> None:
     optimiser = torch.optim.AdamW(network.parameters(), betas=(0.9, 0.98), weight_decay=0.05, fused=True)
     recent = 0.0
-    for step, batch in enumerate(islice(_batches(calls, recipe), recipe.steps), 1):
+    for step, batch in enumerate(islice(_batches(calls, stage), stage.steps), 1):
         lengths = [sum(len(call.taps) for call in row) for row in batch]
         taps = torch.zeros(len(batch), max(lengths), batch[0][0].taps.shape[1])
         for slots, row, length in zip(taps, batch, lengths, strict=True):
@@ -123,18 +131,17 @@ def fit(calls: list[Encoded], recipe: StanceRecipe) -> StanceNetwork:
         optimiser.zero_grad()
         torch.autograd.backward(loss)
         torch.nn.utils.clip_grad_norm_(network.parameters(), 0.25)
-        optimiser.param_groups[0]["lr"] = recipe.rate * min(1, step / WARM_UP_STEPS) * (1 - (step - 1) / recipe.steps)
+        optimiser.param_groups[0]["lr"] = stage.rate * min(1, step / WARM_UP_STEPS) * (1 - (step - 1) / stage.steps)
         optimiser.step()
         recent += loss.item() / LOG_STEPS
         if step % LOG_STEPS == 0:
             log.info("stance step %d: %.4f", step, recent)
             recent = 0.0
-    return network
 
 
-def _batches(calls: list[Encoded], recipe: StanceRecipe) -> Iterator[list[list[Encoded]]]:
+def _batches(calls: list[Encoded], stage: StanceStage) -> Iterator[list[list[Encoded]]]:
     """Rows of like length. Some join several calls, since real calls are long and most of one is beside the point."""
-    random = Random(recipe.seed)
+    random = Random(stage.seed)
     while True:
         unused = iter(random.sample(calls, len(calls)))
         rows = []
@@ -142,7 +149,7 @@ def _batches(calls: list[Encoded], recipe: StanceRecipe) -> Iterator[list[list[E
             rows.append((sum(len(call.taps) for call in row), row))
         batches: list[list[list[Encoded]]] = [[]]
         for length, row in sorted(rows, key=lambda each: each[0]):
-            if batches[-1] and (len(batches[-1]) + 1) * length > recipe.batch_tokens:
+            if batches[-1] and (len(batches[-1]) + 1) * length > stage.batch_tokens:
                 batches.append([])
             batches[-1].append(row)
         yield from random.sample(batches, len(batches))

@@ -48,10 +48,10 @@ def test_the_exported_graph_computes_what_was_trained(tmp_path):
 def test_the_stance_graph_computes_what_was_trained_and_a_finished_reader_is_kept(tmp_path):
     calls = tmp_path / "calls.txt"
     calls.write_text("C: I'm on [phone.update: 555-0101] now.\nA: We're on [phone.other: 555-0199]. C: Thanks.")
-    plan = recipe.StanceRecipe(seed=1, steps=30, rate=0.02, batch_tokens=100, calls={"calls": 2})
+    plan = recipe.StanceStage(seed=1, steps=30, rate=0.02, batch_tokens=100, calls={"calls": 2})
     adapter = load_file(Path(__file__).parents[1] / "default" / ADAPTER)
     adapter = {name: tensor for name, tensor in adapter.items() if not name.startswith("stance.")}
-    reader = stance_network.train(adapter, {"calls": calls}, plan, tmp_path / "run.pt")
+    reader = stance_network.train(adapter, {"calls": calls}, [plan], tmp_path / "run.pt")
     assert len(list(tmp_path.glob("run.stance-*.pt"))) == 1
     export.write_graphs(adapter | reader, tmp_path)
 
