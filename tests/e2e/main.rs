@@ -5,6 +5,7 @@ mod briefs;
 mod conversations;
 mod costs;
 mod crashes;
+mod eval;
 mod harness;
 mod knowledge;
 mod ladder;
