@@ -1,3 +1,5 @@
+mod pages;
+
 use callmem_domain::{MaskedTurn, Record, Revision};
 use callmem_seal::DataKey;
 use serde::{Serialize, de::DeserializeOwned};

@@ -1,3 +1,5 @@
+mod shown;
+
 use callmem_domain::{ConversationKey, CustomerKey, Fingerprint, Header, Revision, Stage, StagingId, Status};
 use callmem_seal::DataKey;
 use callmem_sql::now;

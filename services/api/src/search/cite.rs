@@ -1,8 +1,8 @@
 //! From ranked entries to hits. The store has the last word: what it does not show, or no longer holds, is passed over.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use callmem_domain::{Citation, CustomerKey, Header, MaskedTurn, Revision, Span, slice_chars};
+use callmem_domain::{Citation, ConversationKey, CustomerKey, Header, MaskedTurn, Revision, Span, slice_chars};
 use callmem_http::{
     Problem,
     search::{DocumentHit, FactHit, Hit, SummaryHit, TurnHit},
@@ -53,15 +53,16 @@ impl Cited {
 /// Opens only what it cites, and nothing twice.
 pub struct Citer<'a> {
     scope: &'a Scope<'a>,
-    /// None for a revision that this search may not show.
-    calls: HashMap<Revision, Option<(DataKey, Header)>>,
-    pages: HashMap<(Revision, usize), Vec<MaskedTurn>>,
+    keys: BTreeMap<ConversationKey, DataKey>,
+    /// Of the revisions that this search may show.
+    headers: HashMap<Revision, Header>,
+    pages: HashMap<(Revision, u32), Vec<MaskedTurn>>,
     facts: HashMap<CustomerKey, Vec<Fact>>,
 }
 
 impl<'a> Citer<'a> {
     pub fn new(scope: &'a Scope<'a>) -> Self {
-        Self { scope, calls: HashMap::new(), pages: HashMap::new(), facts: HashMap::new() }
+        Self { scope, keys: BTreeMap::new(), headers: HashMap::new(), pages: HashMap::new(), facts: HashMap::new() }
     }
 
     /// The first `count` that can be cited and do not repeat each other.
@@ -82,7 +83,7 @@ impl<'a> Citer<'a> {
 
     /// The key of a call that has been cited.
     pub fn key(&self, revision: Revision) -> Option<&DataKey> {
-        self.call(revision).map(|(key, _)| key)
+        self.keys.get(&revision.conversation)
     }
 
     async fn cite(&mut self, batch: Vec<Ranked>) -> Result<Vec<Cited>, Problem> {
@@ -95,14 +96,16 @@ impl<'a> Citer<'a> {
         let sections = Vec::from_iter(of_kind(Kind::Document).map(|it| (it.id.revision, it.id.number)));
         let mut sections = tx.cite_sections(&api.ports.keys, &sections).await?;
         let ids = batch.iter().map(|it| it.candidate.id);
-        let calls = ids.filter(|id| id.kind != Kind::Document).map(|id| id.revision).collect();
-        self.open_calls(&mut tx, calls).await?;
+        self.open_calls(&mut tx, ids.filter(|id| id.kind != Kind::Document)).await?;
+        let mut pages = BTreeSet::from_iter(of_kind(Kind::Turn).map(|it| page_of(it.id)));
+        pages.retain(|page| self.headers.contains_key(&page.0) && !self.pages.contains_key(page));
+        self.pages.extend(tx.turn_pages(&self.keys, &Vec::from_iter(pages)).await?);
 
         let mut cited = Vec::new();
         for Ranked { candidate, score } in batch {
             let id = candidate.id;
             let hit = match id.kind {
-                Kind::Turn => self.turn_hit(&mut tx, &candidate).await?,
+                Kind::Turn => self.turn_hit(&candidate),
                 Kind::Fact => self.fact_hit(&candidate),
                 Kind::Summary => self.summary_hit(&mut tx, id).await?,
                 Kind::Document => sections.remove(&(id.revision, id.number)).map(|(document, section)| {
@@ -117,28 +120,21 @@ impl<'a> Citer<'a> {
                     })
                 }),
             };
-            let before =
-                id.neighbours().find(|it| it.number < id.number).and_then(|it| self.turn(it.revision, it.number));
+            let before = id.neighbours().find(|it| it.number < id.number).and_then(|it| self.turn(it));
             cited.extend(hit.map(|hit| Cited { hit, score, id: Some(id), before: before.cloned() }));
         }
         Ok(cited)
     }
 
-    async fn open_calls(&mut self, tx: &mut Tx, mut revisions: BTreeSet<Revision>) -> Result<(), Problem> {
+    async fn open_calls(&mut self, tx: &mut Tx, ids: impl Iterator<Item = EntryId>) -> Result<(), Problem> {
         let Scope { api, tenant, hashes, family, window, .. } = self.scope;
-        revisions.retain(|revision| !self.calls.contains_key(revision));
-        let conversations = Vec::from_iter(revisions.iter().map(|revision| revision.conversation));
-        let keys = api.ports.keys.of_conversations(tenant, &conversations).await?;
-        for revision in revisions {
-            let is_shown = tx.conversation(revision.conversation).await?.is_some_and(|row| row.shown == revision);
-            let call = match keys.get(&revision.conversation).filter(|_| is_shown) {
-                Some(key) => Some((key.clone(), tx.header(key, revision).await?)),
-                None => None,
-            };
-            // The index trails the store when a call is assigned to another customer.
-            let is_theirs = |header: &Header| family.is_empty() || family.contains(&hashes.customer(&header.customer));
-            self.calls.insert(revision, call.filter(|(_, it)| is_theirs(it) && window.admits(it.started_at)));
-        }
+        let unopened = ids.map(|id| id.revision.conversation).filter(|it| !self.keys.contains_key(it));
+        let mut keys = api.ports.keys.of_conversations(tenant, &Vec::from_iter(unopened)).await?;
+        // The index trails the store when a call is assigned to another customer.
+        let is_theirs = |header: &Header| family.is_empty() || family.contains(&hashes.customer(&header.customer));
+        let shown = tx.shown_headers(&keys).await?.into_iter();
+        self.headers.extend(shown.filter(|(_, header)| is_theirs(header) && window.admits(header.started_at)));
+        self.keys.append(&mut keys);
         Ok(())
     }
 
@@ -152,40 +148,30 @@ impl<'a> Citer<'a> {
         Ok(())
     }
 
-    fn call(&self, revision: Revision) -> Option<&(DataKey, Header)> {
-        self.calls.get(&revision)?.as_ref()
+    fn turn(&self, id: EntryId) -> Option<&MaskedTurn> {
+        self.pages.get(&page_of(id))?.get(id.number % TURNS_PER_PAGE)
     }
 
-    fn turn(&self, revision: Revision, turn: usize) -> Option<&MaskedTurn> {
-        self.pages.get(&(revision, turn / TURNS_PER_PAGE))?.get(turn % TURNS_PER_PAGE)
-    }
-
-    async fn turn_hit(&mut self, tx: &mut Tx, Candidate { id, entry, .. }: &Candidate) -> Result<Option<Hit>, Problem> {
-        let Some((key, header)) = self.calls.get(&id.revision).and_then(Option::as_ref) else { return Ok(None) };
-        let page = id.number / TURNS_PER_PAGE;
-        if !self.pages.contains_key(&(id.revision, page)) {
-            self.pages.insert((id.revision, page), tx.turn_page(key, id.revision, page as u32).await?);
-        }
-        Ok(self.turn(id.revision, id.number).and_then(|turn| {
-            Some(Hit::Turn(TurnHit {
-                conversation: header.id.clone(),
-                customer: header.customer.clone(),
-                started_at: header.started_at,
-                turn: id.number,
-                role: turn.role,
-                speaker: turn.speaker.clone(),
-                start: entry.chars.start,
-                end: entry.chars.end,
-                text: slice_chars(turn.text.as_str(), entry.chars.clone())?.into(),
-                score: 0.0,
-                start_s: turn.start_s,
-                end_s: turn.end_s,
-            }))
+    fn turn_hit(&self, Candidate { id, entry, .. }: &Candidate) -> Option<Hit> {
+        let (header, turn) = (self.headers.get(&id.revision)?, self.turn(*id)?);
+        Some(Hit::Turn(TurnHit {
+            conversation: header.id.clone(),
+            customer: header.customer.clone(),
+            started_at: header.started_at,
+            turn: id.number,
+            role: turn.role,
+            speaker: turn.speaker.clone(),
+            start: entry.chars.start,
+            end: entry.chars.end,
+            text: slice_chars(turn.text.as_str(), entry.chars.clone())?.into(),
+            score: 0.0,
+            start_s: turn.start_s,
+            end_s: turn.end_s,
         }))
     }
 
     fn fact_hit(&self, Candidate { id, customer, entry, .. }: &Candidate) -> Option<Hit> {
-        let (_, header) = self.call(id.revision)?;
+        let header = self.headers.get(&id.revision)?;
         let span = Span { turn: turn_of(*id)?.number, start: entry.chars.start, end: entry.chars.end };
         let is_said_here =
             |fact: &&Fact| fact.evidence.iter().any(|it| it.conversation == header.id && it.span == span);
@@ -204,7 +190,7 @@ impl<'a> Citer<'a> {
     }
 
     async fn summary_hit(&self, tx: &mut Tx, id: EntryId) -> Result<Option<Hit>, Problem> {
-        let Some((key, header)) = self.call(id.revision) else { return Ok(None) };
+        let Some((key, header)) = self.key(id.revision).zip(self.headers.get(&id.revision)) else { return Ok(None) };
         let summary: Option<CallSummary> = tx.call_summary(key, id.revision).await?;
         Ok(summary.and_then(|summary| summary.sentences().into_iter().nth(ordinal_of(id))).map(|sentence| {
             let cite = |span| Citation { conversation: header.id.clone(), span };
@@ -219,4 +205,8 @@ impl<'a> Citer<'a> {
             })
         }))
     }
+}
+
+pub fn page_of(turn: EntryId) -> (Revision, u32) {
+    (turn.revision, (turn.number / TURNS_PER_PAGE) as u32)
 }

@@ -3,10 +3,10 @@
 use callmem_http::Problem;
 use callmem_index::{Kind, Query};
 use callmem_recall::{Hop, rank, turn_of};
-use callmem_store::TURNS_PER_PAGE;
 use jiff::Timestamp;
 
 use super::{Asked, Cited, Deep, Scope};
+use crate::search::cite::page_of;
 
 const SEEDS: usize = 2;
 const MOST_REACHED: usize = 2;
@@ -33,7 +33,7 @@ impl Deep<'_> {
         let scope @ Scope { api, tenant, hashes, .. } = self.scope;
         let opened = seed.id.and_then(turn_of).and_then(|turn| Some((turn, self.citer.key(turn.revision)?)));
         let (Some((turn, key)), Some((customer, _))) = (opened, seed.hit.caller()) else { return Ok(Vec::new()) };
-        let page = (turn.number / TURNS_PER_PAGE) as u32;
+        let (_, page) = page_of(turn);
         let mut records = api.ports.store.read(tenant).await?.record_page(key, turn.revision, page).await?;
         records.retain(|record| record.span.turn == turn.number);
         let links = api.ports.links(tenant, turn.revision.conversation, Timestamp::now()).await?;
