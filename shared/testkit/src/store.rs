@@ -59,6 +59,10 @@ mod tests {
         assert_eq!(tx.input(work.revision).await.unwrap(), call.input);
         assert_eq!(tx.turns(key, work.revision).await.unwrap(), turns);
         assert_eq!(tx.turn_page(key, work.revision, 11).await.unwrap(), turns[turns.len() - 2..]);
+        let keys = [(work.revision.conversation, key.clone())].into();
+        assert_eq!(tx.shown_headers(&keys).await.unwrap(), [(work.revision, call.header.clone())]);
+        let pages = tx.turn_pages(&keys, &[(work.revision, 11), (work.revision, 12)]).await.unwrap();
+        assert_eq!(pages, [((work.revision, 11), turns[turns.len() - 2..].to_vec())]);
         assert_eq!(tx.records(key, work.revision).await.unwrap(), records);
         assert_eq!(
             (tx.turn_count(work.revision).await.unwrap(), tx.record_count(work.revision).await.unwrap()),

@@ -1,13 +1,13 @@
 //! Entries go through the drafter and questions through their reader, so these tests hold the two together.
 
-use callmem_domain::{ConversationKey, MaskedText, Metadata, Revision, Role, Turn};
+use callmem_domain::{ConversationKey, MaskedText, Metadata, Record, Revision, Role, Turn};
 use callmem_extraction::{ExtractionSettings, Extractor};
 use callmem_index::Statistics;
 use callmem_seal::{DataKey, HashKey};
 use jiff::{Timestamp, civil::date};
 
 use super::*;
-use crate::{Draft, Drafter, Place, route};
+use crate::{Draft, Drafter, Hop, Place, route};
 
 struct Memory {
     hashes: HashKey,
@@ -139,4 +139,27 @@ fn the_router_leaves_out_a_place_only_on_a_clear_lead() {
     assert_eq!([place("refund", 0.6, 0.3), place("refund", 0.3, 0.6)], [Place::Calls, Place::Knowledge]);
     assert_eq!([place("refund", 0.5, 0.4), place("when was the refund", 0.5, 0.4)], [Place::All, Place::Calls]);
     assert_eq!([place("refund policy", 0.4, 0.5), place("refund policy", 0.6, 0.3)], [Place::Knowledge, Place::All]);
+}
+
+#[test]
+fn a_hop_reaches_each_other_call_once_by_a_rare_name_or_a_link() {
+    let mut memory = Memory::new();
+    for (call, turn, line) in
+        [(1, 0, "A: Vortex"), (2, 0, "A: Vortex"), (2, 9, "A: Vortex"), (3, 0, "A: hi"), (4, 0, "A: hi")]
+    {
+        memory.say(call, turn, line);
+    }
+    for turn in 0..9 {
+        memory.say(5, turn, "A: Acme");
+    }
+    let product = |name| {
+        let record = serde_json::json!({"type": "product", "turn": 0, "start": 0, "end": 1, "text": name, "value": name,
+            "score": 1, "tier": "span", "unsettled": []});
+        serde_json::from_value::<Record>(record).unwrap()
+    };
+    let (question, found) = memory.find("what broke", |_| true);
+    let [from, linked] = [0, 3].map(|at| memory.candidates[at].id.revision);
+    let hop = Hop::new(&question, &memory.hashes, from, &["Vortex", "Acme"].map(product), vec![linked]);
+    let reached = hop.reach(rank(&question, found));
+    assert_eq!(Vec::from_iter(reached.iter().map(|it| it.candidate.id.revision.conversation.0[0])), [2, 3]);
 }
