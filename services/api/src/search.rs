@@ -44,8 +44,7 @@ impl Api {
         if search.depth == Depth::Deep || search.answer {
             return deep::find(&scope, &search, &asked).await;
         }
-        let (place, ranked) = scope.retrieve(&asked).await?;
-        let best = Citer::new(&scope).best(ranked, scope.k).await?;
+        let (place, best) = Citer::new(&scope).find(&asked, scope.k).await?;
         Ok(Hits { hits: best.into_iter().map(Cited::into_hit).collect(), place, answer: None, gaps: Vec::new() })
     }
 }

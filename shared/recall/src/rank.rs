@@ -65,7 +65,7 @@ pub fn rank(question: &Question, Found { candidates, statistics }: Found) -> Vec
         let neighbour = beside.iter().filter_map(|id| own.get(id)).fold(0.0, |best, score| score.max(best));
         *score += NEIGHBOUR_WEIGHT * neighbour + CONVERSATION_WEIGHT * conversations[&id.revision];
     }
-    prefer_turns_to_their_summaries(&mut best);
+    prefer_turns(&mut best);
     let mut ranked = Vec::from_iter(best.into_values());
     ranked.sort_by(|a, b| b.score.total_cmp(&a.score));
     ranked
@@ -83,11 +83,13 @@ fn lift(question: &Question, Candidate { id, at, entry, .. }: &Candidate, mean_l
         + substance
 }
 
-/// A sentence drawn from one turn says nothing that the turn does not, so it gives the turn its place.
-fn prefer_turns_to_their_summaries(best: &mut BTreeMap<EntryId, Ranked>) {
-    for id in Vec::from_iter(best.keys().copied().filter(|id| id.kind == Kind::Summary)) {
+/// A sentence drawn from one turn says nothing that the turn does not, so it gives the turn its place. A fact has its
+/// status to add, and stays if it is the better.
+fn prefer_turns(best: &mut BTreeMap<EntryId, Ranked>) {
+    for id in Vec::from_iter(best.keys().copied().filter(|id| id.kind != Kind::Turn)) {
         let score = best[&id].score;
-        if let Some(turn) = turn_of(id).and_then(|turn| best.get_mut(&turn)) {
+        let turn = turn_of(id).and_then(|turn| best.get_mut(&turn));
+        if let Some(turn) = turn.filter(|turn| id.kind == Kind::Summary || turn.score >= score) {
             turn.score = score.max(turn.score);
             best.remove(&id);
         }

@@ -1,6 +1,6 @@
 //! Whether a question is for the calls, the knowledge base or both.
 
-use callmem_index::Found;
+use callmem_index::{Candidate, Entry, Found, Term};
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, VariantArray};
 
@@ -23,25 +23,30 @@ pub enum Place {
 }
 
 /// Chooses by how well the best entry of each place fits. A question about the past leans to the calls, and one
-/// about rules to the knowledge base.
+/// about rules to the knowledge base. A place whose best entry has a word that the other lacks altogether stays.
 pub fn route(question: &Question, calls: &Found, knowledge: &Found) -> Place {
-    let (Some(calls), Some(knowledge)) = (best_fit(question, calls), best_fit(question, knowledge)) else {
+    let (Some((call_fit, call)), Some((section_fit, section))) = (best(question, calls), best(question, knowledge))
+    else {
         return if knowledge.candidates.is_empty() { Place::Calls } else { Place::Knowledge };
+    };
+    let adds_to = |entry: &Entry, other: &Found| {
+        let mut counted = question.terms.iter().zip(&other.statistics.entries_with_term);
+        counted.any(|(term, &count)| count == 0 && entry.terms.contains(term))
     };
     let is_past = !question.periods.is_empty() || question.says("did, was, were, said, told, promised");
     let is_about_rules = question.says("policy, procedure, rule, allowed, how do, how to");
-    match calls - knowledge + SIGN_WEIGHT * (f32::from(is_past) - f32::from(is_about_rules)) {
-        CLEAR_LEAD.. => Place::Calls,
-        lead if lead <= -CLEAR_LEAD => Place::Knowledge,
+    match call_fit - section_fit + SIGN_WEIGHT * (f32::from(is_past) - f32::from(is_about_rules)) {
+        lead if lead >= CLEAR_LEAD && !adds_to(section, calls) => Place::Calls,
+        lead if lead <= -CLEAR_LEAD && !adds_to(call, knowledge) => Place::Knowledge,
         _ => Place::All,
     }
 }
 
-fn best_fit(question: &Question, found: &Found) -> Option<f32> {
-    let fits = found.candidates.iter().filter(|it| it.is_admitted).map(|it| {
-        let has = |term: &&_| it.entry.terms.contains(term);
-        let coverage = question.terms.iter().filter(has).count() as f32 / question.terms.len() as f32;
-        it.similarity + COVERAGE_WEIGHT * coverage + f32::from(question.exact.iter().any(|term| has(&term)))
+fn best<'a>(question: &Question, found: &'a Found) -> Option<(f32, &'a Entry)> {
+    let fits = found.candidates.iter().filter(|it| it.is_admitted).map(|Candidate { entry, similarity, .. }| {
+        let held = |terms: &[Term]| terms.iter().filter(|term| entry.terms.contains(term)).count() as f32;
+        let coverage = held(&question.terms) / question.terms.len() as f32;
+        (similarity + COVERAGE_WEIGHT * coverage + held(&question.exact).min(1.0), entry)
     });
-    fits.max_by(f32::total_cmp)
+    fits.max_by(|a, b| a.0.total_cmp(&b.0))
 }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use callmem_domain::{Citation, ConversationKey, CustomerKey, Header, MaskedTurn, Revision, Span, slice_chars};
 use callmem_http::{
     Problem,
-    search::{DocumentHit, FactHit, Hit, SummaryHit, TurnHit},
+    search::{DocumentHit, FactHit, Hit, Place, SummaryHit, TurnHit},
 };
 use callmem_index::{Candidate, EntryId, Kind};
 use callmem_memory::Fact;
@@ -13,8 +13,11 @@ use callmem_recall::{Ranked, Tag, fact_line, ordinal_of, shown_score, turn_of};
 use callmem_seal::DataKey;
 use callmem_store::{TURNS_PER_PAGE, Tx};
 use callmem_summary::CallSummary;
+use futures::future::try_join_all;
 
-use super::Scope;
+use super::{Scope, retrieve::Asked};
+
+const MOST_TRIES: usize = 3;
 
 /// A hit that is still being ranked.
 #[derive(Clone)]
@@ -65,6 +68,20 @@ impl<'a> Citer<'a> {
         Self { scope, keys: BTreeMap::new(), headers: HashMap::new(), pages: HashMap::new(), facts: HashMap::new() }
     }
 
+    /// The best `count` hits, and where they are from. If a document is replaced meanwhile, it starts again.
+    pub async fn find(&mut self, asked: &Asked, count: usize) -> Result<(Place, Vec<Cited>), Problem> {
+        let (mut changes, mut tries) = (self.scope.document_changes().await?, 1);
+        loop {
+            let (place, ranked) = self.scope.retrieve(asked, changes.is_some()).await?;
+            let best = self.best(ranked, count).await?;
+            let now = if changes.is_some() { self.scope.document_changes().await? } else { None };
+            if now == changes || tries == MOST_TRIES {
+                return Ok((place, best));
+            }
+            (changes, tries) = (now, tries + 1);
+        }
+    }
+
     /// The first `count` that can be cited and do not repeat each other.
     pub async fn best(
         &mut self,
@@ -89,9 +106,7 @@ impl<'a> Citer<'a> {
     async fn cite(&mut self, batch: Vec<Ranked>) -> Result<Vec<Cited>, Problem> {
         let Scope { api, tenant, .. } = self.scope;
         let of_kind = |kind| batch.iter().map(|it| &it.candidate).filter(move |it| it.id.kind == kind);
-        for customer in Vec::from_iter(of_kind(Kind::Fact).filter_map(|it| it.customer)) {
-            self.read_facts(customer).await?;
-        }
+        self.read_facts(of_kind(Kind::Fact).filter_map(|it| it.customer).collect()).await?;
         let mut tx = api.ports.store.read(tenant).await?;
         let sections = Vec::from_iter(of_kind(Kind::Document).map(|it| (it.id.revision, it.id.number)));
         let mut sections = tx.cite_sections(&api.ports.keys, &sections).await?;
@@ -138,11 +153,16 @@ impl<'a> Citer<'a> {
         Ok(())
     }
 
-    async fn read_facts(&mut self, customer: CustomerKey) -> Result<(), Problem> {
+    async fn read_facts(&mut self, mut customers: BTreeSet<CustomerKey>) -> Result<(), Problem> {
         let Scope { api, tenant, family, .. } = self.scope;
-        if !self.facts.contains_key(&customer) {
+        customers.retain(|customer| !self.facts.contains_key(customer));
+        // In one customer's search they are all one family.
+        let families = if family.is_empty() { customers.len() } else { 1 };
+        let read = |customer| async move {
             let family = if family.is_empty() { api.ports.family(tenant, customer).await? } else { family.clone() };
-            let facts = api.ports.facts(tenant, &family).await?;
+            Ok::<_, Problem>((api.ports.facts(tenant, &family).await?, family))
+        };
+        for (facts, family) in try_join_all(customers.into_iter().take(families).map(read)).await? {
             self.facts.extend(family.into_iter().map(|member| (member, facts.clone())));
         }
         Ok(())

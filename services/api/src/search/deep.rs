@@ -57,9 +57,8 @@ struct Deep<'a> {
 impl Deep<'_> {
     /// Adds the hits for one query, of which the first `reranked` are read by the reranker.
     async fn gather(&mut self, query: &str, asked: &Asked, reranked: usize) -> Result<Place, Problem> {
-        let (place, ranked) = self.scope.retrieve(asked).await?;
         let count = if self.pool.is_empty() { reranked.max(self.scope.k) } else { reranked };
-        let mut found = self.citer.best(ranked, count).await?;
+        let (place, mut found) = self.citer.find(asked, count).await?;
         self.rerank(query, &mut found, reranked).await?;
         self.add(found);
         Ok(place)

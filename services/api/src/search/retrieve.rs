@@ -91,9 +91,22 @@ impl<'a> Scope<'a> {
         Ok(Asked { question, vector: Vector::quantise(&vector) })
     }
 
+    /// How often the documents have changed, if there are any and they are wanted.
+    pub async fn document_changes(&self) -> Result<Option<i64>, Problem> {
+        if !self.wants_documents {
+            return Ok(None);
+        }
+        let mut tx = self.api.ports.store.read(self.tenant).await?;
+        Ok(if tx.has_documents().await? { Some(tx.document_changes().await?) } else { None })
+    }
+
     /// The candidates of the place that the router chooses, best first.
-    pub async fn retrieve(&self, asked: &Asked) -> Result<(Place, Vec<Ranked>), Problem> {
-        let (calls, documents) = tokio::try_join!(self.in_calls(asked, &self.kinds), self.in_documents(asked))?;
+    pub async fn retrieve(&self, asked: &Asked, with_documents: bool) -> Result<(Place, Vec<Ranked>), Problem> {
+        let in_documents = async {
+            let query = Query { customers: Vec::new(), ..self.query(asked, &[Kind::Document]) };
+            if with_documents { self.search(&query).await } else { Ok(Found::default()) }
+        };
+        let (calls, documents) = tokio::try_join!(self.in_calls(asked, &self.kinds), in_documents)?;
         let place = if self.kinds.is_empty() { Place::Knowledge } else { route(&asked.question, &calls, &documents) };
         let found = match place {
             Place::Calls => calls,
@@ -116,13 +129,6 @@ impl<'a> Scope<'a> {
             found.candidates.extend(dated.candidates.into_iter().filter(|it| !known.contains(&it.id)));
         }
         Ok(found)
-    }
-
-    async fn in_documents(&self, asked: &Asked) -> Result<Found, Problem> {
-        if !self.wants_documents || !self.api.ports.store.read(self.tenant).await?.has_documents().await? {
-            return Ok(Found::default());
-        }
-        self.search(&Query { customers: Vec::new(), ..self.query(asked, &[Kind::Document]) }).await
     }
 
     pub fn query(&self, Asked { question, vector }: &Asked, kinds: &[Kind]) -> Query {

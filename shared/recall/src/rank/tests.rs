@@ -131,13 +131,14 @@ fn the_router_leaves_out_a_place_only_on_a_clear_lead() {
     let place = |query, in_call, in_document| {
         let mut memory = Memory::new();
         memory.say(1, 0, "Ann: the refund").similarity = in_call;
-        let section = memory.drafter().section(0, &[], 0..10, "the refund");
+        let section = memory.drafter().section(0, &[], 0..10, "the refund fee");
         memory.add(Kind::Document, 2, section).similarity = in_document;
         let (question, calls) = memory.find(query, |kind| kind != Kind::Document);
         route(&question, &calls, &memory.find(query, |kind| kind == Kind::Document).1)
     };
     assert_eq!([place("refund", 0.6, 0.3), place("refund", 0.3, 0.6)], [Place::Calls, Place::Knowledge]);
     assert_eq!([place("refund", 0.5, 0.4), place("when was the refund", 0.5, 0.4)], [Place::All, Place::Calls]);
+    assert_eq!(place("refund fee", 0.9, 0.1), Place::All);
     assert_eq!([place("refund policy", 0.4, 0.5), place("refund policy", 0.6, 0.3)], [Place::Knowledge, Place::All]);
 }
 
