@@ -1,8 +1,8 @@
 //! Calls to put in a store, for tests that are not about what is said in them.
 
 use callmem_domain::{
-    CallTime, CustomerKey, Fingerprint, Header, MaskedText, Mode, Owner, Record, RecordType, Revision, Role, Span,
-    Stage, StagingId, Stance, Tier, Turn, Work,
+    CallTime, ConversationKey, CustomerKey, Fingerprint, Header, MaskedText, Mode, Owner, Record, RecordType, Revision,
+    Role, Span, Stage, StagingId, Stance, Tier, Turn, Work,
 };
 use callmem_memory::{entries, mentions};
 use callmem_seal::{DataKey, HashKey, random};
@@ -12,7 +12,7 @@ use jiff::{SignedDuration, Timestamp};
 use crate::{revision, tenants};
 
 pub struct Call {
-    number: u8,
+    pub conversation: ConversationKey,
     pub key: DataKey,
     pub header: Header,
     pub input: Input,
@@ -33,7 +33,7 @@ impl Call {
         let [content, details, recipe] = [(); 3].map(|()| Fingerprint(random()));
         let input =
             Input { customer: CustomerKey([number; 16]), content, details, recipe, staging: StagingId(random()) };
-        Self { number, key: DataKey::generate(), header, input }
+        Self { conversation: revision(number, 1).conversation, key: DataKey::generate(), header, input }
     }
 
     /// A call of this customer's, made `number` days into 2026.
@@ -76,7 +76,7 @@ impl Call {
     }
 
     pub(crate) async fn claim(&self, store: &Store) -> Result<Work, StoreError> {
-        let (tenant, conversation, stage) = (tenants().0, revision(self.number, 1).conversation, Stage::Extract);
+        let (tenant, conversation, stage) = (tenants().0, self.conversation, Stage::Extract);
         let mut tx = store.write(&tenant, conversation).await?;
         let revision = tx.open_revision(&self.key, conversation, &self.header, self.input, stage).await?;
         tx.commit().await.map(|()| Work { tenant, revision, stage, part: 0 })

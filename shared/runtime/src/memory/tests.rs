@@ -24,10 +24,10 @@ impl Bench {
 
     async fn call(&self, number: u8, said: &[(RecordType, &str)]) -> Revision {
         let Self { ports, tenant, .. } = self;
-        let mut call = Call::of(1, number);
-        call.key =
-            ports.keys.get_or_create(tenant, KeyName::Conversation(ConversationKey([number; 16]))).await.unwrap();
-        call.say(&ports.store, &ports.keys.hashes(tenant).await.unwrap(), said).await
+        let (mut call, hashes) = (Call::of(1, number), ports.keys.hashes(tenant).await.unwrap());
+        call.conversation = hashes.conversation(&call.header.id);
+        call.key = ports.keys.get_or_create(tenant, KeyName::Conversation(call.conversation)).await.unwrap();
+        call.say(&ports.store, &hashes, said).await
     }
 
     async fn values(&self) -> Vec<String> {
