@@ -77,7 +77,8 @@ impl App {
         let (recipe, ports) = (config.recipe()?, stores.ports.clone());
         let rules = Extractor::new(&recipe.extraction)?;
         let Models { embedder, reranker, pack, .. } = models.clone();
-        let desk = Desk { ports: ports.clone(), embedder: embedder.clone(), rules: rules.clone() };
+        let desk =
+            Desk { pack: models.pack.clone(), ports: ports.clone(), embedder: embedder.clone(), rules: rules.clone() };
         let api = Api { ports: ports.clone(), embedder, reranker, pack, gateway: gateway.clone(), rules };
         let router = callmem_ingest::routes(ports.clone(), recipe)?
             .merge(callmem_frontier_fallback::routes(ports))

@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, path::PathBuf};
 
 use callmem_runtime::Embedded;
-use callmem_store::registry::{Place, holdings};
+use callmem_store::registry::{HOLDINGS, Place};
 use sqlx::AssertSqlSafe;
 use walkdir::WalkDir;
 
@@ -40,7 +40,7 @@ fn the_registry_names_every_table_and_blob_prefix() {
     let blobs = std::fs::read_dir(callmem.path("data/blobs/default")).unwrap();
     let blobs = blobs.map(|prefix| format!("{:?}/{}", Place::Blobs, prefix.unwrap().file_name().display()));
     let mut found: Vec<String> = callmem.rows().into_keys().chain(blobs).collect();
-    let mut registered: Vec<String> = holdings().iter().map(|it| format!("{:?}/{}", it.place, it.name)).collect();
+    let mut registered: Vec<String> = HOLDINGS.iter().map(|it| format!("{:?}/{}", it.place, it.name)).collect();
     found.sort();
     registered.sort();
     assert_eq!(found, registered);

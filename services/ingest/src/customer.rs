@@ -39,12 +39,10 @@ impl Ingest {
             customers.insert(tx.family(holder).await?.members[0]);
         }
         let id = match (&Vec::from_iter(customers)[..], identifiers.first()) {
+            // Under the id that holds the identifier, so that the call stays with it if a merge is undone.
             (&[customer], _) => {
-                // Found through a merge, which must leave no trace in the identifiers if it is undone.
-                if !holders.contains(&customer) {
-                    identifiers.clear();
-                }
-                self.id_of(tx, tenant, customer).await?
+                let holder = if holders.contains(&customer) { customer } else { holders[0] };
+                self.id_of(tx, tenant, holder).await?
             }
             // Derived, so that two first calls arriving at once create one customer.
             ([], Some(identifier)) => format!("caller-{:.16}", identifier.to_string()),

@@ -8,7 +8,7 @@ mod writer;
 
 use axum::Router;
 use callmem_extraction::Extractor;
-use callmem_inference::text::Embedder;
+use callmem_inference::text::{Embedder, Pack};
 use callmem_runtime::{Model, Ports, Supervisor};
 pub use writer::Writer;
 
@@ -17,6 +17,8 @@ pub use writer::Writer;
 pub struct Desk {
     pub ports: Ports,
     pub embedder: Model<Embedder>,
+    /// For finding secrets in what people type.
+    pub pack: Model<Pack>,
     pub rules: Extractor,
 }
 

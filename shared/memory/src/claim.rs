@@ -2,6 +2,14 @@ use callmem_domain::{Channel, Mode, Qualifier, Role, Span, Tier};
 use serde::{Deserialize, Serialize};
 use strum::{Display, VariantArray};
 
+use crate::words::Words;
+
+/// How the words begin that make a detail a need, which outranks any newer detail.
+const NEEDS: &str = "hearing|deaf|blind|sight|eyesight|vision|visual|wheelchair|disab|mobility|housebound|stairs|\
+    interpret|translat|language|english|braille|large print|dyslex|cant read|cant hear|cant see|cant walk|stammer|stutter|\
+    speech|allerg|carer|caregiver|dementia|memory|autis|anxiety|oxygen|dialysis|medic|ill |illness|cancer|chemo|stroke|\
+    bereave|widow|passed away|vulnerab|attorney";
+
 /// What a fact is about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[derive(Serialize, Deserialize, Display, VariantArray)]
@@ -57,6 +65,11 @@ impl Claim {
         !matches!(self.mode, Mode::Withdrawn | Mode::Former | Mode::Supposed)
     }
 
+    pub(crate) fn is_lasting(&self) -> bool {
+        matches!(self.qualifier, Some(Label::Kind(Qualifier::Account | Qualifier::Policy)))
+            || self.key == Key::Detail && is_a_need(&self.value)
+    }
+
     pub(crate) fn channel(&self) -> Option<Channel> {
         match self.qualifier? {
             Label::Channel(channel) => Some(channel),
@@ -68,4 +81,10 @@ impl Claim {
     pub(crate) fn fits(&self, qualifier: Option<Label>) -> bool {
         self.key == Key::Reference || self.qualifier.zip(qualifier).is_none_or(|(ours, theirs)| ours == theirs)
     }
+}
+
+/// Whether a detail bears on how the customer has to be served.
+pub fn is_a_need(detail: &str) -> bool {
+    let words = format!(" {} ", Vec::from_iter(Words::of(detail).iter()).join(" "));
+    NEEDS.split('|').any(|need| words.contains(&format!(" {need}")))
 }

@@ -62,6 +62,8 @@ pub enum Shelf {
     Decisions,
     /// The details and references that people noted.
     Notes,
+    /// Needs, and account and policy numbers, which no number of lesser details or orders may crowd out.
+    Lasting,
     Promises,
     Resolutions,
 }
@@ -76,9 +78,12 @@ pub enum Subject {
 impl Subject {
     pub fn shelves(self) -> Vec<Shelf> {
         match self {
-            Self::Facts => {
-                Key::VARIANTS.iter().copied().map(Shelf::Claims).chain([Shelf::Decisions, Shelf::Notes]).collect()
-            }
+            Self::Facts => Key::VARIANTS
+                .iter()
+                .copied()
+                .map(Shelf::Claims)
+                .chain([Shelf::Decisions, Shelf::Notes, Shelf::Lasting])
+                .collect(),
             Self::Commitments => vec![Shelf::Promises, Shelf::Resolutions],
         }
     }
@@ -89,6 +94,7 @@ impl fmt::Display for Shelf {
         match self {
             Self::Claims(key) => key.fmt(f),
             Self::Decisions => "decisions".fmt(f),
+            Self::Lasting => "lasting".fmt(f),
             Self::Notes => "notes".fmt(f),
             Self::Promises => "promises".fmt(f),
             Self::Resolutions => "resolutions".fmt(f),
@@ -105,7 +111,10 @@ pub fn entries(
     hash: impl Fn(&str) -> u64,
 ) -> Vec<Entry> {
     let claims = claims(header, turns, records).into_iter().map(Statement::Claim);
-    claims.chain(remarks(turns, records)).map(|statement| Entry::new(header, statement, learnt_at, &hash)).collect()
+    claims
+        .chain(remarks(header.note, turns, records))
+        .map(|statement| Entry::new(header, statement, learnt_at, &hash))
+        .collect()
 }
 
 impl Entry {
@@ -138,6 +147,7 @@ impl Entry {
 
     pub fn shelf(&self) -> Shelf {
         match &self.statement {
+            Statement::Claim(claim) if claim.is_lasting() => Shelf::Lasting,
             Statement::Claim(Claim {
                 tier: Tier::Human,
                 key: Key::Detail | Key::Reference,

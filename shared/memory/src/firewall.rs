@@ -17,7 +17,7 @@ use context::Reply;
 use owners::Owners;
 use strum::VariantArray;
 
-use crate::{Claim, Fact, Key, Label};
+use crate::{Claim, Fact, Key, Label, words::Words};
 
 /// What a conversation says of its customer: each value once, as it was left, in the order of the spans.
 pub fn claims(header: &Header, turns: &[MaskedTurn], records: &[Record]) -> Vec<Claim> {
@@ -98,6 +98,7 @@ fn claims_in(call: &Call, record: &Record, key: Key, value: &str, stance: &Stanc
     let by = call.role(span.turn);
     // What an agent reads back, the customer has the last word on.
     let mode = match (stance.mode, call.reply_to(span)) {
+        _ if is_passing(call, record) => Mode::Supposed,
         (Mode::Supposed, Reply::Yes) if !record.kind.is_event() => Mode::Stated,
         (Mode::Stated | Mode::Update | Mode::Addition | Mode::Correction, Reply::No) => Mode::Supposed,
         (mode, _) => mode,
@@ -105,7 +106,28 @@ fn claims_in(call: &Call, record: &Record, key: Key, value: &str, stance: &Stanc
     let qualifier = stance.qualifier.filter(|&it| cues::qualifiers(key).contains(&it)).map(Label::Kind);
     let claim = Claim { key, qualifier, value: value.into(), mode, span, text: record.text.clone(), by, tier };
     if key == Key::Preference && !stance.contact.is_empty() {
-        return channels::claims(&claim, &channels::checked(call, record, &stance.contact));
+        return channels::claims(
+            &claim,
+            &channels::meant(call, record, &channels::checked(call, record, &stance.contact)),
+        );
     }
-    vec![claim]
+    given_up(&claim).into_iter().chain([claim]).collect()
+}
+
+/// Where somebody is just now is not where they live.
+fn is_passing(call: &Call, record: &Record) -> bool {
+    let sentence = Words::of(&call.text(call.sentence(record.span)));
+    record.kind == RecordType::Address
+        && record.tier != Tier::Human
+        && sentence.has("right now|at the moment|tonight|this weekend|on holiday|on vacation")
+        && !sentence.has("live|living|lives|moved|address|home")
+}
+
+/// "I'm not pregnant any more" also says that "I'm pregnant" is past.
+fn given_up(claim: &Claim) -> Option<Claim> {
+    let said = claim.value.trim_end_matches(['.', '!']);
+    let is_over = claim.key == Key::Detail && claim.affirms() && Words::of(said).has("any more|anymore|no longer");
+    let (before, after) = [" no longer ", " not "].iter().find_map(|not| said.split_once(not)).filter(|_| is_over)?;
+    let value = format!("{before} {}", after.trim_end_matches(" any more").trim_end_matches(" anymore"));
+    Some(Claim { value, mode: Mode::Former, ..claim.clone() })
 }

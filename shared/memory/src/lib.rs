@@ -16,7 +16,7 @@ mod ruling;
 mod testing;
 mod words;
 
-pub use claim::{Claim, Key, Label};
+pub use claim::{Claim, Key, Label, is_a_need};
 pub use commitment::{Commitment, CommitmentStatus, Remark, commitments};
 pub use entry::{Entry, Mark, Shelf, Statement, Subject, entries};
 pub use fact::{Fact, FactStatus};

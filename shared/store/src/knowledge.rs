@@ -10,17 +10,7 @@ use callmem_sql::now;
 use serde::{Deserialize, Serialize};
 use sqlx::AssertSqlSafe;
 
-use crate::{
-    Keyring, Result, StoreError, Tx,
-    registry::{Holding, Holds, Place, holding},
-    scoped, sealed,
-};
-
-pub(crate) const HOLDINGS: &[Holding] = &[
-    holding(Place::Store, "documents", Holds::OpaqueIds),
-    holding(Place::Store, "document_texts", Holds::SealedText),
-    holding(Place::Store, "document_sections", Holds::SealedText),
-];
+use crate::{Keyring, Result, StoreError, Tx, scoped, sealed};
 
 const SELECT: &str = "SELECT document, shown, content, origin, added_at, about
                       FROM documents JOIN document_texts USING (tenant, document) WHERE tenant = $1";

@@ -17,20 +17,7 @@ pub use merges::{Family, MAX_FAMILY, Merge};
 use serde::de::DeserializeOwned;
 use sqlx::{Any, AssertSqlSafe, any::AnyArguments, query::QueryAs};
 
-use crate::{
-    Result, Tx,
-    registry::{Holding, Holds, Place, holding},
-    sealed,
-};
-
-pub(crate) const HOLDINGS: &[Holding] = &[
-    holding(Place::Store, "entries", Holds::SealedText),
-    holding(Place::Store, "verdicts", Holds::SealedText),
-    holding(Place::Store, "rulings", Holds::SealedText),
-    holding(Place::Store, "mentions", Holds::Derived),
-    holding(Place::Store, "merges", Holds::OpaqueIds),
-    holding(Place::Store, "assignments", Holds::OpaqueIds),
-];
+use crate::{Result, Tx, sealed};
 
 /// The tables whose rows go when their revision is replaced.
 pub(crate) const OF_REVISIONS: &[&str] = &["entries", "mentions", "verdicts"];

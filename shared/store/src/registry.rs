@@ -1,7 +1,5 @@
 //! The one list of everywhere that data is kept. A test fails for any table or blob prefix that is not here.
 
-mod index;
-
 /// The blob prefix of raw input.
 pub const STAGING_PREFIX: &str = "staging";
 
@@ -34,17 +32,12 @@ pub struct Holding {
     pub holds: Holds,
 }
 
-pub(crate) const fn holding(place: Place, name: &'static str, holds: Holds) -> Holding {
-    Holding { place, name, holds }
-}
-
-pub fn holdings() -> Vec<Holding> {
-    [HOLDINGS, index::HOLDINGS, crate::memory::HOLDINGS, crate::summaries::HOLDINGS, crate::knowledge::HOLDINGS]
-        .concat()
-}
-
-const HOLDINGS: &[Holding] = {
+pub const HOLDINGS: &[Holding] = {
     use {Holds::*, Place::*};
+
+    const fn holding(place: Place, name: &'static str, holds: Holds) -> Holding {
+        Holding { place, name, holds }
+    }
 
     &[
         holding(Blobs, STAGING_PREFIX, SealedText),
@@ -62,9 +55,27 @@ const HOLDINGS: &[Holding] = {
         holding(Store, "identifiers", OpaqueIds),
         holding(Store, "parts", OpaqueIds),
         holding(Store, "uploads", OpaqueIds),
+        holding(Store, "entries", SealedText),
+        holding(Store, "verdicts", SealedText),
+        holding(Store, "rulings", SealedText),
+        holding(Store, "mentions", Derived),
+        holding(Store, "merges", OpaqueIds),
+        holding(Store, "assignments", OpaqueIds),
+        holding(Store, "call_summaries", SealedText),
+        holding(Store, "digests", SealedText),
+        holding(Store, "prose", SealedText),
+        holding(Store, "marks", Derived),
+        holding(Store, "mark_counts", Derived),
+        holding(Store, "documents", OpaqueIds),
+        holding(Store, "document_texts", SealedText),
+        holding(Store, "document_sections", SealedText),
         holding(Store, "schema_versions", NothingPersonal),
         holding(Keys, "data_keys", WrappedKeys),
         holding(Keys, "schema_versions", NothingPersonal),
+        holding(Index, "blocks", Derived),
+        holding(Index, "segments", Derived),
+        holding(Index, "postings", Derived),
+        holding(Index, "schema_versions", NothingPersonal),
         holding(Bus, "messages", OpaqueIds),
         holding(Bus, "dead_letters", OpaqueIds),
         holding(Bus, "schema_versions", NothingPersonal),

@@ -11,19 +11,7 @@ pub use self::{
     digests::{Counted, MarkCount, SealedDigest},
     prose::{ProseHeading, Waiting},
 };
-use crate::{
-    Result, Tx,
-    registry::{Holding, Holds, Place, holding},
-    scoped, sealed,
-};
-
-pub(crate) const HOLDINGS: &[Holding] = &[
-    holding(Place::Store, "call_summaries", Holds::SealedText),
-    holding(Place::Store, "digests", Holds::SealedText),
-    holding(Place::Store, "prose", Holds::SealedText),
-    holding(Place::Store, "marks", Holds::Derived),
-    holding(Place::Store, "mark_counts", Holds::Derived),
-];
+use crate::{Result, Tx, scoped, sealed};
 
 /// The tables whose rows go when their revision is replaced.
 pub(crate) const OF_REVISIONS: &[&str] = &["call_summaries"];

@@ -59,6 +59,10 @@ impl Api {
         customer: Option<String>,
         budget: usize,
     ) -> Result<Vec<Hit>, Problem> {
+        // A silent turn still has its brief.
+        if !query.contains(char::is_alphanumeric) {
+            return Ok(Vec::new());
+        }
         // A caller who is not known must not be answered from other people's calls.
         let place = if customer.is_some() { Place::All } else { Place::Knowledge };
         let k = Some((budget / TOKENS_A_HIT).clamp(LEAST_HITS, MOST_HITS));

@@ -4,11 +4,12 @@ use axum::{
     Extension, Json,
     extract::{Path, State},
 };
-use callmem_domain::{CallTime, Fingerprint, Header, MaskedText, Stage, StagingId};
+use callmem_domain::{CallTime, Fingerprint, Header, MaskedText, Role, Stage, StagingId, Turn};
 use callmem_http::{
     Caller, Code, Payload, Problem,
     memory::{Changed, Correction},
 };
+use callmem_inference::text::Pack;
 use callmem_memory::{Fact, FactStatus, Facts, Key, Ruling, correction, entries};
 use callmem_runtime::{
     Failure,
@@ -34,7 +35,7 @@ pub async fn correct(
     if fact.status == FactStatus::Retracted {
         return Err(Code::Conflict.because("that fact is retracted; correct the one in its place, or add a note"));
     }
-    let (turn, record) = correction(&fact, &desk.normalise(fact.key, value.trim())?);
+    let (turn, record) = correction(&fact, &desk.normalise(fact.key, value.trim()).await?);
     let (turns, records) = ([turn], [record]);
 
     let owners = desk.owners(tenant, &family, &fact.evidence).await?;
@@ -68,7 +69,7 @@ pub async fn correct(
 
 impl Desk {
     /// The value as a call's record would have it.
-    fn normalise(&self, key: Key, typed: &str) -> Result<MaskedText, Problem> {
+    async fn normalise(&self, key: Key, typed: &str) -> Result<MaskedText, Problem> {
         let invalid = |cause: &str| Code::InvalidInput.because(format!("the value {cause}"));
         if typed.chars().nth(MAX_VALUE_CHARS).is_some() {
             return Err(Code::TooLarge.because(format!("a value can be at most {MAX_VALUE_CHARS} characters")));
@@ -77,7 +78,8 @@ impl Desk {
         }
         // Beside its key, as digits that are a phone number or a reference may pass for a secret alone.
         let said = format!("My {key} is {typed}");
-        if self.rules.mask_text(&said).as_str() != said {
+        let is_prose = matches!(key, Key::Preference | Key::Detail);
+        if self.rules.mask_text(&said).as_str() != said || is_prose && self.model_finds_secret(typed).await? {
             return Err(invalid("holds a secret, and secrets are not kept"));
         }
         let value = match key {
@@ -91,5 +93,14 @@ impl Desk {
             Key::Name | Key::Address | Key::Preference | Key::Detail => typed.into(),
         };
         Ok(MaskedText::derived(value))
+    }
+
+    async fn model_finds_secret(&self, typed: &str) -> Result<bool, Failure> {
+        let (rules, turns) = (self.rules.clone(), vec![Turn::new(Role::Customer, typed)]);
+        let find = move |pack: &Pack| {
+            let extraction = pack.read(&turns).map(|read| rules.extract(turns, &read.candidates, None));
+            extraction.map(|found| found.records.iter().any(|record| record.secret))
+        };
+        self.pack.run(find).await
     }
 }

@@ -81,7 +81,7 @@ const TABLE: &[((Subject, bool), &[&str])] = &[
         "sent|texted|send|text|texting|sending you|me? a|the|another new? code",
     ]),
     ((Pin, WEAK), &["the|that|my|your|use|enter code"]),
-    ((Password, STRONG), &["password|passcode|passphrase|passwd|pwd|pswd", "pass word|code|phrase", "wifi|network key"]),
+    ((Password, STRONG), &["password|passcode|passphrase|passwd|pw|pwd|pswd", "pass word|code|phrase", "wifi|network key"]),
     ((SecurityAnswer, STRONG), &[
         "maiden name",
         "memorable|secret|security|safe|code word|phrase|answer",

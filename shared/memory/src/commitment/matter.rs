@@ -32,7 +32,7 @@ pub struct Figure {
     is_own: bool,
 }
 
-pub(crate) fn remarks(turns: &[MaskedTurn], records: &[Record]) -> Vec<Statement> {
+pub(crate) fn remarks(is_note: bool, turns: &[MaskedTurn], records: &[Record]) -> Vec<Statement> {
     let call = Call::new(turns, records);
     let records = call.sound_records();
     let valued = |kind| Vec::from_iter(records.iter().copied().filter(|it| it.kind == kind && it.value.is_some()));
@@ -43,7 +43,11 @@ pub(crate) fn remarks(turns: &[MaskedTurn], records: &[Record]) -> Vec<Statement
         Remark {
             span,
             text: record.text.clone(),
-            by: call.role(span.turn),
+            by: match is_note {
+                // "Will ring her back" is the writer's own promise.
+                true if !Words::of(&call.text(sentence)).starts_with("she|he|they|customer|caller") => Role::Agent,
+                _ => call.role(span.turn),
+            },
             due: record.due.flatten(),
             reference,
             amount,
@@ -101,6 +105,8 @@ impl<'a> Matter<'a> {
         let shared = Vec::from_iter(pairs.into_iter().flatten().filter(|(a, b)| a.value == b.value));
         let (words, fewest, _) = self.telling.overlap(&other.telling);
         let is_alike = match self.telling.is_same_deed(&other.telling) {
+            _ if self.telling.is_set_back_by(&other.telling) => false,
+            Some(false) if self.telling.has_telling_deed() && other.telling.has_telling_deed() => false,
             _ if amounts.is_some_and(|(a, b)| a == b && a.is_own) => true,
             Some(false) => false,
             // One that says only "that's done" or "it has come" is known by its values.

@@ -7,7 +7,7 @@ use std::{
 
 use rust_stemmers::{Algorithm, Stemmer};
 
-use crate::words::Words;
+use crate::words::{Words, is_among};
 
 const MAX_WORDS: usize = 48;
 
@@ -24,18 +24,21 @@ const IDLE: &str = "a|an|the|this|that|these|those|it|its|i|ill|ive|im|id|we|wel
     seven|ten|all|also|again|there|here|new|full|please|thanks|thank|yes|okay|ok|good|great|finally|definitely|\
     successfully|dollars|pounds|euros|account|order|number";
 /// Words for one deed. The first stands for the rest.
-const DEEDS: [&str; 9] = [
+const DEEDS: [&str; 10] = [
     "send|sent|sending|post|posted|mail|mailed|email|emailed|ship|shipped|dispatch|dispatched|deliver|delivered|\
      delivery|arrive|arrived|receive|received",
     "refund|refunded|refunds|reimburse|reimbursed|credit|credited|reverse|reversed|money",
     "call|called|calling|callback|ring|rang|phone|phoned",
     "engineer|technician|visit|visited",
     "pay|paid|payment|paying",
+    "charge|charged|billed",
     "replace|replaced|replacement",
     "fix|fixed|repair|repaired|mend|mended",
     "change|changed|update|updated|amend|amended",
     "cancel|cancelled|canceled|cancellation|block|blocked|close|closed",
 ];
+/// Something was done about a promise, and it was not to keep it.
+const SETBACKS: &str = "declined|denied|refused|rejected|rescheduled|postponed|delayed|cancelled|canceled|note|noted";
 /// So much is sent and changed that only what is sent or changed tells.
 const COMMON_DEEDS: [&str; 2] = ["send", "change"];
 
@@ -49,6 +52,8 @@ static DEED_OF: LazyLock<HashMap<&str, &str>> = LazyLock::new(|| {
 pub(super) struct Telling {
     words: BTreeSet<String>,
     deeds: BTreeSet<&'static str>,
+    /// Those of its words that are setbacks.
+    setbacks: Vec<String>,
 }
 
 impl Telling {
@@ -58,7 +63,8 @@ impl Telling {
             // A phone number is no call, and a credit card no refund.
             let deed = DEED_OF.get(word).copied().filter(|_| !matches!(next, "number" | "address" | "card"));
             telling.deeds.extend(deed);
-            let word = deed.unwrap_or(word);
+            let (is_setback, word) = (is_among(word, SETBACKS), deed.unwrap_or(word));
+            telling.setbacks.extend(is_setback.then(|| stemmer.stem(word).into_owned()));
             if !IS_IDLE.contains(word) && !COMMON_DEEDS.contains(&word) && !word.contains(char::is_numeric) {
                 telling.words.insert(stemmer.stem(word).into_owned());
             }
@@ -70,6 +76,16 @@ impl Telling {
     pub fn overlap(&self, other: &Self) -> (usize, usize, usize) {
         let (ours, theirs) = (self.words.len(), other.words.len());
         (self.words.intersection(&other.words).count(), ours.min(theirs), ours.max(theirs))
+    }
+
+    /// Whether `later` tells of a setback that is not itself what was promised.
+    pub fn is_set_back_by(&self, later: &Self) -> bool {
+        later.setbacks.iter().any(|word| !self.words.contains(word))
+    }
+
+    /// Whether it names a deed that tells by itself.
+    pub fn has_telling_deed(&self) -> bool {
+        self.deeds.iter().any(|deed| !COMMON_DEEDS.contains(deed))
     }
 
     /// Unless one of them names no deed.

@@ -76,3 +76,20 @@ fn a_person_closes_a_commitment_and_not_the_next_like_it() {
     let [(open, _), (closed, _)] = commitments(&dossier, day("2026-04-01")).try_into().unwrap();
     assert_eq!((open.status, closed.status, closed.closed_by), (CommitmentStatus::Open, CommitmentStatus::Kept, None));
 }
+
+#[test]
+fn a_setback_or_another_deed_for_the_same_amount_keeps_nothing() {
+    for later in [
+        "I've declined the refund]",
+        "I've cancelled the refund request]",
+        "I've added a note about the refund]",
+        "I've charged your card] [money|30]",
+        "I've paid it], all [money|30]",
+    ] {
+        check(&[REFUND, &format!("2026-03-09 A: [resolution|{later}.")], "overdue");
+    }
+    check(
+        &["2026-03-02 A: [commitment|I'll cancel the SIM]", "2026-03-09 A: [resolution|The SIM is cancelled]"],
+        "kept",
+    );
+}

@@ -1,11 +1,11 @@
 //! Wishes about how to be reached.
 
-use callmem_domain::{Channel, Contact, Mode, Record};
+use callmem_domain::{Channel, Contact, Mode, Record, Tier};
 
 use super::Call;
 use crate::{
     Claim, Key, Label,
-    words::{NEGATIONS, Words, is_among},
+    words::{NEGATIONS, TITLES, Words, is_among},
 };
 
 const WISHING: &str = "prefer|prefers|preferred|preference|rather|want|wants|like|likes|best|only|please|fine|ok|okay|\
@@ -38,6 +38,25 @@ pub(super) fn checked(call: &Call, record: &Record, read: &[Contact]) -> Vec<Con
     read.iter().map(|read| *plain.iter().find(|it| it.channel == read.channel).unwrap_or(read)).collect()
 }
 
+/// The wishes that the sentence can be making. A complaint of being texted is no leave to text, nor one of not being
+/// called back a ban on calls; and "call me Jim" is not about calls.
+pub(super) fn meant(call: &Call, record: &Record, wishes: &[Contact]) -> Vec<Contact> {
+    if record.tier == Tier::Human {
+        return wishes.into();
+    }
+    let sentence = Words::of(&call.text(call.sentence(record.span)));
+    let is_pestered =
+        sentence.has("you keep|you kept|you still|you always|keep getting|keeps|asked you not|told you not");
+    let is_neglected =
+        sentence.has("you never|you didnt|you havent|nobody|no one") && !sentence.has("please|stop|want");
+    let names = call.names().chain(TITLES.split('|').map(String::from));
+    let is_naming = sentence.has("call me") && { names }.any(|name| sentence.has(&format!("call me {name}")));
+    let is_meant = |wish: &&Contact| {
+        !(if wish.allowed { is_pestered } else { is_neglected } || is_naming && wish.channel == Channel::Call)
+    };
+    wishes.iter().filter(is_meant).copied().collect()
+}
+
 /// The channels that `text` allows or rules out, if it says that and nothing else: "no calls before noon" does not.
 pub(super) fn wishes(text: &str) -> Vec<Contact> {
     let all = Words::of(text);
@@ -66,6 +85,8 @@ pub(super) fn wishes(text: &str) -> Vec<Contact> {
             }
         }
     }
+    // "Called her, no answer" wishes for nothing.
+    wishes.retain(|wish| !wish.allowed || all.has(WISHING) || all.has("but|just"));
     wishes
 }
 

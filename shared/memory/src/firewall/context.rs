@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use callmem_domain::{
     Field, MaskedTurn, Record,
-    RecordType::{Commitment, Resolution},
+    RecordType::{Commitment, PersonName, Resolution},
     Role, Span,
 };
 
@@ -53,6 +53,12 @@ impl<'a> Call<'a> {
     pub fn values(&self) -> Words {
         let values = self.records.iter().filter(|record| !record.kind.is_event());
         Words::of(&Vec::from_iter(values.map(|record| record.text.as_str())).join(" "))
+    }
+
+    /// The first word of each person's name.
+    pub fn names(&self) -> impl Iterator<Item = String> {
+        let names = self.records.iter().filter(|record| record.kind == PersonName);
+        names.filter_map(|record| Words::of(&record.text).iter().next().map(String::from))
     }
 
     pub fn has_secret(&self, span: Span) -> bool {

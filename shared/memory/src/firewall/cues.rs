@@ -110,7 +110,9 @@ impl Clause {
             || before.ends_with("from") && before.has(CHANGE)
         {
             Mode::Former
-        } else if is_about_it && after.has("wrong|incorrect") || before.ends_with("not|isnt") {
+        } else if is_about_it && after.has("wrong|incorrect")
+            || before.ends_with("not|isnt|wrong number|wrong address|wrong email")
+        {
             Mode::Withdrawn
         } else if let Some((Some(_), mode)) = cues.into_iter().max_by_key(|&(at, _)| at) {
             mode

@@ -174,3 +174,28 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_complaint_or_a_nickname_is_no_wish_about_a_channel() {
+    check(&[
+        ("[preference +text|You keep texting me].", ""),
+        ("[preference -text|You keep texting me, so stop].", "update text contact_by no"),
+        ("[preference -call|You never call me back].", ""),
+        ("[preference +call|Just call me] [person_name other|Jim].", ""),
+        ("[preference +call|Just call me] tomorrow.", "update call contact_by yes"),
+    ]);
+    assert_eq!(channels::wishes("Called her, no message"), []);
+}
+
+#[test]
+fn what_is_passing_wrong_or_over_does_not_hold() {
+    check(&[
+        ("I'm at [address|9 Quay Road] right now.", ""),
+        ("I live at [address|9 Quay Road] right now.", "stated address 9 Quay Road"),
+        ("Wrong number: [phone unread|111].", "withdrawn phone 111"),
+        (
+            "[personal_detail|I'm not on crutches any more].",
+            "former detail I'm on crutches; stated detail I'm not on crutches any more",
+        ),
+    ]);
+}

@@ -77,7 +77,7 @@ impl Ports {
 fn depth(shelf: Shelf) -> usize {
     match shelf {
         Shelf::Claims(_) => 16,
-        Shelf::Notes | Shelf::Promises => 32,
+        Shelf::Notes | Shelf::Lasting | Shelf::Promises => 32,
         Shelf::Decisions | Shelf::Resolutions => 64,
     }
 }

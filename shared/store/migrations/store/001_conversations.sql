@@ -75,15 +75,18 @@ CREATE TABLE proposals (
     PRIMARY KEY (tenant, conversation, revision, part)
 );
 
-CREATE TABLE record_batches (
+-- The records that one part of the work gave, for one page of turns.
+CREATE TABLE record_pages (
     tenant       TEXT NOT NULL,
     conversation TEXT NOT NULL,
     revision     BIGINT NOT NULL,
+    page         BIGINT NOT NULL,
     part         BIGINT NOT NULL,
     items        BIGINT NOT NULL,
     sealed       BLOB NOT NULL,
-    PRIMARY KEY (tenant, conversation, revision, part)
+    PRIMARY KEY (tenant, conversation, revision, page, part)
 );
+CREATE INDEX record_pages_by_part ON record_pages (tenant, conversation, revision, part);
 
 -- Work still to do. Also the outbox: a row is its own event.
 CREATE TABLE parts (

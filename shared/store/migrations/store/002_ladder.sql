@@ -1,18 +1,3 @@
-DROP TABLE record_batches;
-
--- The records that one part of the work gave, for one page of turns.
-CREATE TABLE record_pages (
-    tenant       TEXT NOT NULL,
-    conversation TEXT NOT NULL,
-    revision     BIGINT NOT NULL,
-    page         BIGINT NOT NULL,
-    part         BIGINT NOT NULL,
-    items        BIGINT NOT NULL,
-    sealed       BLOB NOT NULL,
-    PRIMARY KEY (tenant, conversation, revision, page, part)
-);
-CREATE INDEX record_pages_by_part ON record_pages (tenant, conversation, revision, part);
-
 -- Work for an LLM tier. A row is emptied once it is done, and kept so that its number is not used again.
 CREATE TABLE errands (
     tenant       TEXT NOT NULL,

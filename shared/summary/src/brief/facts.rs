@@ -3,21 +3,16 @@
 use std::cmp::Reverse;
 
 use callmem_domain::{CallTime, Qualifier};
-use callmem_memory::{Fact, FactStatus, Key, Label};
+use callmem_memory::{Fact, FactStatus, Key, Label, is_a_need};
 
 use super::{
     Known,
     line::{Line, Part, Rank, Section},
 };
-use crate::wording::{consent, day, gist, what};
+use crate::wording::{consent, day, what};
 
 /// The number of an order, a ticket or a booking is of use for this many days after it was last said.
 const REFERENCE_MATTERS_FOR: i64 = 90;
-/// How the words begin that make a detail a need, which outranks any newer detail.
-const NEEDS: &str = "hearing|deaf|blind|sight|eyesight|vision|visual|wheelchair|disab|mobility|housebound|stairs|\
-    interpret|translat|language|english|braille|large print|dyslex|can t read|can t hear|can t see|can t walk|stammer|stutter|\
-    speech|allerg|carer|caregiver|dementia|memory|autis|anxiety|oxygen|dialysis|medic|ill |illness|cancer|chemo|stroke|\
-    bereave|widow|passed away|vulnerab|attorney";
 
 pub(super) fn lines(known: &Known) -> Vec<Line<'_>> {
     let mut facts: Vec<&Fact> = known.facts.iter().filter(|fact| fact.stands()).collect();
@@ -72,9 +67,4 @@ fn contact<'a>(facts: &[&'a Fact]) -> Line<'a> {
 
 fn disputed(fact: &Fact) -> Option<&'static str> {
     (fact.status == FactStatus::Disputed).then_some("disputed")
-}
-
-fn is_a_need(detail: &str) -> bool {
-    let words = gist(detail);
-    NEEDS.split('|').any(|need| words.contains(&format!(" {need}")))
 }

@@ -124,7 +124,11 @@ impl Piece {
         let is_a_quotation = self.nature == Nature::Words;
         for fact in facts.iter().filter(|fact| is_a_quotation && !fact.stands()) {
             let warning = format!("has a {} {}", fact.status, what(fact));
-            if fact.evidence.iter().any(|cited| self.is_at(&Source::Call(cited.clone())))
+            // A fact cites each call once, and a read-back gives the value again.
+            let is_void = fact.key != Key::ContactBy
+                && !facts.iter().any(|it| it.stands() && gist(&it.value).contains(&gist(&fact.value)));
+            if (fact.evidence.iter().any(|cited| self.is_at(&Source::Call(cited.clone())))
+                || is_void && self.gist.contains(&gist(&fact.value)))
                 && !self.labels.contains(&warning)
             {
                 self.labels.push(warning);
