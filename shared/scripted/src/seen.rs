@@ -131,6 +131,18 @@ pub(crate) fn require(holds: bool, otherwise: &str) -> Result<(), String> {
     if holds { Ok(()) } else { Err(otherwise.into()) }
 }
 
+/// The questions of a residue request, in the order of their ids: each as `place?` or `time=`, with its marked words.
+pub fn residue_questions(data: &str) -> Vec<(String, String)> {
+    let (mut heading, mut questions) = ("", Vec::new());
+    for line in data.lines() {
+        match line.split(['[', ']']).nth(1) {
+            Some(words) => questions.push((heading.into(), words.into())),
+            None => heading = line.split(' ').next().unwrap_or_default(),
+        }
+    }
+    questions
+}
+
 #[cfg(test)]
 mod tests {
     use serde_json::json;
@@ -166,16 +178,4 @@ mod tests {
             assert_eq!(Api::ALL.map(|api| status(api, "", &body)), statuses, "{name}");
         }
     }
-}
-
-/// The questions of a residue request, in the order of their ids: each as `place?` or `time=`, with its marked words.
-pub fn residue_questions(data: &str) -> Vec<(String, String)> {
-    let (mut heading, mut questions) = ("", Vec::new());
-    for line in data.lines() {
-        match line.split(['[', ']']).nth(1) {
-            Some(words) => questions.push((heading.into(), words.into())),
-            None => heading = line.split(' ').next().unwrap_or_default(),
-        }
-    }
-    questions
 }
