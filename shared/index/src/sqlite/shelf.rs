@@ -40,7 +40,11 @@ impl Shelf {
         let missing = places.iter().map(|place| place.block).filter(|id| !self.blocks.contains_key(id));
         let missing = BTreeSet::from_iter(missing);
         if !missing.is_empty() {
-            each_block(tx, missing, |block| Ok(drop(self.blocks.insert(block.id, block)))).await?;
+            let keep = |block: Block| {
+                self.blocks.insert(block.id, block);
+                Ok(())
+            };
+            each_block(tx, missing, keep).await?;
         }
         let mut ids = BTreeSet::new();
         for place in places {
