@@ -80,8 +80,8 @@ const TABLE: &[((Subject, bool), &[&str])] = &[
         "code in|from|on the|your|my|that text|message|sms|app|email|phone",
         "sent|texted|send|text|texting|sending you|me? a|the|another new? code",
     ]),
-    ((Pin, WEAK), &["the|that|my|your|use|enter code"]),
-    ((Password, STRONG), &["password|passcode|passphrase|passwd|pw|pwd|pswd", "pass word|code|phrase", "wifi|network key"]),
+    ((Pin, WEAK), &["the|that|my|your|use|enter code", "punched|keyed in"]),
+    ((Password, STRONG), &["password|passcode|passphrase|passwd|pwd|pswd", "pw :|=|is", "pass word|code|phrase", "wifi|network key"]),
     ((SecurityAnswer, STRONG), &[
         "maiden name",
         "memorable|secret|security|safe|code word|phrase|answer",

@@ -312,3 +312,12 @@ fn speaker_labels_are_masked_too() {
         Call { turns, ..Call::new("") }.extract().turns.into_iter().flat_map(|turn| turn.speaker).collect();
     assert_eq!(labels, ["Caller ****************", "Caller ****", "Caller 2"]);
 }
+
+#[test]
+fn shorthand_and_keypads_announce_a_secret() {
+    masks(&[
+        "C: pw: [tulip42x]",
+        "C: I keyed in [8273] and the door stayed shut.",
+        "A: Your passport number? / C: [PW7302918].",
+    ]);
+}
