@@ -19,8 +19,11 @@ const ENCODER: &str = "sentence-transformers/all-MiniLM-L6-v2";
 /// Copies the encoder's files from the cache, which the doctor fills, into a model folder.
 fn copy_encoder(callmem: &Callmem) {
     let checks = Callmem::new().lines(&["doctor"]);
-    assert_eq!(each(&checks, "check"), ["settings", "data", "work", "runtime", "pack", "embedder", "speech"]);
-    let (_, cache) = each(&checks, "detail")[3].split_once("; cache ").unwrap();
+    assert_eq!(
+        each(&checks, "check"),
+        ["settings", "llm", "data", "work", "runtime", "pack", "embedder", "reranker", "speech"]
+    );
+    let (_, cache) = each(&checks, "detail")[4].split_once("; cache ").unwrap();
     for file in callmem.files(&format!("{cache}/hub/{ENCODER}")) {
         callmem.write(&format!("models/{ENCODER}/{}", file.file_name().unwrap().display()), fs::read(&file).unwrap());
     }
@@ -85,7 +88,7 @@ fn a_corrupt_runtime_library_says_what_to_do() {
         callmem.write("libonnxruntime.so", "not a library");
     }
     let doctor = callmem.run(&["doctor", "--json"]);
-    assert_eq!((doctor.code, &doctor.lines()[3]["ok"]), (Some(1), &json!(false)));
+    assert_eq!((doctor.code, &doctor.lines()[4]["ok"]), (Some(1), &json!(false)));
     assert!(callmem.lines(&["list"]).is_empty());
 }
 

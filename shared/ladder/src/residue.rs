@@ -45,6 +45,8 @@ struct Answer {
 struct Question {
     load: usize,
     record: usize,
+    /// Later records that look like pieces of the same event. They are asked about with it, and end in it.
+    fragments: Vec<usize>,
     kind: RecordType,
     field: Field,
     snippet: Snippet,
@@ -58,17 +60,26 @@ enum Verdict {
 }
 
 fn questions(errand: &Errand) -> Vec<Question> {
-    let mut questions = Vec::new();
+    let mut questions: Vec<Question> = Vec::new();
     for (load, work) in errand.loads.iter().enumerate() {
+        let first = questions.len();
         for (number, record) in work.records.iter().enumerate() {
-            let ask = |field| Question {
-                load,
-                record: number,
-                kind: record.kind,
-                field,
-                snippet: Snippet::of(&work.chunk, record, field),
-            };
-            questions.extend(open_fields(record, &errand.reading).map(ask));
+            let is_fragment = record.kind.is_event() && record.unsettled.contains(&Field::Type);
+            let (piece, marked) = work.chunk.locate(record.span);
+            let same_clause =
+                questions[first..].iter_mut().rev().take_while(|it| it.snippet.piece == piece).find(|it| {
+                    (it.kind, it.field, work.records[it.record].topic) == (record.kind, Field::Type, record.topic)
+                        && marked.start < it.snippet.shown.end
+                });
+            if let Some(question) = same_clause.filter(|_| is_fragment) {
+                question.fragments.push(number);
+                question.snippet.mark_up_to(marked.end);
+                continue;
+            }
+            questions.extend(open_fields(record, &errand.reading).map(|field| {
+                let snippet = Snippet::of(&work.chunk, record, field);
+                Question { load, record: number, fragments: Vec::new(), kind: record.kind, field, snippet }
+            }));
         }
     }
     // Those that are asked alike stand together, under one heading.
@@ -125,6 +136,7 @@ fn apply(errand: &mut Errand, reply: Reply) -> Result<usize, SettingsError> {
             Verdict::Struck => _ = struck.insert((question.load, question.record)),
             Verdict::Rejected => continue,
         }
+        struck.extend(question.fragments.iter().map(|&fragment| (question.load, fragment)));
         taken += answers.len();
     }
     for (load, record) in struck.into_iter().rev() {
@@ -136,7 +148,7 @@ fn apply(errand: &mut Errand, reply: Reply) -> Result<usize, SettingsError> {
 
 fn judge(
     record: &mut Record,
-    Question { field, snippet, .. }: &Question,
+    Question { field, snippet, fragments, .. }: &Question,
     answer: Option<&str>,
     chunk: &Chunk,
     (rules, reading): (&Extractor, &Reading),
@@ -159,7 +171,7 @@ fn judge(
     let Some(span) = places.find(|span| span.start < marked.end && marked.start < span.end) else {
         return Verdict::Rejected;
     };
-    if span.chars() == *marked {
+    if span.chars() == *marked && fragments.is_empty() {
         record.unsettled.retain(|&field| field != Field::Type);
         return Verdict::Settled;
     }

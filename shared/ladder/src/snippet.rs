@@ -7,11 +7,11 @@ use callmem_domain::{Field, Record};
 use crate::chunk::Chunk;
 
 /// How far a snippet reaches on either side of its record, in code points.
-const NEAR: usize = 28;
+const NEAR: usize = 20;
 /// An event in doubt is often a fragment, and its snippet should hold the clause.
-const CLAUSE: usize = 40;
+const CLAUSE: usize = 26;
 /// A value may hang on what was said a little earlier or later: "in the evening", "the area code is".
-const FAR: usize = 80;
+const FAR: usize = 56;
 /// A turn as short as this is an answer, and means little without its question.
 const SHORT_TURN: usize = 18;
 
@@ -34,7 +34,7 @@ impl Snippet {
         let chars = chunk.pieces[piece].chars();
         let shown = match field {
             Field::Value => around(&chars, &marked, FAR, false),
-            Field::Due => around(&chars, &marked, 2 * FAR, true),
+            Field::Due => around(&chars, &marked, 3 * FAR, true),
             Field::Type | Field::Topic if record.kind.is_event() => around(&chars, &marked, CLAUSE, true),
             Field::Type | Field::Topic => around(&chars, &marked, NEAR, true),
         };
@@ -52,6 +52,11 @@ impl Snippet {
             shown,
             marked,
         }
+    }
+
+    pub fn mark_up_to(&mut self, end: usize) {
+        self.marked.end = self.marked.end.max(end);
+        self.shown.end = self.shown.end.max(end);
     }
 
     /// What its record's speaker said.

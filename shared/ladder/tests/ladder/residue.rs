@@ -93,10 +93,7 @@ fn words_that_read_like_instructions_cannot_forge_a_question_or_a_value() {
 #[test]
 fn two_fragments_of_one_clause_become_one_record() {
     let clause = json!("I'd like my money back for the lamp");
-    let handover = answered(
-        "Yes? / {request? I'd like} my money back {request? for the lamp}.",
-        with_ids(&[clause.clone(), clause]),
-    );
+    let handover = answered("Yes? / {request? I'd like} my money back {request? for the lamp}.", with_ids(&[clause]));
     assert_eq!(described(&handover.records), ["request I'd like my money back for the lamp = refund (residue)"]);
 }
 
@@ -128,5 +125,5 @@ fn a_name_takes_the_words_that_confirm_it_unless_they_are_a_whole_sentence() {
         described(&answered(script, with_ids(&[json!(quote)])).records)
     };
     assert_eq!(place("New Malden"), ["place New Malden (residue)"]);
-    assert_eq!(place("go to the one in New Malden as a rule"), ["place New (span, type)"]);
+    assert_eq!(place("to the one in New Malden as a rule"), ["place New (span, type)"]);
 }
