@@ -18,6 +18,8 @@ pub enum KeyName {
     Customer(CustomerKey),
     Conversation(ConversationKey),
     Staging(StagingId),
+    /// The sound that is kept of what was staged under this id.
+    Audio(StagingId),
 }
 
 impl fmt::Display for KeyName {
@@ -27,6 +29,7 @@ impl fmt::Display for KeyName {
             Self::Customer(key) => write!(f, "customer/{key}"),
             Self::Conversation(key) => write!(f, "conversation/{key}"),
             Self::Staging(id) => write!(f, "staging/{id}"),
+            Self::Audio(id) => write!(f, "audio/{id}"),
         }
     }
 }

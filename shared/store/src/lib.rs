@@ -44,6 +44,11 @@ const SCHEMA: Schema = Schema {
         include_str!("../migrations/store/003_memory.sql"),
         include_str!("../migrations/store/004_summaries.sql"),
         include_str!("../migrations/store/005_knowledge.sql"),
+        include_str!("../migrations/store/006_erasure.sql"),
+        include_str!("../migrations/store/007_access.sql"),
+        include_str!("../migrations/store/008_live.sql"),
+        include_str!("../migrations/store/009_notices.sql"),
+        include_str!("../migrations/store/010_recordings.sql"),
     ],
 };
 

@@ -2,6 +2,10 @@
 
 /// The blob prefix of raw input.
 pub const STAGING_PREFIX: &str = "staging";
+/// The blob prefix of kept sound.
+pub const AUDIO_PREFIX: &str = "audio";
+/// The tables whose `staging` column names keys and blobs of their `conversation`.
+pub(crate) const NAMING_STAGING: &[&str] = &["revisions"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Place {
@@ -24,60 +28,80 @@ pub enum Holds {
     NothingPersonal,
 }
 
+/// Which erasures remove a holding's rows, and the name that their receipts count them under.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Goes {
+    /// In the store, by its `conversation` column.
+    WithConversation(&'static str),
+    /// By its `customer` column.
+    WithCustomer(&'static str),
+    /// By its `document` column, and only with the tenant.
+    WithDocument(&'static str),
+    WithTenant(&'static str),
+    /// It is the record of an erasure, or a setting.
+    Never,
+}
+
 /// A table or a blob prefix.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Holding {
     pub place: Place,
     pub name: &'static str,
     pub holds: Holds,
+    pub goes: Goes,
 }
 
 pub const HOLDINGS: &[Holding] = {
-    use {Holds::*, Place::*};
+    use {Goes::*, Holds::*, Place::*};
 
-    const fn holding(place: Place, name: &'static str, holds: Holds) -> Holding {
-        Holding { place, name, holds }
+    const fn holding(place: Place, name: &'static str, holds: Holds, goes: Goes) -> Holding {
+        Holding { place, name, holds, goes }
     }
 
     &[
-        holding(Blobs, STAGING_PREFIX, SealedText),
-        holding(Store, "customers", SealedText),
-        holding(Store, "revisions", SealedText),
-        holding(Store, "turn_pages", SealedText),
-        holding(Store, "proposals", SealedText),
-        holding(Store, "record_pages", SealedText),
-        holding(Store, "errands", SealedText),
-        holding(Store, "llm_calls", SealedText),
-        holding(Store, "llm_call_sources", OpaqueIds),
-        holding(Store, "llm_spend", NothingPersonal),
-        holding(Store, "tallies", NothingPersonal),
-        holding(Store, "conversations", OpaqueIds),
-        holding(Store, "identifiers", OpaqueIds),
-        holding(Store, "parts", OpaqueIds),
-        holding(Store, "uploads", OpaqueIds),
-        holding(Store, "entries", SealedText),
-        holding(Store, "verdicts", SealedText),
-        holding(Store, "rulings", SealedText),
-        holding(Store, "mentions", Derived),
-        holding(Store, "merges", OpaqueIds),
-        holding(Store, "assignments", OpaqueIds),
-        holding(Store, "call_summaries", SealedText),
-        holding(Store, "digests", SealedText),
-        holding(Store, "prose", SealedText),
-        holding(Store, "marks", Derived),
-        holding(Store, "mark_counts", Derived),
-        holding(Store, "documents", OpaqueIds),
-        holding(Store, "document_texts", SealedText),
-        holding(Store, "document_sections", SealedText),
-        holding(Store, "schema_versions", NothingPersonal),
-        holding(Keys, "data_keys", WrappedKeys),
-        holding(Keys, "schema_versions", NothingPersonal),
-        holding(Index, "blocks", Derived),
-        holding(Index, "segments", Derived),
-        holding(Index, "postings", Derived),
-        holding(Index, "schema_versions", NothingPersonal),
-        holding(Bus, "messages", OpaqueIds),
-        holding(Bus, "dead_letters", OpaqueIds),
-        holding(Bus, "schema_versions", NothingPersonal),
+        holding(Blobs, STAGING_PREFIX, SealedText, WithConversation("staging")),
+        holding(Blobs, AUDIO_PREFIX, SealedText, WithConversation("audio")),
+        holding(Store, "recordings", OpaqueIds, WithConversation("audio")),
+        holding(Store, "customers", SealedText, WithCustomer("customers")),
+        holding(Store, "merges", OpaqueIds, WithCustomer("customers")),
+        holding(Store, "conversations", OpaqueIds, WithConversation("conversations")),
+        holding(Store, "revisions", SealedText, WithConversation("conversations")),
+        holding(Store, "assignments", OpaqueIds, WithConversation("conversations")),
+        holding(Store, "turn_pages", SealedText, WithConversation("turns")),
+        holding(Store, "proposals", SealedText, WithConversation("records")),
+        holding(Store, "record_pages", SealedText, WithConversation("records")),
+        holding(Store, "errands", SealedText, WithConversation("records")),
+        holding(Store, "llm_call_sources", OpaqueIds, WithConversation("llm_logs")),
+        holding(Store, "llm_calls", SealedText, WithConversation("llm_logs")),
+        holding(Store, "llm_spend", NothingPersonal, WithTenant("spend")),
+        holding(Store, "tallies", NothingPersonal, WithTenant("spend")),
+        holding(Store, "parts", OpaqueIds, WithConversation("work")),
+        // An upload is nobody's until a revision claims it, and is shredded if none does.
+        holding(Store, "uploads", OpaqueIds, Never),
+        holding(Store, "entries", SealedText, WithConversation("facts")),
+        holding(Store, "verdicts", SealedText, WithConversation("facts")),
+        holding(Store, "rulings", SealedText, WithCustomer("facts")),
+        holding(Store, "identifiers", OpaqueIds, WithConversation("links")),
+        holding(Store, "mentions", Derived, WithConversation("links")),
+        holding(Store, "call_summaries", SealedText, WithConversation("summaries")),
+        holding(Store, "digests", SealedText, WithConversation("summaries")),
+        holding(Store, "marks", Derived, WithConversation("summaries")),
+        holding(Store, "mark_counts", Derived, WithCustomer("summaries")),
+        holding(Store, "prose", SealedText, WithCustomer("briefs")),
+        // Its rows keep a revision's number from being used twice.
+        holding(Store, "documents", OpaqueIds, Never),
+        holding(Store, "document_texts", SealedText, WithDocument("documents")),
+        holding(Store, "document_sections", SealedText, WithDocument("documents")),
+        holding(Store, "schema_versions", NothingPersonal, Never),
+        holding(Keys, "data_keys", WrappedKeys, WithConversation("keys")),
+        holding(Keys, "schema_versions", NothingPersonal, Never),
+        holding(Index, "blocks", Derived, WithConversation("index")),
+        holding(Index, "segments", Derived, WithConversation("index")),
+        holding(Index, "postings", Derived, WithConversation("index")),
+        holding(Index, "schema_versions", NothingPersonal, Never),
+        // A message whose part has gone is dropped when it is delivered.
+        holding(Bus, "messages", OpaqueIds, Never),
+        holding(Bus, "dead_letters", OpaqueIds, WithConversation("dead_letters")),
+        holding(Bus, "schema_versions", NothingPersonal, Never),
     ]
 };

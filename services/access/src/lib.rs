@@ -1,0 +1,1 @@
+//! Admits requests: keys, tokens, scopes, limits and the audit log.
