@@ -2,14 +2,10 @@
 
 mod context;
 
-use axum::{
-    Extension, Json, Router,
-    extract::{Path, Query, State, rejection::QueryRejection},
-    routing::{get, post},
-};
+use axum::{Extension, Json, extract::State};
 use callmem_domain::{CallTime, CustomerKey, Tenant};
 use callmem_http::{
-    Caller, Code, Problem,
+    About, Action, Caller, Operation, Path, Problem, Query, Routes, Scope,
     briefs::{BriefOptions, Summaries, SummariesOptions},
     memory::unknown_customer,
 };
@@ -18,36 +14,48 @@ use jiff::Timestamp;
 
 use crate::Api;
 
-type Options<T> = Result<Query<T>, QueryRejection>;
-
-pub fn routes() -> Router<Api> {
-    Router::new()
-        .route("/v1/customers/{id}/brief", get(brief))
-        .route("/v1/customers/{id}/summaries", get(summaries))
-        .route("/v1/context", post(context::fill))
+pub fn routes() -> Routes<Api> {
+    Routes::new()
+        .add(
+            Operation::get("/v1/customers/{id}/brief", "Get a customer's brief")
+                .needs(Scope::Read)
+                .about(About::Customer)
+                .audited(Action::Read),
+            brief,
+        )
+        .add(
+            Operation::get("/v1/customers/{id}/summaries", "List a customer's summaries")
+                .needs(Scope::Read)
+                .about(About::Customer)
+                .audited(Action::Read),
+            summaries,
+        )
+        .add(
+            Operation::post("/v1/context", "Fill a context")
+                .needs(Scope::Read)
+                .about(About::Request)
+                .audited(Action::Read),
+            context::fill,
+        )
 }
 
 async fn brief(
     State(api): State<Api>,
     Extension(tenant): Caller,
     Path(id): Path<String>,
-    options: Options<BriefOptions>,
+    Query(options): Query<BriefOptions>,
 ) -> Result<Json<Brief>, Problem> {
-    Ok(Json(api.known(&tenant, &id, given(options)?.now).await?.brief()))
+    Ok(Json(api.known(&tenant, &id, options.now).await?.brief()))
 }
 
 async fn summaries(
     State(api): State<Api>,
     Extension(tenant): Caller,
     Path(id): Path<String>,
-    options: Options<SummariesOptions>,
+    Query(options): Query<SummariesOptions>,
 ) -> Result<Json<Summaries>, Problem> {
-    let (by, family) = (given(options)?.by, api.family_named(&tenant, &id).await?);
+    let (by, family) = (options.by, api.family_named(&tenant, &id).await?);
     Ok(Json(Summaries { summaries: api.ports.period_summaries(&tenant, family[0], by).await? }))
-}
-
-fn given<T>(options: Options<T>) -> Result<T, Problem> {
-    options.map(|Query(options)| options).map_err(|rejection| Code::BadRequest.because(rejection.body_text()))
 }
 
 impl Api {

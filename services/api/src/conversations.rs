@@ -2,12 +2,9 @@ mod list;
 
 use std::time::Duration;
 
-use axum::{
-    Extension, Json,
-    extract::{Path, Query, State},
-};
+use axum::{Extension, Json, extract::State};
 use callmem_domain::{ConversationKey, LlmCall, Tenant};
-use callmem_http::{Caller, Conversation, Heading, Problem, RawTranscript, WaitOptions};
+use callmem_http::{Caller, Conversation, Heading, Path, Problem, Query, RawTranscript, WaitOptions};
 use callmem_runtime::Item;
 use callmem_seal::DataKey;
 use callmem_store::{self as store, Tx};

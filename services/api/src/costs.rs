@@ -1,14 +1,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
-use axum::{
-    Extension, Json, Router,
-    extract::{Path, Query, State},
-    routing::get,
-};
+use axum::{Extension, Json, extract::State};
 use callmem_domain::{Cost, LlmTier, Measure, Tally};
 use callmem_gateway::{Caps, Price};
 use callmem_http::{
-    Caller, Code, Problem,
+    About, Caller, Code, Operation, Path, Problem, Query, Routes, Scope,
     costs::{AllFrontier, Costs, Fallback, LlmCalls, Period, Spend, TierSpend},
 };
 use callmem_store::{Account, today};
@@ -19,8 +15,16 @@ use crate::Api;
 
 const USUAL_DAYS: i64 = 30;
 
-pub fn routes() -> Router<Api> {
-    Router::new().route("/v1/costs", get(costs)).route("/v1/conversations/{id}/llm-calls", get(llm_calls))
+pub fn routes() -> Routes<Api> {
+    Routes::new()
+        .add(Operation::get("/v1/costs", "Get LLM costs").needs(Scope::Read).about(About::Tenant).unaudited(), costs)
+        .add(
+            Operation::get("/v1/conversations/{id}/llm-calls", "List a conversation's LLM calls")
+                .needs(Scope::Read)
+                .about(About::Conversation)
+                .unaudited(),
+            llm_calls,
+        )
 }
 
 async fn costs(

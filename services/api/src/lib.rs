@@ -6,10 +6,10 @@ mod costs;
 mod memory;
 mod search;
 
-use axum::{Router, routing::get};
 use callmem_domain::Goal;
 use callmem_extraction::Extractor;
 use callmem_gateway::Gateway;
+use callmem_http::{About, Action, Operation, Routes, Scope};
 use callmem_inference::text::{Embedder, Pack, Reranker};
 use callmem_runtime::{Model, Ports};
 pub use search::MAX_HITS;
@@ -27,16 +27,34 @@ pub struct Api {
 }
 
 impl Api {
-    pub fn routes(self, goal: Goal) -> Router {
-        let router = Router::new()
-            .route("/v1/conversations", get(conversations::list))
-            .route("/v1/conversations/{id}", get(conversations::show))
+    pub fn routes(self, goal: Goal) -> Routes {
+        let routes = Routes::new()
+            .add(
+                Operation::get("/v1/conversations", "List conversations")
+                    .needs(Scope::Read)
+                    .about(About::Request)
+                    .audited(Action::Read),
+                conversations::list,
+            )
+            .add(
+                Operation::get("/v1/conversations/{id}", "Get a conversation")
+                    .needs(Scope::Read)
+                    .about(About::Conversation)
+                    .audited(Action::Read),
+                conversations::show,
+            )
             .merge(costs::routes());
-        let router = match goal {
-            Goal::Transcript => router.route("/v1/conversations/{id}/raw", get(conversations::raw)),
-            Goal::Records => router,
-            Goal::Memory => router.merge(search::routes()).merge(memory::routes()).merge(briefs::routes()),
+        let routes = match goal {
+            Goal::Transcript => routes.add(
+                Operation::get("/v1/conversations/{id}/raw", "Get unmasked turns")
+                    .needs(Scope::Read)
+                    .about(About::Conversation)
+                    .audited(Action::Read),
+                conversations::raw,
+            ),
+            Goal::Records => routes,
+            Goal::Memory => routes.merge(search::routes()).merge(memory::routes()).merge(briefs::routes()),
         };
-        router.with_state(self)
+        routes.with_state(self)
     }
 }

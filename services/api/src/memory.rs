@@ -2,14 +2,10 @@
 
 mod find;
 
-use axum::{
-    Extension, Json, Router,
-    extract::{Path, Query, State, rejection::QueryRejection},
-    routing::{get, post},
-};
+use axum::{Extension, Json, extract::State};
 use callmem_domain::Tenant;
 use callmem_http::{
-    Caller, Code, Problem,
+    About, Action, Caller, Operation, Path, Problem, Query, Routes, Scope,
     memory::{CommitmentList, FactList, FactOptions, unknown_customer},
 };
 use callmem_memory::{Dossier, Facts};
@@ -21,21 +17,37 @@ use jiff::Timestamp;
 
 use crate::Api;
 
-pub fn routes() -> Router<Api> {
-    Router::new()
-        .route("/v1/customers/{id}/facts", get(facts))
-        .route("/v1/customers/{id}/commitments", get(commitments))
-        .route("/v1/customers/find", post(find::find))
+pub fn routes() -> Routes<Api> {
+    Routes::new()
+        .add(
+            Operation::get("/v1/customers/{id}/facts", "List a customer's facts")
+                .needs(Scope::Read)
+                .about(About::Customer)
+                .audited(Action::Read),
+            facts,
+        )
+        .add(
+            Operation::get("/v1/customers/{id}/commitments", "List a customer's commitments")
+                .needs(Scope::Read)
+                .about(About::Customer)
+                .audited(Action::Read),
+            commitments,
+        )
+        .add(
+            Operation::post("/v1/customers/find", "Find customers")
+                .needs(Scope::Read)
+                .about(About::Request)
+                .audited(Action::Read),
+            find::find,
+        )
 }
 
 async fn facts(
     State(api): State<Api>,
     Extension(tenant): Caller,
     Path(customer): Path<String>,
-    options: Result<Query<FactOptions>, QueryRejection>,
+    Query(FactOptions { as_of, history }): Query<FactOptions>,
 ) -> Result<Json<FactList>, Problem> {
-    let usage = "the options are history=true and as_of=TIME, with an offset: 2026-03-05T10:00:00Z";
-    let Query(FactOptions { as_of, history }) = options.map_err(|_| Code::BadRequest.because(usage))?;
     let dossier = api.whole_dossier(&tenant, &customer, Subject::Facts).await?;
     let mut facts = blocking(move || {
         let facts = Facts::of(&dossier);

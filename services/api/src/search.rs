@@ -5,14 +5,10 @@ mod cite;
 mod deep;
 mod retrieve;
 
-use axum::{
-    Extension, Json, Router,
-    extract::{State, rejection::JsonRejection},
-    routing::post,
-};
+use axum::{Extension, Json, extract::State};
 use callmem_domain::Tenant;
 use callmem_http::{
-    Caller, Code, Problem,
+    About, Access, Action, Caller, Operation, Payload, Problem, Routes,
     search::{Depth, Hits, Search},
 };
 
@@ -24,17 +20,26 @@ use crate::Api;
 
 pub const MAX_HITS: usize = 1000;
 
-pub fn routes() -> Router<Api> {
-    Router::new().route("/v1/search", post(search))
+pub fn routes() -> Routes<Api> {
+    Routes::new().add(
+        Operation::post("/v1/search", "Search")
+            .needs(callmem_http::Scope::Read)
+            .about(About::Request)
+            .audited(Action::Read),
+        search,
+    )
 }
 
 async fn search(
     State(api): State<Api>,
     Extension(tenant): Caller,
-    search: Result<Json<Search>, JsonRejection>,
+    access: Access,
+    Payload(mut search): Payload<Search>,
 ) -> Result<Json<Hits>, Problem> {
-    let Json(search) = search.map_err(|rejection| Code::BadRequest.because(rejection.body_text()))?;
-    api.find(&tenant, search).await.map(Json)
+    search.customer = access.confine(search.customer).await?;
+    let mut found = api.find(&tenant, search).await?;
+    found.hits = access.sift(found.hits, |hit| hit.caller().map(|(customer, _)| customer)).await?;
+    Ok(Json(found))
 }
 
 impl Api {

@@ -1,14 +1,18 @@
-use axum::{
-    Extension, Router,
-    extract::{Path, State},
-    http::StatusCode,
-    routing::post,
-};
-use callmem_http::{Caller, Problem};
+use axum::{Extension, extract::State, http::StatusCode};
+use callmem_http::{About, Caller, Operation, Path, Problem, Routes, Scope};
 use callmem_runtime::Ports;
 
-pub fn routes(ports: Ports) -> Router {
-    Router::new().route("/v1/conversations/{id}/retry", post(retry)).with_state(ports)
+pub fn routes(ports: Ports) -> Routes {
+    Routes::new()
+        .add(
+            Operation::post("/v1/conversations/{id}/retry", "Retry a conversation")
+                .needs(Scope::Ingest)
+                .about(About::Conversation)
+                .unaudited()
+                .answers(StatusCode::ACCEPTED),
+            retry,
+        )
+        .with_state(ports)
 }
 
 /// Takes up what a partial or failed conversation lacks. Any other is left as it is.

@@ -1,13 +1,10 @@
 //! A person says whose call it is.
 
-use axum::{
-    Extension, Json,
-    extract::{Path, State},
-};
+use axum::{Extension, Json, extract::State};
 use callmem_domain::{Stage, Status};
 use callmem_formats::check_id;
 use callmem_http::{
-    Caller, Code, Payload, Problem,
+    Access, Caller, Code, Path, Payload, Problem,
     memory::{Assignment, Changed},
 };
 
@@ -16,10 +13,12 @@ use crate::Ingest;
 pub async fn assign(
     State(ingest): State<Ingest>,
     Extension(tenant): Caller,
+    access: Access,
     Path(id): Path<String>,
     Payload(assignment): Payload<Assignment>,
 ) -> Result<Json<Changed<Assignment>>, Problem> {
     check_id(&assignment.customer).map_err(|cause| Code::InvalidInput.because(cause))?;
+    access.customer(&assignment.customer).await?;
     let (ports, hashes) = (&ingest.ports, ingest.ports.keys.hashes(&tenant).await?);
     let (conversation, customer) = (hashes.conversation(&id), hashes.customer(&assignment.customer));
 

@@ -4,17 +4,15 @@ use std::sync::Arc;
 
 use axum::{
     Extension,
-    body::{Body, Bytes},
+    body::Bytes,
     extract::{
         Multipart, State,
-        multipart::{Field, MultipartError},
+        multipart::{Field, MultipartError, MultipartRejection},
     },
-    http::header::CONTENT_TYPE,
-    response::{IntoResponse, Response},
 };
 use callmem_domain::{Details, Stage, Tenant, Transcript};
 use callmem_formats::{MAX_FILE_BYTES, check_id};
-use callmem_http::{Accepted, Caller, Code, ImportOptions, Imported, Problem};
+use callmem_http::{Accepted, Caller, Code, ImportOptions, Imported, Lines, Problem};
 use callmem_runtime::{Failure, Item, Staging, blocking};
 use futures::{Stream, StreamExt, stream};
 
@@ -28,8 +26,9 @@ const MAX_RECORDING_GIB: u64 = 8;
 pub async fn import(
     State(ingest): State<Ingest>,
     Extension(tenant): Caller,
-    mut form: Multipart,
-) -> Result<Response, Problem> {
+    form: Result<Multipart, MultipartRejection>,
+) -> Result<Lines<Imported>, Problem> {
+    let mut form = form.map_err(|_| Code::BadRequest.because("an import is sent as multipart/form-data"))?;
     let mut options = Vec::new();
     read_past(MAX_OPTIONS_BYTES, &mut part(&mut form, "options").await?, &mut options).await?;
     let options = parse_options(&options)?;
@@ -59,10 +58,8 @@ pub async fn import(
     })))
 }
 
-fn answer(results: impl Stream<Item = Result<Accepted, Problem>> + Send + 'static) -> Response {
-    let imported = results.map(|result| result.map_or_else(|error| Imported::Refused { error }, Imported::Accepted));
-    let lines = imported.map(|imported| serde_json::to_string(&imported).map(|line| line + "\n"));
-    ([(CONTENT_TYPE, "application/x-ndjson")], Body::from_stream(lines)).into_response()
+fn answer(results: impl Stream<Item = Result<Accepted, Problem>> + Send + 'static) -> Lines<Imported> {
+    Lines::new(results.map(|result| result.map_or_else(|error| Imported::Refused { error }, Imported::Accepted)))
 }
 
 impl Ingest {

@@ -7,8 +7,9 @@ mod decision;
 mod import;
 mod note;
 
-use axum::{Router, extract::DefaultBodyLimit, routing::post};
+use axum::http::StatusCode;
 use callmem_extraction::{ExtractionSettings, Extractor, SettingsError};
+use callmem_http::{About, Action, ImportOptions, Operation, Routes, Scope};
 use callmem_runtime::Ports;
 use serde::Serialize;
 
@@ -28,12 +29,34 @@ struct Ingest {
     rules: Extractor,
 }
 
-pub fn routes(ports: Ports, recipe: Recipe) -> Result<Router, SettingsError> {
+pub fn routes(ports: Ports, recipe: Recipe) -> Result<Routes, SettingsError> {
     let ingest = Ingest { ports, rules: Extractor::new(&recipe.extraction)?, recipe };
-    let routes = Router::new()
-        // The route has limits of its own, by kind of file.
-        .route("/v1/imports", post(import::import).layer(DefaultBodyLimit::disable()))
-        .route("/v1/conversations/{id}/assign", post(assign::assign))
-        .route("/v1/customers/{id}/notes", post(note::note));
+    let routes = Routes::new()
+        // The route has lower limits of its own, by kind of file.
+        .add(
+            Operation::post("/v1/imports", "Import a file")
+                .needs(Scope::Ingest)
+                .about(About::Tenant)
+                .unaudited()
+                .takes_form::<ImportOptions>()
+                .takes_up_to(u64::MAX)
+                .adds_work(),
+            import::import,
+        )
+        .add(
+            Operation::post("/v1/conversations/{id}/assign", "Assign a conversation")
+                .needs(Scope::Write)
+                .about(About::Conversation)
+                .audited(Action::Correction),
+            assign::assign,
+        )
+        .add(
+            Operation::post("/v1/customers/{id}/notes", "Add a note")
+                .needs(Scope::Write)
+                .about(About::Customer)
+                .audited(Action::Correction)
+                .answers(StatusCode::ACCEPTED),
+            note::note,
+        );
     Ok(routes.with_state(ingest))
 }

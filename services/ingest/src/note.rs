@@ -1,13 +1,9 @@
 //! A person's note about a customer goes the way of a call, as a conversation of one turn.
 
-use axum::{
-    Extension, Json,
-    extract::{Path, State},
-    http::StatusCode,
-};
+use axum::{Extension, Json, extract::State, http::StatusCode};
 use callmem_domain::{CallTime, Details, Header, Role, Transcript, Turn};
 use callmem_formats::check_id;
-use callmem_http::{Accepted, Caller, Code, ImportOptions, Payload, Problem, memory::Note};
+use callmem_http::{Accepted, Caller, Code, ImportOptions, Path, Payload, Problem, memory::Note};
 use callmem_seal::random;
 use jiff::Timestamp;
 

@@ -6,19 +6,13 @@ mod masking;
 
 use std::fmt::Display;
 
-use axum::{
-    Extension, Json, Router,
-    extract::{
-        DefaultBodyLimit, Path, Query, State,
-        rejection::{PathRejection, QueryRejection},
-    },
-    routing::get,
-};
+use axum::{Extension, Json, extract::State};
 use callmem_documents::MAX_FILE_BYTES;
 use callmem_domain::ConversationKey;
 use callmem_http::{
-    Caller, Code, Problem,
+    About, Action, Caller, Code, Operation, Path, Problem, Query, Routes, Scope,
     knowledge::{Change, Changed, Document, Documents, PageOptions, Shown},
+    media,
 };
 use callmem_index::Selection;
 use callmem_runtime::Ports;
@@ -29,18 +23,43 @@ use crate::Desk;
 
 const PAGE_SIZE: u32 = 200;
 
-pub fn routes() -> Router<Desk> {
-    Router::new()
-        .route("/v1/knowledge", get(list).post(add::add).layer(DefaultBodyLimit::max(MAX_FILE_BYTES)))
-        .route("/v1/knowledge/{*name}", get(show).delete(remove))
+pub fn routes() -> Routes<Desk> {
+    Routes::new()
+        .add(
+            Operation::get("/v1/knowledge", "List documents").needs(Scope::Read).about(About::Tenant).unaudited(),
+            list,
+        )
+        .add(
+            Operation::post("/v1/knowledge", "Add a document")
+                .needs(Scope::Write)
+                .about(About::Tenant)
+                .audited(Action::Admin)
+                .takes(media::BYTES)
+                .takes_up_to(MAX_FILE_BYTES as u64),
+            add::add,
+        )
+        .add(
+            Operation::get("/v1/knowledge/{*name}", "Get a document")
+                .needs(Scope::Read)
+                .about(About::Tenant)
+                .unaudited(),
+            show,
+        )
+        .add(
+            Operation::delete("/v1/knowledge/{*name}", "Remove a document")
+                .needs(Scope::Write)
+                .about(About::Tenant)
+                .audited(Action::Admin),
+            remove,
+        )
 }
 
 async fn list(
     State(Desk { ports, .. }): State<Desk>,
     Extension(tenant): Caller,
-    options: Result<Query<PageOptions>, QueryRejection>,
+    Query(options): Query<PageOptions>,
 ) -> Result<Json<Documents>, Problem> {
-    let after = options.map_err(bad_request)?.0.cursor.map(|cursor| cursor.parse::<ConversationKey>()).transpose();
+    let after = options.cursor.map(|cursor| cursor.parse::<ConversationKey>()).transpose();
     let after = after.map_err(|_| bad_request("the cursor is not one that a listing gave"))?;
     let page = ports.store.read(&tenant).await?.documents(&ports.keys, after, PAGE_SIZE).await?;
     let cursor = page.last().map(|last| last.revision.conversation.to_string());
@@ -50,9 +69,9 @@ async fn list(
 async fn show(
     State(Desk { ports, .. }): State<Desk>,
     Extension(tenant): Caller,
-    name: Result<Path<String>, PathRejection>,
+    Path(name): Path<String>,
 ) -> Result<Json<Shown>, Problem> {
-    let id = ports.keys.hashes(&tenant).await?.document(&name.map_err(bad_request)?);
+    let id = ports.keys.hashes(&tenant).await?.document(&name);
     let mut tx = ports.store.read(&tenant).await?;
     let (document, key) = tx.document(&ports.keys, id).await?.ok_or_else(not_found)?;
     Ok(Json(Shown { markdown: tx.markdown(&key, document.revision).await?, document: describe(document) }))
@@ -62,10 +81,10 @@ async fn show(
 async fn remove(
     State(Desk { ports, .. }): State<Desk>,
     Extension(tenant): Caller,
-    name: Result<Path<String>, PathRejection>,
+    Path(name): Path<String>,
 ) -> Result<Json<Changed>, Problem> {
     let Ports { store, keys, index, .. } = &ports;
-    let id = keys.hashes(&tenant).await?.document(&name.map_err(bad_request)?);
+    let id = keys.hashes(&tenant).await?.document(&name);
     let mut tx = store.write(&tenant, id).await?;
     tx.shown_document(id).await?.ok_or_else(not_found)?;
     let removed = tx.document(keys, id).await?;

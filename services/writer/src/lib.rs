@@ -6,8 +6,8 @@ mod knowledge;
 mod memory;
 mod writer;
 
-use axum::Router;
 use callmem_extraction::Extractor;
+use callmem_http::Routes;
 use callmem_inference::text::{Embedder, Pack};
 use callmem_runtime::{Model, Ports, Supervisor};
 pub use writer::Writer;
@@ -23,7 +23,7 @@ pub struct Desk {
 }
 
 impl Desk {
-    pub fn routes(self) -> Router {
+    pub fn routes(self) -> Routes {
         memory::routes().merge(knowledge::routes()).with_state(self)
     }
 

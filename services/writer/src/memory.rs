@@ -6,20 +6,49 @@ mod merges;
 mod rulings;
 mod settler;
 
-use axum::{Router, routing::post};
 use callmem_domain::{CustomerKey, Tenant};
-use callmem_http::{Problem, memory::unknown_customer};
+use callmem_http::{About, Action, Operation, Problem, Routes, Scope, memory::unknown_customer};
 use callmem_runtime::Supervisor;
 
 use crate::Desk;
 
-pub fn routes() -> Router<Desk> {
-    Router::new()
-        .route("/v1/customers/{id}/facts/{fact}/correct", post(corrections::correct))
-        .route("/v1/customers/{id}/facts/{fact}/reject", post(rulings::reject))
-        .route("/v1/customers/{id}/commitments/{commitment}/close", post(rulings::close))
-        .route("/v1/customers/{id}/merge", post(merges::merge))
-        .route("/v1/customers/{id}/unmerge", post(merges::unmerge))
+pub fn routes() -> Routes<Desk> {
+    Routes::new()
+        .add(
+            Operation::post("/v1/customers/{id}/facts/{fact}/correct", "Correct a fact")
+                .needs(Scope::Write)
+                .about(About::Customer)
+                .audited(Action::Correction),
+            corrections::correct,
+        )
+        .add(
+            Operation::post("/v1/customers/{id}/facts/{fact}/reject", "Reject a fact")
+                .needs(Scope::Write)
+                .about(About::Customer)
+                .audited(Action::Correction),
+            rulings::reject,
+        )
+        .add(
+            Operation::post("/v1/customers/{id}/commitments/{commitment}/close", "Close a commitment")
+                .needs(Scope::Write)
+                .about(About::Customer)
+                .audited(Action::Correction),
+            rulings::close,
+        )
+        .add(
+            Operation::post("/v1/customers/{id}/merge", "Merge a customer")
+                .needs(Scope::Write)
+                .about(About::Customer)
+                .audited(Action::Correction),
+            merges::merge,
+        )
+        .add(
+            Operation::post("/v1/customers/{id}/unmerge", "Unmerge a customer")
+                .needs(Scope::Write)
+                .about(About::Customer)
+                .audited(Action::Correction),
+            merges::unmerge,
+        )
 }
 
 pub fn start(workers: &mut Supervisor) {

@@ -6,11 +6,13 @@ use jiff::{
     fmt::temporal::Pieces,
     tz::Offset,
 };
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// An instant with the offset it was given in, since "yesterday" is the caller's yesterday.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(try_from = "String", into = "String")]
+#[schemars(extend("format" = "date-time"))]
 pub struct CallTime {
     instant: Timestamp,
     offset: Offset,

@@ -1,5 +1,6 @@
 //! The vocabulary that every other crate shares. Nothing here does I/O.
 
+mod access;
 mod call_time;
 mod citation;
 mod conversation;
@@ -12,6 +13,7 @@ mod text;
 mod transcript;
 mod work;
 
+pub use access::{Action, Scope};
 pub use call_time::{CallTime, CallTimeError};
 pub use citation::Citation;
 pub use conversation::*;

@@ -1,13 +1,14 @@
 //! What LLMs are called, what they cost, and what is left when they fail.
 
 use jiff::Timestamp;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, IntoStaticStr, VariantArray};
 
 use crate::RecordType;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[derive(Serialize, Deserialize, Display, EnumString, IntoStaticStr, VariantArray)]
+#[derive(Serialize, Deserialize, JsonSchema, Display, EnumString, IntoStaticStr, VariantArray)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum LlmTier {
@@ -20,7 +21,7 @@ pub enum LlmTier {
 }
 
 /// Work that no tier could do.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Gap {
     pub turns: Vec<usize>,
     pub tasks: Vec<RecordType>,
@@ -28,7 +29,7 @@ pub struct Gap {
 }
 
 /// What was spent on LLMs.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Cost {
     pub llm_calls: u64,
     pub input_tokens: u64,
@@ -37,7 +38,7 @@ pub struct Cost {
 }
 
 /// The figures of one call to an LLM.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct LlmCall {
     pub at: Timestamp,
     pub tier: LlmTier,

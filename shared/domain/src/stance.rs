@@ -1,9 +1,10 @@
 //! How a detail was said, which decides whether it may become a fact.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, VariantArray};
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Stance {
     pub owner: Owner,
     pub mode: Mode,
@@ -18,7 +19,7 @@ macro_rules! labels {
     ($($(#[$doc:meta])* $name:ident $variants:tt)*) => {$(
         $(#[$doc])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-        #[derive(Serialize, Deserialize, Display, EnumString, VariantArray)]
+        #[derive(Serialize, Deserialize, JsonSchema, Display, EnumString, VariantArray)]
         #[serde(rename_all = "snake_case")]
         #[strum(serialize_all = "snake_case")]
         pub enum $name $variants
@@ -56,7 +57,7 @@ labels! {
     Channel { Text, Call, Email, Mail }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Contact {
     pub channel: Channel,
     pub allowed: bool,

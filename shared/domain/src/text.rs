@@ -1,10 +1,12 @@
 use std::ops::Range;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// Text that has been through masking: the only text that lasting stores and the index accept.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(transparent)]
+#[schemars(description = "Text in which every character of a secret is `*`.")]
 pub struct MaskedText(String);
 
 impl MaskedText {

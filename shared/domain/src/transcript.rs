@@ -1,9 +1,10 @@
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{CallTime, MaskedText};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[derive(Serialize, Deserialize, strum::Display, strum::EnumString, strum::VariantArray)]
+#[derive(Serialize, Deserialize, JsonSchema, strum::Display, strum::EnumString, strum::VariantArray)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum Role {
@@ -14,7 +15,8 @@ pub enum Role {
 }
 
 /// What one speaker said before another spoke. `T` tells raw text from masked.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[schemars(description = "What one speaker said before another spoke.")]
 pub struct Turn<T = String> {
     #[serde(default)]
     pub role: Role,
@@ -48,7 +50,7 @@ impl<T> Turn<T> {
 pub type Metadata = serde_json::Map<String, serde_json::Value>;
 
 /// How a caller can be recognised when their customer id is not known.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Identifiers {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub phone: Option<String>,
@@ -63,7 +65,7 @@ impl Identifiers {
 }
 
 /// What is known of a call apart from its words: from its file, a manifest or the command line.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Details {
     pub id: Option<String>,

@@ -9,7 +9,7 @@ use axum::{
 };
 use callmem_domain::Tenant;
 
-use crate::Code;
+use crate::{Code, Grant};
 
 /// `routes`, acting for `tenant`, and refusing every request that does not bear `key`.
 pub fn behind_key(routes: Router, key: &str, tenant: Tenant) -> Router {
@@ -20,7 +20,7 @@ pub fn behind_key(routes: Router, key: &str, tenant: Tenant) -> Router {
         let is_admitted = given.is_some_and(|(scheme, key)| {
             scheme.eq_ignore_ascii_case("bearer") && blake3::hash(key.trim().as_bytes()) == expected
         });
-        request.extensions_mut().insert(tenant.clone());
+        request.extensions_mut().insert(Grant::full(tenant.clone(), "admin-key"));
         async move {
             if is_admitted {
                 return next.run(request).await;

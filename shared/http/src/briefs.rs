@@ -2,6 +2,7 @@
 
 use callmem_domain::{CallTime, Turn};
 use callmem_summary::{Brief, Context, Grain, PeriodSummary};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{
@@ -12,7 +13,7 @@ use crate::{
 pub const MAX_BUDGET: usize = 1_000_000;
 
 /// For `GET /v1/customers/{id}/brief`.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct BriefOptions {
     /// The time by which promises are overdue and trivia stale. The present, unless given.
@@ -20,20 +21,20 @@ pub struct BriefOptions {
 }
 
 /// For `GET /v1/customers/{id}/summaries`.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct SummariesOptions {
     pub by: Grain,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Summaries {
     /// Oldest first.
     pub summaries: Vec<PeriodSummary>,
 }
 
 /// `POST /v1/context`.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ContextRequest {
     pub query: String,

@@ -21,8 +21,8 @@ use tokio_util::{
 use tower::ServiceExt;
 
 use crate::{
-    Accepted, Code, Conversation, ImportOptions, Imported, ListOptions, Listed, Listing, Problem, RawTranscript,
-    WaitOptions,
+    Accepted, Code, Conversation, Grant, ImportOptions, Imported, ListOptions, Listed, Listing, Problem, RawTranscript,
+    WaitOptions, media,
 };
 
 /// How long each request for an unsettled conversation is held.
@@ -32,16 +32,22 @@ const WAIT_SECONDS: u64 = 30;
 #[derive(Clone)]
 pub struct Client {
     router: Router,
-    tenant: Tenant,
+    grant: Grant,
 }
 
 impl Client {
+    /// For whoever has the stores themselves, and so may do anything.
     pub fn in_process(router: Router, tenant: Tenant) -> Self {
-        Self { router, tenant }
+        Self { router, grant: Grant::full(tenant, "command-line") }
     }
 
     pub fn for_tenant(&self, tenant: Tenant) -> Self {
-        Self { tenant, ..self.clone() }
+        self.bearing(Grant { tenant, ..self.grant.clone() })
+    }
+
+    /// Acts for somebody else, with their scopes, and under their name in the audit log.
+    pub fn bearing(&self, grant: Grant) -> Self {
+        Self { grant, ..self.clone() }
     }
 
     /// Streams a file of any supported kind. Its conversations are taken in as the answer is read, and one that is
@@ -51,19 +57,9 @@ impl Client {
         options: &ImportOptions,
         file: F,
     ) -> Result<impl Stream<Item = Result<Accepted, Problem>> + use<F>, Problem> {
-        let boundary = hex::encode(callmem_seal::random::<16>());
-        let part = |name| format!("--{boundary}\r\nContent-Disposition: form-data; name=\"{name}\"\r\n\r\n");
-        let before = format!("{}{}\r\n{}", part("options"), to_json(options)?, part("file"));
-        let text = |text: String| once(ready(Ok(text.into())));
-        let body = text(before).chain(file).chain(text(format!("\r\n--{boundary}--\r\n")));
-        let request =
-            Request::post("/v1/imports").header(CONTENT_TYPE, format!("multipart/form-data; boundary={boundary}"));
-        let answer = self.send(request, Body::from_stream(body)).await?.into_data_stream().map_err(io::Error::other);
-        Ok(FramedRead::new(StreamReader::new(answer), LinesCodec::new()).map(|line| {
-            match from_json(line.map_err(internal)?.as_bytes())? {
-                Imported::Accepted(accepted) => Ok(accepted),
-                Imported::Refused { error } => Err(error),
-            }
+        Ok(lines(self.upload(Request::post("/v1/imports"), options, file).await?).map(|line| match line? {
+            Imported::Accepted(accepted) => Ok(accepted),
+            Imported::Refused { error } => Err(error),
         }))
     }
 
@@ -117,19 +113,46 @@ impl Client {
         self.get(format!("/v1/conversations?{}", query(options)?)).await
     }
 
-    pub(crate) async fn post<T: DeserializeOwned>(&self, path: &str, body: &impl Serialize) -> Result<T, Problem> {
-        let request = Request::post(path).header(CONTENT_TYPE, "application/json");
-        read(self.send(request, to_json(body)?.into()).await?).await
+    pub async fn get<T: DeserializeOwned>(&self, path: impl AsRef<str>) -> Result<T, Problem> {
+        read(self.send(Request::get(path.as_ref()), Body::empty()).await?).await
     }
 
-    pub(crate) async fn get<T: DeserializeOwned>(&self, path: String) -> Result<T, Problem> {
-        read(self.send(Request::get(path), Body::empty()).await?).await
+    pub async fn post<T: DeserializeOwned>(&self, path: &str, body: &impl Serialize) -> Result<T, Problem> {
+        self.json(Request::post(path), body).await
     }
 
-    /// Gives the body of a successful answer.
-    pub(crate) async fn send(&self, request: Builder, body: Body) -> Result<Body, Problem> {
+    pub async fn put<T: DeserializeOwned>(&self, path: &str, body: &impl Serialize) -> Result<T, Problem> {
+        self.json(Request::put(path), body).await
+    }
+
+    pub async fn delete<T: DeserializeOwned>(&self, path: impl AsRef<str>) -> Result<T, Problem> {
+        read(self.send(Request::delete(path.as_ref()), Body::empty()).await?).await
+    }
+
+    pub async fn json<T: DeserializeOwned>(&self, request: Builder, body: &impl Serialize) -> Result<T, Problem> {
+        read(self.send(request.header(CONTENT_TYPE, media::JSON), to_json(body)?.into()).await?).await
+    }
+
+    /// Streams a multipart body of `options` and `file`.
+    pub async fn upload(
+        &self,
+        request: Builder,
+        options: &impl Serialize,
+        file: impl Stream<Item = io::Result<Bytes>> + Send + 'static,
+    ) -> Result<Body, Problem> {
+        let boundary = hex::encode(callmem_seal::random::<16>());
+        let part = |name| format!("--{boundary}\r\nContent-Disposition: form-data; name=\"{name}\"\r\n\r\n");
+        let before = format!("{}{}\r\n{}", part("options"), to_json(options)?, part("file"));
+        let text = |text: String| once(ready(Ok(text.into())));
+        let body = text(before).chain(file).chain(text(format!("\r\n--{boundary}--\r\n")));
+        let request = request.header(CONTENT_TYPE, format!("{}; boundary={boundary}", media::FORM));
+        self.send(request, Body::from_stream(body)).await
+    }
+
+    /// Gives the body of a successful answer, as it arrives.
+    pub async fn send(&self, request: Builder, body: Body) -> Result<Body, Problem> {
         let request =
-            request.extension(self.tenant.clone()).body(body).map_err(|error| Code::BadRequest.because(error))?;
+            request.extension(self.grant.clone()).body(body).map_err(|error| Code::BadRequest.because(error))?;
         let Ok(response) = self.router.clone().oneshot(request).await;
         let (status, body) = (response.status(), response.into_body());
         if status.is_success() {
@@ -139,12 +162,20 @@ impl Client {
     }
 }
 
+/// Reads an answer of JSON Lines as it arrives.
+pub(crate) fn lines<T: DeserializeOwned>(body: Body) -> impl Stream<Item = Result<T, Problem>> {
+    let bytes = StreamReader::new(body.into_data_stream().map_err(io::Error::other));
+    FramedRead::new(bytes, LinesCodec::new()).map(|line| from_json(line.map_err(internal)?.as_bytes()))
+}
+
+/// An empty answer reads as `()`.
 pub(crate) async fn read<T: DeserializeOwned>(body: Body) -> Result<T, Problem> {
     from_json(&to_bytes(body, usize::MAX).await.map_err(internal)?)
 }
 
 fn from_json<T: DeserializeOwned>(json: &[u8]) -> Result<T, Problem> {
-    serde_json::from_slice(json).map_err(|_| internal("the answer is not of the expected shape"))
+    serde_json::from_slice(if json.is_empty() { b"null" } else { json })
+        .map_err(|_| internal("the answer is not of the expected shape"))
 }
 
 pub(crate) fn query(options: &impl Serialize) -> Result<String, Problem> {

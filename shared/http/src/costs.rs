@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use callmem_domain::{Cause, Cost, LlmCall, LlmTier};
 use jiff::civil::Date;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{
@@ -12,14 +13,14 @@ use crate::{
 };
 
 /// UTC days, both included. It ends today and is 30 days long, unless told.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Period {
     pub since: Option<Date>,
     pub until: Option<Date>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Costs {
     pub since: Date,
     pub until: Date,
@@ -33,7 +34,7 @@ pub struct Costs {
     pub unpriced: Vec<String>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Spend {
     pub conversations: u64,
     #[serde(flatten)]
@@ -47,7 +48,7 @@ pub struct Spend {
     pub dropped_quotes: u64,
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct TierSpend {
     #[serde(flatten)]
     pub cost: Cost,
@@ -55,7 +56,7 @@ pub struct TierSpend {
 }
 
 /// An estimate for sending each transcript to the frontier whole, to get the same records.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct AllFrontier {
     pub input_tokens: u64,
     pub output_tokens: u64,
@@ -64,14 +65,14 @@ pub struct AllFrontier {
 }
 
 /// Counted in units of one task on one chunk.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Fallback {
     pub rate: f64,
     pub of: u64,
     pub causes: BTreeMap<Cause, u64>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct LlmCalls {
     pub calls: Vec<LlmCall>,
 }

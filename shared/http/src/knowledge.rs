@@ -1,8 +1,9 @@
 //! Documents.
 
-use axum::{body::Body, http::Request};
+use axum::http::Request;
 use callmem_domain::MaskedText;
 use jiff::Timestamp;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{
@@ -11,7 +12,7 @@ use crate::{
 };
 
 /// The query of a request whose body is the file.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct AddOptions {
     pub name: String,
@@ -23,7 +24,7 @@ pub struct AddOptions {
     pub replace: bool,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Document {
     pub name: String,
     /// Its first heading.
@@ -34,7 +35,7 @@ pub struct Document {
     pub added_at: Timestamp,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, strum::Display)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum Change {
@@ -44,7 +45,8 @@ pub enum Change {
     Removed,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[schemars(rename = "ChangedDocument")]
 pub struct Changed {
     #[serde(flatten)]
     pub document: Document,
@@ -54,21 +56,21 @@ pub struct Changed {
     pub unread_pages: Vec<usize>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Shown {
     #[serde(flatten)]
     pub document: Document,
     pub markdown: MaskedText,
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct PageOptions {
     pub cursor: Option<String>,
 }
 
 /// In no useful order, since names are sealed.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Documents {
     pub documents: Vec<Document>,
     /// Asks for the next page, if there may be one.
@@ -100,6 +102,6 @@ impl Client {
     }
 
     pub async fn remove_document(&self, name: &str) -> Result<Changed, Problem> {
-        read(self.send(Request::delete(format!("/v1/knowledge/{}", segment(name))), Body::empty()).await?).await
+        self.delete(format!("/v1/knowledge/{}", segment(name))).await
     }
 }

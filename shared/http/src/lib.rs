@@ -1,22 +1,32 @@
-//! Wire types, problem documents and the client.
+//! The table of operations, wire types, problem documents and the client.
 //!
 //! An operation is a route of the service that owns it, and everything else is a client of those routes.
+//! [`Routes`] says how to add one.
 
+mod access;
 mod auth;
 pub mod briefs;
 mod client;
 pub mod costs;
+mod extract;
 pub mod knowledge;
+mod lines;
 pub mod memory;
 mod payload;
 mod problem;
+mod routes;
 pub mod search;
 mod wire;
 
+pub use access::{Access, Grant};
 pub use auth::behind_key;
+pub use callmem_domain::{Action, Scope};
 pub use client::Client;
-pub use payload::Payload;
+pub use extract::{Path, Query};
+pub use lines::Lines;
+pub use payload::{Limits, Payload};
 pub use problem::{Code, Problem};
+pub use routes::{About, Input, Operation, Output, Routes, media};
 pub use wire::*;
 
 /// The tenant that a request acts for. Whoever admits the request sets it; the request itself cannot.

@@ -6,26 +6,39 @@ use axum::{
     response::{IntoResponse, Response},
 };
 use callmem_runtime::Failure;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// The stable name of what went wrong.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Code {
     BadRequest,
     Unauthorized,
+    /// The key lacks the scope, or is limited to one customer.
+    Forbidden,
     InvalidInput,
     TooLarge,
     Conflict,
+    /// A legal hold forbids it.
+    Held,
     NotFound,
+    /// It was erased, and may not come back.
+    Erased,
+    MethodNotAllowed,
+    RangeNotSatisfiable,
+    /// The request stopped arriving.
+    TimedOut,
+    /// `Retry-After` says how many seconds to wait.
+    TooManyRequests,
     Unavailable,
     ModelUnavailable,
     Internal,
 }
 
 /// An RFC 9457 problem document.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, thiserror::Error)]
 #[error("{detail}")]
 pub struct Problem {
     pub code: Code,
@@ -47,7 +60,13 @@ impl Code {
             Self::Unauthorized => StatusCode::UNAUTHORIZED,
             Self::InvalidInput => StatusCode::UNPROCESSABLE_ENTITY,
             Self::TooLarge => StatusCode::PAYLOAD_TOO_LARGE,
-            Self::Conflict => StatusCode::CONFLICT,
+            Self::Forbidden => StatusCode::FORBIDDEN,
+            Self::Conflict | Self::Held => StatusCode::CONFLICT,
+            Self::Erased => StatusCode::GONE,
+            Self::MethodNotAllowed => StatusCode::METHOD_NOT_ALLOWED,
+            Self::RangeNotSatisfiable => StatusCode::RANGE_NOT_SATISFIABLE,
+            Self::TimedOut => StatusCode::REQUEST_TIMEOUT,
+            Self::TooManyRequests => StatusCode::TOO_MANY_REQUESTS,
             Self::NotFound => StatusCode::NOT_FOUND,
             Self::Unavailable | Self::ModelUnavailable => StatusCode::SERVICE_UNAVAILABLE,
             Self::Internal => StatusCode::INTERNAL_SERVER_ERROR,
@@ -56,6 +75,10 @@ impl Code {
 }
 
 impl Problem {
+    pub fn no_key() -> Self {
+        Code::Unauthorized.because("send a valid key as `Authorization: Bearer KEY`")
+    }
+
     pub fn no_conversation() -> Self {
         Code::NotFound.because("there is no conversation with that id")
     }
@@ -73,6 +96,6 @@ impl<E: Into<Failure>> From<E> for Problem {
 
 impl IntoResponse for Problem {
     fn into_response(self) -> Response {
-        (self.code.status(), [(CONTENT_TYPE, "application/problem+json")], Json(self)).into_response()
+        (self.code.status(), [(CONTENT_TYPE, crate::media::PROBLEM)], Json(self)).into_response()
     }
 }

@@ -1,11 +1,12 @@
 use callmem_domain::{Cost, Details, Gap, Header, MaskedTurn, Record, Status, Turn};
 use callmem_summary::CallSummary;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::Problem;
 
 /// The first part of an import; the file is the second.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct ImportOptions {
     /// These outrank what the file says.
@@ -16,14 +17,14 @@ pub struct ImportOptions {
 }
 
 /// What became of one conversation in a file. An import answers with a line for each, in order.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(untagged)]
 pub enum Imported {
     Accepted(Accepted),
     Refused { error: Problem },
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Accepted {
     pub id: String,
     pub status: Status,
@@ -35,7 +36,7 @@ pub struct Accepted {
     pub customer_derived: bool,
 }
 
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct WaitOptions {
     /// Seconds to hold the answer while the conversation is still being worked on.
@@ -45,7 +46,7 @@ pub struct WaitOptions {
 }
 
 /// Which conversation this is, and where it stands.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Heading {
     #[serde(flatten)]
     pub header: Header,
@@ -56,7 +57,7 @@ pub struct Heading {
     pub error: Option<String>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Conversation {
     #[serde(flatten)]
     pub heading: Heading,
@@ -72,26 +73,26 @@ pub struct Conversation {
 }
 
 /// A conversation's unmasked turns. Only scratch stores give one.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct RawTranscript {
     pub turns: Vec<Turn>,
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct ListOptions {
     pub customer: Option<String>,
     pub cursor: Option<String>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Listing {
     pub conversations: Vec<Listed>,
     /// Asks for the next page, if there may be one.
     pub cursor: Option<String>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Listed {
     #[serde(flatten)]
     pub heading: Heading,

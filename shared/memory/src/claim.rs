@@ -1,4 +1,5 @@
 use callmem_domain::{Channel, Mode, Qualifier, Role, Span, Tier};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use strum::{Display, VariantArray};
 
@@ -12,7 +13,7 @@ const NEEDS: &str = "hearing|deaf|blind|sight|eyesight|vision|visual|wheelchair|
 
 /// What a fact is about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[derive(Serialize, Deserialize, Display, VariantArray)]
+#[derive(Serialize, Deserialize, JsonSchema, Display, VariantArray)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum Key {
@@ -36,7 +37,7 @@ impl Key {
 }
 
 /// Tells apart the values of one key that can hold side by side.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, Display)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema, Display)]
 #[serde(untagged)]
 pub enum Label {
     #[strum(transparent)]

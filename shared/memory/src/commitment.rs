@@ -11,10 +11,11 @@ use jiff::civil::Date;
 pub use ledger::commitments;
 pub use matter::Remark;
 pub(crate) use matter::remarks;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use strum::Display;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, Display)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema, Display)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum CommitmentStatus {
@@ -26,7 +27,7 @@ pub enum CommitmentStatus {
 }
 
 /// A promise by either side, however often it was made.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Commitment {
     /// Names it among its customer's commitments.
     pub id: String,

@@ -4,13 +4,14 @@ use std::{ops::Range, str::FromStr};
 
 use callmem_domain::CallTime;
 use jiff::{SignedDuration, civil::Date};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// No clock is further than this from UTC.
 const WIDEST_OFFSET: SignedDuration = SignedDuration::from_hours(14);
 const DAY: SignedDuration = SignedDuration::from_hours(24);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(try_from = "String", into = "String")]
 pub enum Moment {
     /// A whole day on each caller's own calendar.

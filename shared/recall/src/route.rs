@@ -1,6 +1,7 @@
 //! Whether a question is for the calls, the knowledge base or both.
 
 use callmem_index::{Candidate, Entry, Found, Term};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, VariantArray};
 
@@ -12,7 +13,20 @@ const SIGN_WEIGHT: f32 = 0.15;
 /// Leaving out a place loses its hits, while keeping it only costs a little room, so the lead must be clear.
 const CLEAR_LEAD: f32 = 0.2;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, Display, EnumString, VariantArray)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    Serialize,
+    Deserialize,
+    JsonSchema,
+    Display,
+    EnumString,
+    VariantArray
+)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum Place {

@@ -8,6 +8,7 @@ mod promises;
 use callmem_domain::{CallTime, Citation, estimate_tokens};
 use callmem_memory::{Commitment, Fact, Key};
 use jiff::{Timestamp, civil::Date, tz::Offset};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub use self::calls::{RECENT_CALLS, RecentCall};
@@ -37,7 +38,7 @@ pub struct Known {
 }
 
 /// The brief as text, and the same things as data.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Brief {
     pub customer: String,
     pub text: String,

@@ -8,6 +8,7 @@ use std::{cmp::Reverse, collections::HashSet};
 
 use callmem_domain::{Field, MaskedTurn, Record, RecordType, Role, Span, Topic, slice_chars};
 use jiff::civil::Date;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::quote::{Reach, quote};
@@ -22,7 +23,7 @@ const RESOLUTIONS_WEIGHED: usize = 16;
 const MAX_ACTION_ITEMS: usize = 50;
 
 /// A part that nothing in the call shows is null.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct CallSummary {
     /// Why they called.
     pub reason: Option<Sentence<Span>>,
@@ -38,7 +39,7 @@ pub struct CallSummary {
     pub talk: Option<Talk>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Outcome {
     pub status: Ending,
     #[serde(flatten)]
@@ -47,7 +48,7 @@ pub struct Outcome {
 
 /// How a call ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-#[derive(Serialize, Deserialize, strum::Display, strum::VariantArray)]
+#[derive(Serialize, Deserialize, JsonSchema, strum::Display, strum::VariantArray)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum Ending {
@@ -57,7 +58,7 @@ pub enum Ending {
     Escalated,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct ActionItem {
     /// Who promised it.
     pub by: Role,

@@ -3,11 +3,24 @@
 use std::{fmt, ops::RangeInclusive, str::FromStr};
 
 use callmem_domain::CallTime;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::Sentence;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, strum::Display, strum::EnumString)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    Serialize,
+    Deserialize,
+    JsonSchema,
+    strum::Display,
+    strum::EnumString
+)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum Grain {
@@ -17,7 +30,7 @@ pub enum Grain {
 }
 
 /// On the caller's own calendar. Written `2026-03`, `2026` or `undated`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(try_from = "String", into = "String")]
 pub enum Period {
     Undated,
@@ -25,7 +38,7 @@ pub enum Period {
     Month(i16, i8),
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct PeriodSummary {
     pub period: Period,
     pub calls: u64,

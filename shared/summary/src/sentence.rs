@@ -1,8 +1,9 @@
 use callmem_domain::{Citation, LlmTier};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// What wrote a sentence.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, strum::Display)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum Author {
@@ -24,7 +25,7 @@ impl From<LlmTier> for Author {
 }
 
 /// A statement and the words that it rests on. Within one call, those are bare spans.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Sentence<C = Citation> {
     pub text: String,
     pub tier: Author,

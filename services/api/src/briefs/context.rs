@@ -4,7 +4,7 @@ use axum::{Extension, Json, extract::State};
 use callmem_domain::{MaskedTurn, Role, Tenant, Turn};
 use callmem_extraction::infer_roles;
 use callmem_http::{
-    Caller, Code, Payload, Problem,
+    Access, Caller, Code, Payload, Problem,
     briefs::{ContextRequest, MAX_BUDGET},
     search::{Hit, Hits, Place, Search},
 };
@@ -23,11 +23,13 @@ const LEADING_HITS: usize = 3;
 pub async fn fill(
     State(api): State<Api>,
     Extension(tenant): Caller,
+    access: Access,
     Payload(ContextRequest { query, customer, budget, live, now }): Payload<ContextRequest>,
 ) -> Result<Json<Context>, Problem> {
     if budget > MAX_BUDGET {
         return Err(Code::BadRequest.because(format!("the budget is at most {MAX_BUDGET} tokens")));
     }
+    let customer = access.confine(customer).await?;
     let known = match &customer {
         Some(id) => Some(api.known(&tenant, id, now).await?),
         None => None,

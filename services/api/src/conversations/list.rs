@@ -1,8 +1,5 @@
-use axum::{
-    Extension, Json,
-    extract::{Query, State},
-};
-use callmem_http::{Caller, Code, ListOptions, Listed, Listing, Problem};
+use axum::{Extension, Json, extract::State};
+use callmem_http::{Access, Caller, Code, ListOptions, Listed, Listing, Problem, Query};
 
 use super::heading;
 use crate::Api;
@@ -12,13 +9,15 @@ const PAGE_SIZE: u32 = 200;
 pub async fn list(
     State(api): State<Api>,
     Extension(tenant): Caller,
+    access: Access,
     Query(options): Query<ListOptions>,
 ) -> Result<Json<Listing>, Problem> {
     let hashes = api.ports.keys.hashes(&tenant).await?;
     let after = options.cursor.map(|cursor| cursor.parse()).transpose();
     let after = after.map_err(|_| Code::BadRequest.because("the cursor is not one that a listing gave"))?;
+    let customer = access.confine(options.customer).await?;
     let mut tx = api.ports.store.read(&tenant).await?;
-    let rows = match options.customer {
+    let rows = match customer {
         Some(id) => {
             let family = tx.family(hashes.customer(&id)).await?.members;
             tx.calls_of(&family, after, PAGE_SIZE).await?

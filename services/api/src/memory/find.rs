@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use axum::{Extension, Json, extract::State};
 use callmem_domain::{CustomerKey, IdentifierKey, Tenant};
 use callmem_http::{
-    Caller, Code, Payload, Problem,
+    Access, Caller, Code, Payload, Problem,
     memory::{Candidate, Candidates, Find, Match, MatchSource},
 };
 use callmem_memory::{Key, Mention};
@@ -22,9 +22,12 @@ const LINKS: [Link; 2] = [Link::Stated, Link::Inferred];
 pub async fn find(
     State(api): State<Api>,
     Extension(tenant): Caller,
+    access: Access,
     Payload(find): Payload<Find>,
 ) -> Result<Json<Candidates>, Problem> {
-    api.find_customers(&tenant, find).await.map(Json)
+    let Candidates { customers, more } = api.find_customers(&tenant, find).await?;
+    let customers = access.sift(customers, |candidate| Some(&candidate.customer)).await?;
+    Ok(Json(Candidates { customers, more: more && !access.is_limited() }))
 }
 
 impl Api {

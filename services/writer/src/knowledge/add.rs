@@ -6,17 +6,13 @@
 use axum::{
     Extension, Json,
     body::Bytes,
-    extract::{
-        Query, State,
-        rejection::{BytesRejection, QueryRejection},
-    },
-    http::StatusCode,
+    extract::{State, rejection::BytesRejection},
 };
 use callmem_documents::DocumentError;
 use callmem_domain::{ConversationKey, Tenant};
 use callmem_formats::check_id;
 use callmem_http::{
-    Caller, Code, Problem,
+    Caller, Code, Problem, Query,
     knowledge::{AddOptions, Change, Changed},
 };
 use callmem_index::Selection;
@@ -32,15 +28,11 @@ use crate::Desk;
 pub async fn add(
     State(desk): State<Desk>,
     Extension(tenant): Caller,
-    options: Result<Query<AddOptions>, QueryRejection>,
+    Query(AddOptions { mut name, origin, replace }): Query<AddOptions>,
     file: Result<Bytes, BytesRejection>,
 ) -> Result<Json<Changed>, Problem> {
-    let Query(AddOptions { mut name, origin, replace }) = options.map_err(bad_request)?;
     check_id(&name).map_err(|error| bad_request(error.to_string().replace("`id`", "`name`")))?;
-    let file = file.map_err(|rejection| match rejection.status() {
-        StatusCode::PAYLOAD_TOO_LARGE => refuse(DocumentError::FILE_TOO_LARGE),
-        _ => bad_request(rejection),
-    })?;
+    let file = file.map_err(bad_request)?;
     let mut document = blocking(move || callmem_documents::read(&file)).await?.map_err(refuse)?;
     let unread_pages = std::mem::take(&mut document.unread_pages);
 

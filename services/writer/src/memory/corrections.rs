@@ -1,12 +1,9 @@
 //! A person gives a fact another value. The value is stored as a note, so that it too has words to point at.
 
-use axum::{
-    Extension, Json,
-    extract::{Path, State},
-};
+use axum::{Extension, Json, extract::State};
 use callmem_domain::{CallTime, Fingerprint, Header, MaskedText, Role, Stage, StagingId, Turn};
 use callmem_http::{
-    Caller, Code, Payload, Problem,
+    Caller, Code, Path, Payload, Problem,
     memory::{Changed, Correction},
 };
 use callmem_inference::text::Pack;

@@ -1,12 +1,9 @@
 //! A person says that two ids are one customer, or takes that back.
 
-use axum::{
-    Extension, Json,
-    extract::{Path, State},
-};
+use axum::{Extension, Json, extract::State};
 use callmem_domain::{CustomerKey, Tenant, Tier};
 use callmem_http::{
-    Caller, Code, Payload, Problem,
+    Access, Caller, Code, Path, Payload, Problem,
     memory::{Changed, Merge, Merged, Unmerge},
 };
 use callmem_store::memory::MAX_FAMILY;
@@ -17,9 +14,12 @@ use crate::Desk;
 pub async fn merge(
     State(desk): State<Desk>,
     Extension(tenant): Caller,
+    access: Access,
     Path(id): Path<String>,
     Payload(Merge { into }): Payload<Merge>,
 ) -> Result<Json<Changed<Merged>>, Problem> {
+    access.whole_tenant()?;
+    access.customer(&into).await?;
     let (customer, into) = (desk.known(&tenant, &id).await?, desk.known(&tenant, &into).await?);
     if customer == into {
         return Err(Code::InvalidInput.because("a customer cannot be merged into themselves"));
@@ -42,9 +42,11 @@ pub async fn merge(
 pub async fn unmerge(
     State(desk): State<Desk>,
     Extension(tenant): Caller,
+    access: Access,
     Path(id): Path<String>,
     Payload(Unmerge { from }): Payload<Unmerge>,
 ) -> Result<Json<Changed<Merged>>, Problem> {
+    access.whole_tenant()?;
     let customer = desk.known(&tenant, &id).await?;
     let from = match from {
         Some(from) => Some(desk.known(&tenant, &from).await?),

@@ -2,12 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use axum::{
-    Extension, Json,
-    extract::{Path, State},
-};
+use axum::{Extension, Json, extract::State};
 use callmem_domain::{Citation, CustomerKey, Tenant};
-use callmem_http::{Caller, Code, Problem};
+use callmem_http::{Caller, Code, Path, Problem};
 use callmem_memory::{Commitment, CommitmentStatus, Fact, FactStatus, Facts, Mark, Ruling, Target, commitments};
 use callmem_runtime::memory::{Extent, Subject};
 use callmem_seal::DataKey;

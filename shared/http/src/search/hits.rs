@@ -2,11 +2,12 @@
 
 use callmem_domain::{CallTime, Citation, Role, Span};
 use callmem_memory::Fact;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Place;
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Hits {
     /// Best first.
     pub hits: Vec<Hit>,
@@ -20,7 +21,7 @@ pub struct Hits {
     pub gaps: Vec<String>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Hit {
     Turn(TurnHit),
@@ -29,7 +30,7 @@ pub enum Hit {
     Document(DocumentHit),
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct TurnHit {
     pub conversation: String,
     pub customer: String,
@@ -48,7 +49,7 @@ pub struct TurnHit {
 }
 
 /// A current or disputed fact, and one place where it was said.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct FactHit {
     pub conversation: String,
     pub customer: String,
@@ -63,7 +64,7 @@ pub struct FactHit {
 }
 
 /// One sentence of the summary of a call, or of a customer's month or year.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct SummaryHit {
     /// The call, or for a period the first call that the sentence cites.
     pub conversation: String,
@@ -78,7 +79,7 @@ pub struct SummaryHit {
 }
 
 /// One section of a document.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct DocumentHit {
     pub document: String,
     pub section: usize,
@@ -92,7 +93,7 @@ pub struct DocumentHit {
 }
 
 /// What an LLM made of the hits.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "kind", rename = "answer")]
 pub struct Answer {
     /// False if memory does not hold the answer, which `text` then says.

@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 
 use callmem_domain::{CallTime, Citation, Topic};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
@@ -21,7 +22,7 @@ const SAME_MATTER_WITHIN: i64 = 30;
 /// And calls this close, whatever they are about.
 const ANY_MATTER_WITHIN: i64 = 7;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct RecentCall {
     pub conversation: String,
     pub started_at: Option<CallTime>,

@@ -1,13 +1,14 @@
 //! Who spoke for how long, and who cut in.
 
 use callmem_domain::{MaskedTurn, Role};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// Times are seldom truer than this, so a shorter overlap is no interruption.
 const LEAST_OVERLAP_S: f64 = 0.25;
 const LISTENING: &str = "mm|mhm|hmm|hm|uh|huh|yeah|yes|yep|ok|okay|right|sure|i|see|oh|alright";
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Talk {
     /// From the first word to the last.
     pub duration_s: f64,

@@ -1,8 +1,9 @@
 use callmem_domain::Citation;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// What a piece of context rests on.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(untagged)]
 pub enum Source {
     Call(Citation),
