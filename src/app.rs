@@ -81,9 +81,10 @@ impl App {
             Desk { pack: models.pack.clone(), ports: ports.clone(), embedder: embedder.clone(), rules: rules.clone() };
         let api = Api { ports: ports.clone(), embedder, reranker, pack, gateway: gateway.clone(), rules };
         let router = callmem_ingest::routes(ports.clone(), recipe)?
-            .merge(callmem_frontier_fallback::routes(ports))
+            .merge(callmem_frontier_fallback::routes(ports.clone()))
             .merge(desk.clone().routes())
-            .merge(api.routes(goal));
+            .merge(api.routes(goal))
+            .into_router(&ports);
         let (client, models, config) =
             (Client::in_process(router.clone(), tenant.clone()), models.clone(), config.clone());
         Ok(Self { models, client, goal, router, config, gateway, replaying: None, desk, stores, _scratch: None })

@@ -16,5 +16,7 @@ mod manifests;
 mod memory;
 mod privacy;
 mod search;
+mod server;
+mod serving;
 mod setup;
 mod stores;

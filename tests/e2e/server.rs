@@ -1,0 +1,111 @@
+//! `callmem serve` on a free port of the loopback interface, for as long as it is kept.
+
+use std::{
+    io::{BufRead, BufReader},
+    process::{Child, Command, Stdio},
+    sync::{Arc, Mutex},
+    thread,
+};
+
+use reqwest::{
+    Method,
+    blocking::{Client, ClientBuilder, RequestBuilder},
+    header::HeaderMap,
+};
+use serde_json::Value;
+
+use crate::harness::Callmem;
+
+/// Has every scope, for the default tenant.
+pub const ADMIN_KEY: &str = "the-admin-key-of-these-tests";
+
+pub struct Server {
+    pub url: String,
+    pub child: Child,
+    pub client: Client,
+    log: Arc<Mutex<String>>,
+}
+
+#[derive(Debug)]
+pub struct Answer {
+    pub status: u16,
+    pub headers: HeaderMap,
+    pub text: String,
+}
+
+impl Server {
+    pub fn start(callmem: &Callmem) -> Self {
+        Self::run(callmem.command(&["serve", "--listen", "127.0.0.1:0"]).env("CALLMEM_ADMIN_KEY", ADMIN_KEY))
+    }
+
+    /// Returns once the command says that it is listening.
+    pub fn run(serve: &mut Command) -> Self {
+        let (child, client) = (serve.stderr(Stdio::piped()).spawn().unwrap(), client().build().unwrap());
+        let mut server = Self { url: String::new(), child, client, log: Arc::default() };
+        let (log, stderr) = (server.log.clone(), BufReader::new(server.child.stderr.take().unwrap()));
+        let keep = move |line: &String| log.lock().unwrap().extend([line, "\n"]);
+        let mut lines = stderr.lines().map_while(Result::ok).inspect(keep);
+        let url = lines.find_map(|line| Some(line.split_once("listening on ")?.1.split(['"', ' ']).next()?.to_owned()));
+        server.url = url.unwrap_or_else(|| panic!("the server ended before it listened: {}", server.log()));
+        thread::spawn(|| lines.for_each(drop));
+        server
+    }
+
+    /// What it has written to standard error so far.
+    pub fn log(&self) -> String {
+        self.log.lock().unwrap().clone()
+    }
+
+    /// A request that bears no key yet.
+    pub fn request(&self, method: Method, path: &str) -> RequestBuilder {
+        self.client.request(method, format!("{}{path}", self.url))
+    }
+
+    pub fn get(&self, path: &str) -> Answer {
+        send(self.request(Method::GET, path).bearer_auth(ADMIN_KEY))
+    }
+
+    pub fn post(&self, path: &str, body: &Value) -> Answer {
+        send(self.request(Method::POST, path).bearer_auth(ADMIN_KEY).json(body))
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        self.child.kill().and_then(|()| self.child.wait()).ok();
+    }
+}
+
+impl Answer {
+    #[track_caller]
+    pub fn json(&self) -> Value {
+        serde_json::from_str(&self.text).unwrap_or_else(|_| panic!("not JSON: {self:?}"))
+    }
+
+    /// The body of an answer that must be a success.
+    #[track_caller]
+    pub fn ok(&self) -> Value {
+        assert!((200..300).contains(&self.status), "{self:?}");
+        self.json()
+    }
+
+    /// The status and code of an answer that must be a problem document.
+    #[track_caller]
+    pub fn problem(&self) -> (u16, String) {
+        assert_eq!(self.headers["content-type"], "application/problem+json", "{self:?}");
+        (self.status, self.json()["code"].as_str().unwrap().into())
+    }
+}
+
+pub fn client() -> ClientBuilder {
+    #[expect(deprecated, reason = "the client needs a provider")]
+    let _already_chosen = rustls::crypto::ring::default_provider().install_default();
+    Client::builder().no_proxy().timeout(std::time::Duration::from_secs(300))
+}
+
+#[track_caller]
+pub fn send(request: RequestBuilder) -> Answer {
+    let response = request.send().unwrap();
+    let (status, headers) = (response.status().as_u16(), response.headers().clone());
+    Answer { status, headers, text: String::from_utf8_lossy(&response.bytes().unwrap()).into() }
+}
