@@ -1,27 +1,24 @@
 //! The one way that services are started and joined.
 
+mod roles;
+
 use std::{path::Path, time::Duration};
 
 use anyhow::{Result, anyhow};
 use axum::Router;
 use callmem_api::Api;
-use callmem_deleter::{Retirer, Shredder, UPLOAD_LIFETIME, sweep_uploads};
-use callmem_domain::{Goal, LlmTier, Tenant};
+use callmem_deleter::sweep_uploads;
+use callmem_domain::{Goal, Tenant};
 use callmem_extraction::Extractor;
-use callmem_extractor_cpu::{ExtractorCpu, TaskPack};
-use callmem_frontier_fallback::FrontierFallback;
 use callmem_gateway::{Gateway, Source};
 use callmem_http::Client;
-use callmem_residue_llm::ResidueLlm;
+use callmem_ingest::Recipe;
 use callmem_runtime::{Embedded, Policy, Ports, Presence, Supervisor};
-use callmem_transcriber::{Assembler, Splitter, Transcriber};
-use callmem_writer::{Desk, Writer};
+use callmem_writer::Desk;
+pub use roles::Role;
 use tempfile::TempDir;
 
-use crate::{
-    config::{Config, Prompts},
-    models::Models,
-};
+use crate::{config::Config, models::Models};
 
 pub struct App {
     pub models: Models,
@@ -48,10 +45,10 @@ pub struct Principal<'a> {
 
 impl App {
     pub async fn open(config: &Config, models: &Models, data: &Path, tenant: &Tenant) -> Result<Self> {
-        let gateway = config.gateway()?;
-        config.recipe()?;
+        // Wrong settings are refused before any folder is made.
+        let (gateway, recipe) = (config.gateway()?, config.recipe()?);
         let stores = Embedded::open(data, Config::master_key()?).await?;
-        Self::on(stores, gateway, config, models, Goal::Memory, tenant)
+        Self::on(stores, gateway, recipe, config, models, Goal::Memory, tenant)
     }
 
     /// The same services, on stores that last as long as the command.
@@ -63,18 +60,20 @@ impl App {
         let books = books.map_or(&stores, |app| &app.stores).ports.clone();
         let replaying = (answers != Source::Models).then(|| (books.clone(), tenant.clone()));
         let gateway = config.gateway()?.on_behalf_of(books, tenant.clone(), answers);
-        Ok(Self { replaying, _scratch: Some(folder), ..Self::on(stores, gateway, config, models, goal, tenant)? })
+        let app = Self::on(stores, gateway, config.recipe()?, config, models, goal, tenant)?;
+        Ok(Self { replaying, _scratch: Some(folder), ..app })
     }
 
     fn on(
         stores: Embedded,
         gateway: Gateway,
+        recipe: Recipe,
         config: &Config,
         models: &Models,
         goal: Goal,
         tenant: &Tenant,
     ) -> Result<Self> {
-        let (recipe, ports) = (config.recipe()?, stores.ports.clone());
+        let ports = stores.ports.clone();
         let rules = Extractor::new(&recipe.extraction)?;
         let Models { embedder, reranker, pack, .. } = models.clone();
         let desk =
@@ -90,54 +89,24 @@ impl App {
         Ok(Self { models, client, goal, router, config, gateway, replaying: None, desk, stores, _scratch: None })
     }
 
-    /// Starts every handler. They also take up whatever an earlier process left unfinished.
+    /// Starts the handlers of these roles. They also take up whatever an earlier process left unfinished.
     /// Without `patience`, they wait for a store or a model for as long as it takes.
-    pub async fn start_workers(&self, patience: Option<Duration>) -> Result<(Supervisor, Presence)> {
-        let Self { models: Models { whisper, threads, .. }, gateway, .. } = self;
-        // One more than there are cores, so that they are busy while a handler waits for a store.
-        let at_once = threads + 1;
-        let (extractor, Prompts { residue, frontier }) = (self.extractor(at_once)?, self.config.ladder.prompts()?);
+    pub async fn start_workers(&self, roles: &[Role], patience: Option<Duration>) -> Result<(Supervisor, Presence)> {
         let mut policy = Policy { patience, ..Policy::default() };
-        if self.goal != Goal::Memory {
-            // Each call is printed with its summary.
+        // A scratch call is printed with its summary, and a role that runs apart slows no other.
+        if self.goal != Goal::Memory || !Role::are_all(roles) {
             policy.deference = Duration::ZERO;
         }
 
         let presence = self.stores.join(sweep_uploads(self.stores.ports.clone(), Duration::ZERO)).await?;
         let mut workers = Supervisor::start(self.stores.ports.clone(), policy).await?;
-        workers.work(Splitter, *threads);
-        workers.work(Transcriber { whisper: whisper.clone() }, *threads);
-        workers.work(Assembler, 1);
-        workers.work(extractor, at_once);
-        workers.work(ResidueLlm { gateway: gateway.clone(), prompt: residue }, gateway.concurrency(LlmTier::Budget));
-        let fallback = FrontierFallback { gateway: gateway.clone(), prompt: frontier };
-        workers.work(fallback, gateway.concurrency(LlmTier::Frontier));
-        workers.work(Writer { goal: self.goal }, 1);
-        self.desk.start(&mut workers, at_once);
-        callmem_summarizer::start(&mut workers, gateway, self.goal);
-        workers.work(Shredder, 1);
-        workers.work(Retirer, 1);
-        workers.every(UPLOAD_LIFETIME / 4, |ports| sweep_uploads(ports, UPLOAD_LIFETIME));
+        for &role in Role::ALL.iter().filter(|role| roles.contains(role)) {
+            self.start(role, &mut workers)?;
+        }
         Ok((workers, presence))
     }
 
     pub async fn close(self) {
         self.stores.close().await;
-    }
-
-    fn extractor(&self, at_once: usize) -> Result<ExtractorCpu> {
-        let (Models { pack, task_packs, .. }, patience) = (self.models.clone(), self.config.ladder.task_timeout()?);
-        Ok(ExtractorCpu {
-            pack,
-            task_packs: task_packs
-                .into_iter()
-                .map(|(tasks, pack)| TaskPack::new(tasks, pack, patience, at_once))
-                .collect(),
-            recipes: self.config.task_recipes(),
-            replaying: self.replaying.clone(),
-            provisional: self.config.ladder.provisional.clone(),
-            gateway: self.gateway.clone(),
-            goal: self.goal,
-        })
     }
 }

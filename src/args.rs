@@ -4,7 +4,10 @@ use callmem_domain::{CallTime, Tenant};
 use callmem_formats::{FormatError, check_id};
 use clap::{Parser, Subcommand};
 
-use crate::commands::{briefs, costs, eval, knowledge, memory, replay, retry, search};
+use crate::{
+    app::Role,
+    commands::{briefs, costs, eval, knowledge, memory, replay, retry, search},
+};
 
 /// Turns call recordings and transcripts into masked, searchable customer memory.
 #[derive(Debug, Parser)]
@@ -75,6 +78,10 @@ pub enum Command {
         /// Where to listen
         #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:7470")]
         listen: std::net::SocketAddr,
+        /// Run only these roles [default: all]
+        #[arg(long = "role", value_name = "NAME", num_args = 1.., value_delimiter = ',')]
+        #[arg(default_values_t = Role::ALL.to_vec(), hide_default_value = true)]
+        roles: Vec<Role>,
     },
     /// Check the settings, the data folder and the models, fetching any that are missing
     Doctor,

@@ -102,7 +102,7 @@ pub async fn run(args: Args, output: &Output) -> Result<Outcome> {
         Command::Retry(retry) => retry.run(&app, output).await,
         Command::Costs(costs) => costs.run(&app.client, output).await,
         Command::Replay(replay) => replay.run(&app, &config, &args.tenant, output).await,
-        Command::Serve { listen } => serve::run(&app, listen, args.tenant, output).await,
+        Command::Serve { listen, roles } => serve::run(&app, listen, &roles, args.tenant, output).await,
         Command::Doctor | Command::Eval(_) => unreachable!("these open the stores themselves"),
     };
     for app in [app].into_iter().chain(books) {

@@ -6,6 +6,7 @@ use std::{
 };
 
 use anyhow::{Result, anyhow, bail};
+use callmem_bus::BusSettings;
 use callmem_domain::{LlmTier, RecordType};
 use callmem_extraction::{ExtractionSettings, Extractor};
 use callmem_extractor_cpu::Recipes;
@@ -19,15 +20,15 @@ use figment::{
     Figment,
     providers::{Env, Format, Toml},
 };
-pub use ladder::{LadderSettings, Prompts, TaskSettings, Tasks};
+pub use ladder::{LadderSettings, TaskSettings, Tasks};
 use serde::Deserialize;
 use strum::VariantArray;
 use walkdir::WalkDir;
 
 const SHORTEST_KEY: usize = 16;
 /// Each stands before any that holds it.
-const SECTIONS: [&str; 8] =
-    ["models", "speech", "extraction", "ladder", "llm.small", "llm.budget", "llm.frontier", "llm"];
+const SECTIONS: [&str; 9] =
+    ["bus", "models", "speech", "extraction", "ladder", "llm.small", "llm.budget", "llm.frontier", "llm"];
 
 /// The settings: the file's, then the environment's over them, then the flags'.
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -42,6 +43,7 @@ pub struct Config {
     pub tasks: Tasks,
     pub ladder: LadderSettings,
     llm: LlmSettings,
+    pub bus: BusSettings,
 }
 
 impl Config {

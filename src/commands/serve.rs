@@ -12,17 +12,26 @@ use super::{
     Outcome,
     working::{Interrupted, beside},
 };
-use crate::{app::App, config::Config, output::Output};
+use crate::{
+    app::{App, Role},
+    config::Config,
+    output::Output,
+};
 
-pub async fn run(app: &App, address: SocketAddr, tenant: Tenant, output: &Output) -> Result<Outcome> {
-    let key = Config::admin_key()?;
+pub async fn run(app: &App, address: SocketAddr, roles: &[Role], tenant: Tenant, output: &Output) -> Result<Outcome> {
+    let routes = match roles.contains(&Role::Api) {
+        true => behind_key(app.router.clone(), &Config::admin_key()?, tenant),
+        false => axum::Router::new(),
+    };
     // It listens only once its models are loaded, so whenever it answers it is ready.
-    tokio::try_join!(app.models.pack.get(), app.models.embedder.get())?;
+    app.load_models(roles).await?;
     let listener = TcpListener::bind(address).await.map_err(|error| anyhow!("cannot listen on {address}: {error}"))?;
     output.note(format_args!("listening on http://{}", listener.local_addr()?));
     let ok = get(async || "ok\n");
-    let routes = behind_key(app.router.clone(), &key, tenant).route("/healthz", ok.clone()).route("/readyz", ok);
-    match beside(app.start_workers(None).await?, output, async { Ok(axum::serve(listener, routes).await?) }).await {
+    let routes = routes.route("/healthz", ok.clone()).route("/readyz", ok);
+    match beside(app.start_workers(roles, None).await?, output, async { Ok(axum::serve(listener, routes).await?) })
+        .await
+    {
         Err(error) if !error.is::<Interrupted>() => Err(error),
         _ => Ok(Outcome::Done),
     }

@@ -5,14 +5,17 @@ use std::time::Duration;
 use anyhow::{Result, anyhow};
 use callmem_runtime::{Presence, Supervisor};
 
-use crate::{app::App, output::Output};
+use crate::{
+    app::{App, Role},
+    output::Output,
+};
 
 /// A person is waiting, so an outage is reported sooner than it is outlasted.
 const PATIENCE: Duration = Duration::from_secs(20);
 
 /// Does `job` while the workers run, unless one of them fails or the user interrupts.
 pub async fn with_workers<T>(app: &App, output: &Output, job: impl Future<Output = Result<T>>) -> Result<T> {
-    beside(app.start_workers(Some(PATIENCE)).await?, output, job).await
+    beside(app.start_workers(Role::ALL, Some(PATIENCE)).await?, output, job).await
 }
 
 /// The same, for workers that are already running.

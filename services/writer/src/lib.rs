@@ -28,8 +28,11 @@ impl Desk {
     }
 
     /// Starts the handlers that turn records into memory.
-    pub fn start(&self, workers: &mut Supervisor, at_once: usize) {
+    pub fn start_folding(&self, workers: &mut Supervisor) {
         memory::start(workers);
+    }
+
+    pub fn start_indexing(&self, workers: &mut Supervisor, at_once: usize) {
         indexer::start(workers, self, at_once);
     }
 }

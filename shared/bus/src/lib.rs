@@ -1,12 +1,16 @@
-//! The bus port: work queues with at-least-once delivery, on SQLite or NATS JetStream.
+//! The bus port: work queues with at-least-once delivery, on SQLite, NATS JetStream or Kafka.
 
 mod nats;
+mod public;
+mod settings;
 mod sqlite;
 
 use std::time::Duration;
 
 use async_trait::async_trait;
 pub use nats::NatsBus;
+pub use public::{Topic, Topics};
+pub use settings::{BusSettings, Sasl};
 pub use sqlite::SqliteBus;
 use tokio_util::sync::CancellationToken;
 
@@ -43,11 +47,19 @@ pub trait Bus: Send + Sync {
     /// All the subscriptions to a subject share its messages.
     async fn subscribe(&self, subject: &str) -> Result<Box<dyn Subscription>, BusError>;
 
+    /// How many of a subject's messages have not been acked or given up on. It may count high, never low.
+    async fn backlog(&self, subject: &str) -> Result<u64, BusError>;
+
     /// Up to `limit` of the messages that were given up on, oldest first.
     async fn dead_letters(&self, limit: usize) -> Result<Vec<DeadLetter>, BusError>;
 
     /// How long a delivery may go without an answer or a heartbeat before it is delivered again.
     fn lease(&self) -> Duration;
+
+    /// `None` if no other system can reach this bus.
+    fn public(&self) -> Option<&dyn Topics> {
+        None
+    }
 }
 
 #[async_trait]
@@ -73,4 +85,9 @@ pub trait Delivery: Send + Sync {
 
     /// `reason` is one line, free of personal data.
     async fn dead_letter(self: Box<Self>, reason: &str) -> Result<(), BusError>;
+}
+
+/// Of the NATS consumer or Kafka group that shares out a subject. Autoscalers are given it, so it must not change.
+fn consumer_name(prefix: &str, subject: &str) -> String {
+    format!("{prefix}-{}", subject.replace('.', "-"))
 }

@@ -1,87 +1,164 @@
-use std::time::Duration;
+//! The bus on NATS JetStream.
+
+mod queue;
+
+use std::{io, time::Duration};
 
 use async_nats::{
-    HeaderMap,
-    header::NATS_MESSAGE_ID,
+    Client, ConnectOptions, HeaderMap,
+    connection::State,
     jetstream::{
-        self, AckKind,
-        consumer::{PullConsumer, pull},
+        self,
+        context::PublishErrorKind,
         stream::{self, RetentionPolicy, Stream},
     },
 };
 use async_trait::async_trait;
-use futures::{StreamExt, future::try_join_all};
-use tokio_util::sync::CancellationToken;
+use futures::{TryStreamExt, future::try_join_all};
 
-use crate::{Bus, BusError, DeadLetter, Delivery, Message, Subscription};
+use self::queue::Queue;
+use crate::{Bus, BusError, BusSettings, DeadLetter, Message, Subscription, Topic, Topics, public::KEPT_FOR};
 
-/// How long one request for a message stays open, and so how long a stop can take.
-const PULL: Duration = Duration::from_millis(500);
+const WORK: &str = "work";
+const DEAD: &str = "dead";
+const ID: &str = "Nats-Msg-Id";
 const REASON: &str = "Callmem-Reason";
+/// Two missed pings end a connection. At the usual minute, a server that vanished would be waited for too long.
+const PING: Duration = Duration::from_secs(5);
 
-/// The bus on NATS JetStream: one work-queue stream, with a durable consumer a subject, and one of dead letters.
+/// A work-queue stream with a durable consumer a subject, a stream of dead letters, and one for each public topic.
 #[derive(Clone)]
 pub struct NatsBus {
+    client: Client,
     jetstream: jetstream::Context,
-    namespace: String,
-    work: Stream,
-    dead: Stream,
+    prefix: String,
+    replicas: usize,
     lease: Duration,
 }
 
 impl NatsBus {
-    /// Streams and subjects are named after `namespace`, so installations can share a server.
-    pub async fn connect(url: &str, namespace: &str, lease: Duration) -> Result<Self, BusError> {
-        let jetstream = jetstream::new(async_nats::connect(url).await.map_err(BusError::new)?);
-        let stream = async |kind, retention| {
-            let (name, subjects) = (format!("{namespace}-{kind}"), vec![format!("{namespace}.{kind}.>")]);
-            let config = stream::Config { name, subjects, retention, ..Default::default() };
-            jetstream.get_or_create_stream(config).await.map_err(BusError::new)
+    pub async fn connect(settings: &BusSettings) -> Result<Self, BusError> {
+        let options =
+            options(settings).await.map_err(|error| BusError::new(format!("bus.credentials_file: {error}")))?;
+        let client = options.connect(settings.hosts()).await;
+        let client = client.map_err(|error| BusError::new(format!("cannot connect to NATS: {error}")))?;
+        let bus = Self {
+            jetstream: jetstream::new(client.clone()),
+            client,
+            prefix: settings.prefix.clone(),
+            replicas: settings.replicas.map_or(1, |replicas| replicas.get().into()),
+            lease: settings.lease(),
         };
-        let work = stream("work", RetentionPolicy::WorkQueue).await?;
-        let dead = stream("dead", RetentionPolicy::Limits).await?;
-        Ok(Self { jetstream, namespace: namespace.into(), work, dead, lease })
+        bus.declare_streams().await.map(|()| bus)
     }
 
-    fn subject(&self, kind: &str, subject: &str) -> String {
-        format!("{}.{kind}.{subject}", self.namespace)
+    /// Leaves those that exist as they are, so that an operator can tune them.
+    async fn declare_streams(&self) -> Result<(), BusError> {
+        let (queue, forever) = (RetentionPolicy::WorkQueue, Duration::ZERO);
+        for (kind, subject, retention, max_age) in [
+            (WORK, "work.>", queue, forever),
+            (DEAD, "dead.>", RetentionPolicy::Limits, KEPT_FOR),
+            (stream_of(Topic::IngestRequested), Topic::IngestRequested.name(), queue, forever),
+            (stream_of(Topic::Events), Topic::Events.name(), RetentionPolicy::Limits, KEPT_FOR),
+        ] {
+            let (name, subjects, num_replicas) = (self.stream_name(kind), vec![self.subject(subject)], self.replicas);
+            let config = stream::Config { name, subjects, retention, max_age, num_replicas, ..Default::default() };
+            self.jetstream.get_or_create_stream(config).await.map_err(BusError::new)?;
+        }
+        Ok(())
+    }
+
+    fn stream_name(&self, kind: &str) -> String {
+        format!("{}-{kind}", self.prefix)
+    }
+
+    async fn stream(&self, kind: &str) -> Result<Stream, BusError> {
+        self.ensure_connected()?;
+        self.jetstream.get_stream(self.stream_name(kind)).await.map_err(BusError::new)
+    }
+
+    fn subject(&self, name: &str) -> String {
+        format!("{}.{name}", self.prefix)
+    }
+
+    fn work_subject(&self, subject: &str) -> String {
+        self.subject(&format!("{WORK}.{subject}"))
+    }
+
+    /// The client would hold a request until it has reconnected, and its caller with it.
+    fn ensure_connected(&self) -> Result<(), BusError> {
+        match self.client.connection_state() {
+            State::Connected => Ok(()),
+            _ => Err(BusError::new("NATS cannot be reached")),
+        }
     }
 
     /// Returns once the server has stored the message.
-    async fn store(&self, subject: String, headers: HeaderMap, payload: &[u8]) -> Result<(), BusError> {
-        let sent = self.jetstream.publish_with_headers(subject, headers, payload.to_vec().into()).await;
-        sent.map_err(BusError::new)?.await.map(drop).map_err(BusError::new)
+    async fn store(&self, subject: String, header: (&'static str, &str), payload: &[u8]) -> Result<(), BusError> {
+        self.ensure_connected()?;
+        let mut headers = HeaderMap::new();
+        headers.insert(header.0, header.1.replace(['\r', '\n'], " "));
+        let stored = async {
+            self.jetstream.publish_with_headers(subject, headers, payload.to_vec().into()).await?.await.map(drop)
+        };
+        let stored = stored.await;
+        if stored.as_ref().is_err_and(|error| error.kind() == PublishErrorKind::StreamNotFound) {
+            // The server came back without its files. The caller will try again.
+            self.declare_streams().await?;
+        }
+        stored.map_err(BusError::new)
+    }
+}
+
+async fn options(settings: &BusSettings) -> io::Result<ConnectOptions> {
+    let BusSettings { ca_file, cert_file, key_file, username, password, credentials_file, .. } = settings.clone();
+    let mut options = ConnectOptions::new().name("callmem").ping_interval(PING).require_tls(settings.wants_tls());
+    if let Some(authorities) = ca_file {
+        options = options.add_root_certificates(authorities);
+    }
+    if let Some((certificate, key)) = cert_file.zip(key_file) {
+        options = options.add_client_certificate(certificate, key);
+    }
+    Ok(match (credentials_file, username, password) {
+        (Some(file), ..) => options.credentials_file(file).await?,
+        (None, Some(username), Some(password)) => options.user_and_password(username, password),
+        (None, None, Some(token)) => options.token(token),
+        (None, _, None) => options,
+    })
+}
+
+fn stream_of(topic: Topic) -> &'static str {
+    match topic {
+        Topic::IngestRequested => "requests",
+        Topic::Events => "events",
     }
 }
 
 #[async_trait]
 impl Bus for NatsBus {
     async fn publish(&self, messages: &[Message]) -> Result<(), BusError> {
-        let stored = messages.iter().map(|message| {
-            let mut headers = HeaderMap::new();
-            headers.insert(NATS_MESSAGE_ID, message.id.as_str());
-            self.store(self.subject("work", &message.subject), headers, &message.payload)
-        });
+        let stored = messages
+            .iter()
+            .map(|Message { subject, id, payload }| self.store(self.work_subject(subject), (ID, id), payload));
         try_join_all(stored).await.map(drop)
     }
 
     async fn subscribe(&self, subject: &str) -> Result<Box<dyn Subscription>, BusError> {
-        let config = pull::Config {
-            durable_name: Some(subject.replace('.', "-")),
-            // One subject a consumer: servers before 2.10 silently ignore a list.
-            filter_subject: self.subject("work", subject),
-            ack_wait: self.lease,
-            ..Default::default()
-        };
-        let consumer = self.work.create_consumer(config).await.map_err(BusError::new)?;
-        Ok(Box::new(Queue { bus: self.clone(), subject: subject.into(), consumer }))
+        Queue::open(self, WORK, subject, self.work_subject(subject)).await
+    }
+
+    async fn backlog(&self, subject: &str) -> Result<u64, BusError> {
+        let counts = self.stream(WORK).await?.info_with_subjects(self.work_subject(subject)).await;
+        let first = counts.map_err(BusError::new)?.try_next().await.map_err(BusError::new)?;
+        Ok(first.map_or(0, |(_, count)| count as u64))
     }
 
     async fn dead_letters(&self, limit: usize) -> Result<Vec<DeadLetter>, BusError> {
-        let state = self.dead.get_info().await.map_err(BusError::new)?.state;
+        let dead = self.stream(DEAD).await?;
+        let state = &dead.cached_info().state;
         let mut letters = Vec::new();
         for sequence in (state.first_sequence..).take(limit.min(state.messages as usize)) {
-            let letter = self.dead.get_raw_message(sequence).await.map_err(BusError::new)?;
+            let letter = dead.get_raw_message(sequence).await.map_err(BusError::new)?;
             let reason = letter.headers.get(REASON).map(ToString::to_string).unwrap_or_default();
             letters.push(DeadLetter { payload: letter.payload.into(), reason });
         }
@@ -91,68 +168,19 @@ impl Bus for NatsBus {
     fn lease(&self) -> Duration {
         self.lease
     }
-}
 
-struct Queue {
-    bus: NatsBus,
-    subject: String,
-    consumer: PullConsumer,
+    fn public(&self) -> Option<&dyn Topics> {
+        Some(self)
+    }
 }
 
 #[async_trait]
-impl Subscription for Queue {
-    async fn next(&self, stop: &CancellationToken) -> Result<Option<Box<dyn Delivery>>, BusError> {
-        // One at a time: the lease of a message fetched ahead would run out while it waited here.
-        while !stop.is_cancelled() {
-            let request = self.consumer.batch().max_messages(1).expires(PULL);
-            if let Some(message) = request.messages().await.map_err(BusError::new)?.next().await {
-                let message = message.map_err(BusError)?;
-                let attempt = message.info().map_err(BusError)?.delivered as u32;
-                return Ok(Some(Box::new(Loan {
-                    bus: self.bus.clone(),
-                    subject: self.subject.clone(),
-                    message,
-                    attempt,
-                })));
-            }
-        }
-        Ok(None)
-    }
-}
-
-struct Loan {
-    bus: NatsBus,
-    subject: String,
-    message: jetstream::Message,
-    attempt: u32,
-}
-
-#[async_trait]
-impl Delivery for Loan {
-    fn payload(&self) -> &[u8] {
-        &self.message.payload
+impl Topics for NatsBus {
+    async fn send(&self, topic: Topic, id: &str, payload: &[u8]) -> Result<(), BusError> {
+        self.store(self.subject(topic.name()), (ID, id), payload).await
     }
 
-    fn attempt(&self) -> u32 {
-        self.attempt
-    }
-
-    async fn heartbeat(&self) -> Result<(), BusError> {
-        self.message.ack_with(AckKind::Progress).await.map_err(BusError)
-    }
-
-    async fn ack(self: Box<Self>) -> Result<(), BusError> {
-        self.message.double_ack().await.map_err(BusError)
-    }
-
-    async fn retry(self: Box<Self>, delay: Duration) -> Result<(), BusError> {
-        self.message.ack_with(AckKind::Nak(Some(delay))).await.map_err(BusError)
-    }
-
-    async fn dead_letter(self: Box<Self>, reason: &str) -> Result<(), BusError> {
-        let mut headers = HeaderMap::new();
-        headers.insert(REASON, reason.replace(['\r', '\n'], " "));
-        self.bus.store(self.bus.subject("dead", &self.subject), headers, self.payload()).await?;
-        self.ack().await
+    async fn consume(&self, topic: Topic) -> Result<Box<dyn Subscription>, BusError> {
+        Queue::open(self, stream_of(topic), topic.name(), self.subject(topic.name())).await
     }
 }

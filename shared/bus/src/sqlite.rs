@@ -47,6 +47,11 @@ impl SqliteBus {
     }
 
     async fn take(&self, subject: &str) -> Result<Option<Loan>, BusError> {
+        // Finding nothing, as an idle subscriber does five times a second, takes no lock from other processes.
+        let any = sqlx::query("SELECT sequence FROM messages WHERE subject = $1 AND visible_at <= $2 LIMIT 1");
+        if any.bind(subject).bind(now()).fetch_optional(self.database.reader()).await?.is_none() {
+            return Ok(None);
+        }
         let taken: Vec<(i64, i64, Vec<u8>)> = sqlx::query_as(
             "UPDATE messages SET attempts = attempts + 1, visible_at = $3 WHERE sequence =
                  (SELECT sequence FROM messages WHERE subject = $1 AND visible_at <= $2 ORDER BY sequence LIMIT 1)
@@ -84,6 +89,11 @@ impl Bus for SqliteBus {
 
     async fn subscribe(&self, subject: &str) -> Result<Box<dyn Subscription>, BusError> {
         Ok(Box::new(Queue { bus: self.clone(), subject: subject.into(), bell: self.bell(subject) }))
+    }
+
+    async fn backlog(&self, subject: &str) -> Result<u64, BusError> {
+        let query = sqlx::query_scalar::<_, i64>("SELECT COUNT(*) FROM messages WHERE subject = $1").bind(subject);
+        Ok(query.fetch_one(self.database.reader()).await? as u64)
     }
 
     async fn dead_letters(&self, limit: usize) -> Result<Vec<DeadLetter>, BusError> {

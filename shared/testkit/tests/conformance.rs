@@ -1,7 +1,7 @@
 //! Every adapter against its port's suite.
 
 use callmem_blobs::Blobs;
-use callmem_bus::{NatsBus, SqliteBus};
+use callmem_bus::{BusSettings, NatsBus, SqliteBus};
 use callmem_index::SqliteIndex;
 use callmem_sql::{Durability, Location};
 use callmem_store::Store;
@@ -32,7 +32,12 @@ async fn sqlite_bus() -> (SqliteBus, TempDir) {
 }
 
 async fn nats_bus() -> (NatsBus, ()) {
-    (NatsBus::connect(&url("CALLMEM_TEST_NATS_URL"), &unique_name(), LEASE).await.unwrap(), ())
+    (NatsBus::connect(&bus_at(url("CALLMEM_TEST_NATS_URL"))).await.unwrap(), ())
+}
+
+fn bus_at(url: String) -> BusSettings {
+    let lease_s = (LEASE.as_secs() as u16).try_into().unwrap();
+    BusSettings { url: Some(url), prefix: unique_name(), lease_s, ..Default::default() }
 }
 
 async fn sqlite_store() -> (Store, TempDir) {

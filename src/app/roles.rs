@@ -1,0 +1,123 @@
+//! What each role runs, and which models it needs.
+
+use anyhow::Result;
+use callmem_deleter::{Retirer, Shredder, UPLOAD_LIFETIME, sweep_uploads};
+use callmem_domain::LlmTier;
+use callmem_extractor_cpu::{ExtractorCpu, TaskPack};
+use callmem_frontier_fallback::FrontierFallback;
+use callmem_residue_llm::ResidueLlm;
+use callmem_runtime::{Failure, Supervisor};
+use callmem_transcriber::{Assembler, Splitter, Transcriber};
+use callmem_writer::Writer;
+use strum::VariantArray;
+
+use super::App;
+use crate::models::Models;
+
+/// A share of the work that can be given to processes of its own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, strum::Display, VariantArray)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Role {
+    /// Serve every route
+    Api,
+    /// Take in the objects that other systems name on the bus
+    Ingest,
+    /// Turn recordings into turns
+    Transcriber,
+    /// Mask secrets and find records
+    ExtractorCpu,
+    /// Ask the budget LLM about what is in doubt
+    ResidueLlm,
+    /// Have the frontier LLM redo what failed
+    FrontierFallback,
+    /// Store records, and fold them into facts
+    Writer,
+    /// Make turns, facts and summaries searchable
+    Indexer,
+    /// Sum up calls and customers
+    Summarizer,
+    /// Erase, and destroy what must not be kept
+    Deleter,
+    /// Send webhooks and public events
+    Notifier,
+}
+
+impl Role {
+    pub const ALL: &[Self] = Self::VARIANTS;
+
+    /// Whether a process with these roles does everything itself.
+    pub fn are_all(roles: &[Self]) -> bool {
+        Self::ALL.iter().all(|role| roles.contains(role))
+    }
+}
+
+impl App {
+    /// Loads the models without which these roles can do nothing. Any other is loaded when it is first used.
+    pub async fn load_models(&self, roles: &[Role]) -> Result<(), Failure> {
+        let Models { pack, embedder, whisper, .. } = &self.models;
+        for role in roles {
+            match role {
+                Role::Api => tokio::try_join!(pack.get(), embedder.get()).map(drop)?,
+                Role::ExtractorCpu => pack.get().await.map(drop)?,
+                Role::Indexer => embedder.get().await.map(drop)?,
+                // A process that does everything may never be sent a recording.
+                Role::Transcriber if !Role::are_all(roles) => whisper.get().await.map(drop)?,
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn start(&self, role: Role, workers: &mut Supervisor) -> Result<()> {
+        let Self { models: Models { whisper, threads, .. }, gateway, config, desk, goal, .. } = self;
+        // One more than there are cores, so that they are busy while a handler waits for a store.
+        let at_once = threads + 1;
+        match role {
+            Role::Api => {}
+            Role::Ingest => {}
+            Role::Transcriber => {
+                workers.work(Splitter, *threads);
+                workers.work(Transcriber { whisper: whisper.clone() }, *threads);
+                workers.work(Assembler, 1);
+            }
+            Role::ExtractorCpu => workers.work(self.extractor(at_once)?, at_once),
+            Role::ResidueLlm => {
+                let residue = ResidueLlm { gateway: gateway.clone(), prompt: config.ladder.prompts()?.residue };
+                workers.work(residue, gateway.concurrency(LlmTier::Budget));
+            }
+            Role::FrontierFallback => {
+                let fallback = FrontierFallback { gateway: gateway.clone(), prompt: config.ladder.prompts()?.frontier };
+                workers.work(fallback, gateway.concurrency(LlmTier::Frontier));
+            }
+            Role::Writer => {
+                workers.work(Writer { goal: *goal }, 1);
+                desk.start_folding(workers);
+            }
+            Role::Indexer => desk.start_indexing(workers, at_once),
+            Role::Summarizer => callmem_summarizer::start(workers, gateway, *goal),
+            Role::Deleter => {
+                workers.work(Shredder, 1);
+                workers.work(Retirer, 1);
+                workers.every(UPLOAD_LIFETIME / 4, |ports| sweep_uploads(ports, UPLOAD_LIFETIME));
+            }
+            Role::Notifier => {}
+        }
+        Ok(())
+    }
+
+    fn extractor(&self, at_once: usize) -> Result<ExtractorCpu> {
+        let (Models { pack, task_packs, .. }, patience) = (self.models.clone(), self.config.ladder.task_timeout()?);
+        Ok(ExtractorCpu {
+            pack,
+            task_packs: task_packs
+                .into_iter()
+                .map(|(tasks, pack)| TaskPack::new(tasks, pack, patience, at_once))
+                .collect(),
+            recipes: self.config.task_recipes(),
+            replaying: self.replaying.clone(),
+            provisional: self.config.ladder.provisional.clone(),
+            gateway: self.gateway.clone(),
+            goal: self.goal,
+        })
+    }
+}
