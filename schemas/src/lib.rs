@@ -36,6 +36,11 @@ pub fn encode(work: &Work) -> Vec<u8> {
         Stage::Reflect => Kind::CustomerChanged,
         Stage::Judge => Kind::FactsDisputed,
         Stage::Settle => Kind::VerdictsReady,
+        Stage::EraseKeys => Kind::TombstoneKeys,
+        Stage::EraseStore => Kind::TombstoneStore,
+        Stage::EraseIndex => Kind::TombstoneIndex,
+        Stage::EraseBlobs => Kind::TombstoneBlobs,
+        Stage::EraseBus => Kind::TombstoneBus,
     };
     let ids = v1::Work {
         tenant: work.tenant.to_string(),
@@ -64,6 +69,11 @@ pub fn decode(payload: &[u8]) -> Result<Work, EventError> {
         Kind::CustomerChanged(ids) => (Stage::Reflect, ids),
         Kind::FactsDisputed(ids) => (Stage::Judge, ids),
         Kind::VerdictsReady(ids) => (Stage::Settle, ids),
+        Kind::TombstoneKeys(ids) => (Stage::EraseKeys, ids),
+        Kind::TombstoneStore(ids) => (Stage::EraseStore, ids),
+        Kind::TombstoneIndex(ids) => (Stage::EraseIndex, ids),
+        Kind::TombstoneBlobs(ids) => (Stage::EraseBlobs, ids),
+        Kind::TombstoneBus(ids) => (Stage::EraseBus, ids),
     };
     let conversation = ConversationKey(ids.conversation.try_into().map_err(|_| EventError::Malformed("conversation"))?);
     Ok(Work {

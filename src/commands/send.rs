@@ -53,6 +53,7 @@ async fn send(
     } else {
         (Box::new(File::open(&path).await?), path.file_name().map(|name| name.display().to_string()))
     };
-    let options = ImportOptions { details, replace, source };
+    let origin = source.as_ref().and(std::path::absolute(&path).ok()).map(|path| path.display().to_string());
+    let options = ImportOptions { details, replace, source, origin };
     Ok(client.import(&options, ReaderStream::with_capacity(reader, READ_BYTES)).await?.err_into())
 }

@@ -9,6 +9,7 @@ use serde::Serialize;
 
 use crate::{
     Ingest,
+    bars::{Likeness, refuse_if_erased, refuse_if_held},
     decision::{Decision, decide},
 };
 
@@ -71,7 +72,8 @@ impl Ingest {
         let conversation = hashes.conversation(&id);
 
         let mut tx = self.ports.store.write(tenant, conversation).await?;
-        if options.replace && tx.conversation(conversation).await?.is_some_and(|row| row.is_note) {
+        let stored = tx.conversation(conversation).await?;
+        if options.replace && stored.as_ref().is_some_and(|row| row.is_note) {
             return Err(Code::Conflict.because(format!("conflict: {id} is a note; give the call another id")));
         }
         let customer = self.customer_for(&mut tx, tenant, &hashes, &details, &id).await?;
@@ -85,6 +87,14 @@ impl Ingest {
         let decision = decide(latest(&mut tx, conversation).await?, &input, options.replace);
         let status = match decision {
             Decision::Open => {
+                if let Some(stored) = stored {
+                    refuse_if_held(&mut tx, stored.customer, "replaced").await?;
+                }
+                let likeness = Likeness::of(&hashes, &call, details.started_at);
+                // A number may be shared, so it counts only for a call that names nobody.
+                let by = if customer_derived { self.hashed(&hashes, &details.identifiers) } else { Vec::new() };
+                refuse_if_erased(&mut tx, &likeness.arriving(conversation, input.customer, &by)).await?;
+                likeness.keep(&mut tx, conversation).await?;
                 let key = self.ports.keys.get_or_create(tenant, KeyName::Conversation(conversation)).await?;
                 let header = self.header(id.clone(), customer.id.clone(), details, options.source.as_deref());
                 let header = Header { note: call.is_note, ..header };
@@ -101,6 +111,10 @@ impl Ingest {
                 );
             }
         };
+        if let Some(origin) = options.origin.as_ref().or(options.source.as_ref()).and_then(|it| self.masked(it)) {
+            let key = self.ports.conversation_key(tenant, conversation).await?;
+            tx.add_origin(&key, &hashes, conversation, &origin).await?;
+        }
         tx.commit().await?;
 
         // The call is safe whatever the bus does: the sweeper announces what this cannot.
@@ -114,13 +128,15 @@ impl Ingest {
     }
 
     fn header(&self, id: String, customer: String, details: Details, source: Option<&str>) -> Header {
-        let source = source.and_then(|name| {
-            let masked = self.rules.mask_metadata(Metadata::from_iter([("file".into(), name.into())]));
-            masked.values().next()?.as_str().map(String::from)
-        });
+        let source = source.and_then(|name| self.masked(name));
         let Details { identifiers, started_at, metadata, .. } = details;
         let metadata = self.rules.mask_metadata(metadata);
         Header { id, customer, identifiers, started_at, metadata, source, note: false }
+    }
+
+    fn masked(&self, file: &str) -> Option<String> {
+        let masked = self.rules.mask_metadata(Metadata::from_iter([("file".into(), file.into())]));
+        masked.values().next()?.as_str().map(String::from)
     }
 }
 

@@ -7,8 +7,12 @@ use callmem_http::{
     Access, Caller, Code, Path, Payload, Problem,
     memory::{Assignment, Changed},
 };
+use callmem_store::erasure::Arrival;
 
-use crate::Ingest;
+use crate::{
+    Ingest,
+    bars::{refuse_if_erased, refuse_if_held},
+};
 
 pub async fn assign(
     State(ingest): State<Ingest>,
@@ -36,6 +40,9 @@ pub async fn assign(
 
     let key = ports.conversation_key(&tenant, conversation).await?;
     let mut header = tx.header(&key, row.shown).await?;
+    refuse_if_held(&mut tx, row.customer, "assigned").await?;
+    let started_at = header.started_at.map(|time| time.instant().as_microsecond());
+    refuse_if_erased(&mut tx, &Arrival { customer: Some(customer), started_at, ..Arrival::default() }).await?;
     header.customer.clone_from(&assignment.customer);
     tx.assign(&key, row.shown, &header, customer).await?;
     let owner = ingest.stated(&hashes, header.customer, &header.identifiers);

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use callmem_domain::{CustomerKey, Details, IdentifierKey, Identifiers, Revision, Tenant};
+use callmem_domain::{CustomerKey, Details, IdentifierKey, Identifiers, Revision, Tenant, UNASSIGNED};
 use callmem_runtime::Failure;
 use callmem_seal::HashKey;
 use callmem_store::{KeyName, Link, Tx, memory::MAX_FAMILY};
@@ -49,7 +49,7 @@ impl Ingest {
             // No identifier, or a shared one, which must not mix two people.
             _ => {
                 identifiers.clear();
-                format!("unassigned-{conversation}")
+                format!("{UNASSIGNED}{conversation}")
             }
         };
         Ok(Customer { id, identifiers, link: Link::Inferred })
@@ -79,7 +79,7 @@ impl Ingest {
         Ok(tx.customer_id(&self.ports.keys.get(tenant, KeyName::Customer(customer)).await?, customer).await?)
     }
 
-    fn hashed(&self, hashes: &HashKey, identifiers: &Identifiers) -> Vec<IdentifierKey> {
+    pub fn hashed(&self, hashes: &HashKey, identifiers: &Identifiers) -> Vec<IdentifierKey> {
         let phone = identifiers.phone.as_deref().and_then(|phone| self.rules.phone(phone));
         let email = identifiers.email.as_deref().and_then(|email| self.rules.email(email));
         phone.iter().chain(&email).map(|found| hashes.identifier(found)).collect()

@@ -2,6 +2,7 @@
 
 mod admit;
 mod assign;
+mod bars;
 mod customer;
 mod decision;
 mod import;

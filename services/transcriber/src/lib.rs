@@ -17,7 +17,7 @@ impl Handler for Splitter {
     }
 
     async fn handle(&self, ports: &Ports, work: &Work) -> Result<(), Failure> {
-        let staging = ports.staging(&work.tenant, work.revision).await?;
+        let staging = ports.staging_for(work).await?;
         let (sink, runtime) = (staging.clone(), Handle::current());
         let stage_pieces = move |recording| {
             let mut count = 0;
@@ -49,7 +49,7 @@ impl Handler for Transcriber {
     }
 
     async fn handle(&self, ports: &Ports, work: &Work) -> Result<(), Failure> {
-        let staging = ports.staging(&work.tenant, work.revision).await?;
+        let staging = ports.staging_for(work).await?;
         let piece = Piece::from_bytes(&staging.bytes(Item::Piece(work.part)).await?).map_err(undecodable)?;
         let heard = self.whisper.run(move |whisper| whisper.transcribe(&piece)).await?;
         staging.put(Item::Heard(work.part), &heard).await?;
@@ -72,7 +72,7 @@ impl Handler for Assembler {
     }
 
     async fn handle(&self, ports: &Ports, work: &Work) -> Result<(), Failure> {
-        let staging = ports.staging(&work.tenant, work.revision).await?;
+        let staging = ports.staging_for(work).await?;
         let mut heard: Vec<Utterance> = Vec::new();
         for piece in 0..staging.get::<u32>(Item::PieceCount).await? {
             heard.append(&mut staging.get(Item::Heard(piece)).await?);

@@ -4,12 +4,12 @@ use std::ops::Range;
 
 use async_trait::async_trait;
 use callmem_domain::{CustomerKey, Header, MaskedTurn, Metadata, Record, Revision, Stage, Tenant, Work};
-use callmem_index::{Batch, Entry, Kind, Selection};
+use callmem_index::{Batch, Entry, Kind};
 use callmem_memory::{Claim, claims};
 use callmem_recall::{Draft, Drafter, numbers_of_turns};
 use callmem_runtime::{Failure, Handler, Ports, Supervisor};
 use callmem_seal::DataKey;
-use callmem_store::{StoreError, TURNS_PER_PAGE, Tx, knowledge::Section};
+use callmem_store::{TURNS_PER_PAGE, Tx, knowledge::Section};
 use callmem_summary::CallSummary;
 use jiff::Timestamp;
 
@@ -24,7 +24,7 @@ pub fn start(workers: &mut Supervisor, desk: &Desk, at_once: usize) {
 }
 
 impl Desk {
-    /// Indexes one revision of a document, each section under its place in the list.
+    /// Indexes one revision of a document, each section under its place in the list, until a later one is shown.
     pub async fn index_sections(
         &self,
         tenant: &Tenant,
@@ -40,6 +40,10 @@ impl Desk {
             };
             let [entries] = self.entries(tenant, &Metadata::new(), draft).await?;
             let batch = Batch { kind: Kind::Document, revision, numbers, customer: None, at, entries };
+            let mut tx = self.ports.store.write(tenant, revision.conversation).await?;
+            if tx.shown_document(revision.conversation).await?.is_some_and(|shown| shown > revision) {
+                break;
+            }
             self.ports.index.put(tenant, &batch).await?;
         }
         Ok(())
@@ -84,9 +88,8 @@ impl Handler for PageIndexer {
         let draft = move |drafter: &Drafter| drafter.page(first, &turns, &records, &claims);
         let [turns, facts] = self.0.entries(&work.tenant, &call.header.metadata, draft).await?;
         let page = first..first + TURNS_PER_PAGE;
-        call.put(Kind::Fact, numbers_of_turns(page.clone()), facts).await?;
-        call.put(Kind::Turn, page, turns).await?;
-        call.finish().await
+        let facts = call.batch(Kind::Fact, numbers_of_turns(page.clone()), facts);
+        call.finish(&[facts, call.batch(Kind::Turn, page, turns)]).await
     }
 }
 
@@ -119,8 +122,7 @@ impl Handler for SummaryIndexer {
             [drafter.summary(cited, &records)]
         };
         let [entries] = self.0.entries(&work.tenant, &call.header.metadata, draft).await?;
-        call.put(Kind::Summary, Batch::ALL, entries).await?;
-        call.finish().await
+        call.finish(&[call.batch(Kind::Summary, Batch::ALL, entries)]).await
     }
 }
 
@@ -141,24 +143,17 @@ impl<'a> Call<'a> {
         Ok((Self { ports, work, key, customer, header }, tx))
     }
 
-    async fn put(&self, kind: Kind, numbers: Range<usize>, entries: Vec<Entry>) -> Result<(), Failure> {
+    fn batch(&self, kind: Kind, numbers: Range<usize>, entries: Vec<Entry>) -> Batch {
         let at = self.header.started_at.map_or_else(Timestamp::now, |time| time.instant()).as_microsecond();
-        let batch = Batch { kind, revision: self.work.revision, numbers, customer: Some(self.customer), at, entries };
-        Ok(self.ports.index.put(&self.work.tenant, &batch).await?)
+        Batch { kind, revision: self.work.revision, numbers, customer: Some(self.customer), at, entries }
     }
 
-    async fn finish(self) -> Result<(), Failure> {
-        let Self { ports, work: work @ Work { tenant, revision, .. }, .. } = self;
-        match ports.store.finish(work).await {
-            Err(StoreError::Stale) => {
-                // The revision may have been replaced and retired while its entries were on their way.
-                let conversation = ports.store.read(tenant).await?.conversation(revision.conversation).await?;
-                if let Some(conversation) = conversation {
-                    ports.index.remove(tenant, Selection::Before(conversation.shown)).await?;
-                }
-                Err(Failure::Stale)
-            }
-            finishing => Ok(finishing?.commit().await?),
+    /// Puts them within the finishing transaction, so that none lands after its revision was replaced or erased.
+    async fn finish(&self, batches: &[Batch]) -> Result<(), Failure> {
+        let tx = self.ports.store.finish(self.work).await?;
+        for batch in batches {
+            self.ports.index.put(&self.work.tenant, batch).await?;
         }
+        Ok(tx.commit().await?)
     }
 }

@@ -49,6 +49,11 @@ impl Blobs {
         }
     }
 
+    /// How many there are under `prefix`.
+    pub async fn count(&self, tenant: &Tenant, prefix: &str) -> Result<u64, BlobError> {
+        Ok(self.objects.list(Some(&locate(tenant, prefix))).try_fold(0, async |count, _| Ok(count + 1)).await?)
+    }
+
     /// Removes everything under `prefix`, which is whole segments of a name: `a/b` does not cover `a/bc`.
     pub async fn remove_all(&self, tenant: &Tenant, prefix: &str) -> Result<(), BlobError> {
         let prefix = locate(tenant, prefix);

@@ -53,6 +53,9 @@ pub trait Bus: Send + Sync {
     /// Up to `limit` of the messages that were given up on, oldest first.
     async fn dead_letters(&self, limit: usize) -> Result<Vec<DeadLetter>, BusError>;
 
+    /// Removes every dead letter that has one of these payloads. Safe to repeat.
+    async fn remove_dead_letters(&self, payloads: &[Vec<u8>]) -> Result<(), BusError>;
+
     /// How long a delivery may go without an answer or a heartbeat before it is delivered again.
     fn lease(&self) -> Duration;
 

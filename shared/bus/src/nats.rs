@@ -10,7 +10,7 @@ use async_nats::{
     jetstream::{
         self,
         context::PublishErrorKind,
-        stream::{self, RetentionPolicy, Stream},
+        stream::{self, RawMessageErrorKind, RetentionPolicy, Stream},
     },
 };
 use async_trait::async_trait;
@@ -93,6 +93,20 @@ impl NatsBus {
         }
     }
 
+    async fn numbered_dead_letters(&self, limit: usize) -> Result<Vec<(u64, DeadLetter)>, BusError> {
+        let (dead, mut letters, mut next) = (self.stream(DEAD).await?, Vec::new(), 1);
+        while letters.len() < limit {
+            let letter = match dead.get_first_raw_message_by_subject(self.subject("dead.>"), next).await {
+                Err(error) if error.kind() == RawMessageErrorKind::NoMessageFound => break,
+                letter => letter.map_err(BusError::new)?,
+            };
+            let reason = letter.headers.get(REASON).map(ToString::to_string).unwrap_or_default();
+            letters.push((letter.sequence, DeadLetter { payload: letter.payload.into(), reason }));
+            next = letter.sequence + 1;
+        }
+        Ok(letters)
+    }
+
     /// Returns once the server has stored the message.
     async fn store(&self, subject: String, header: (&'static str, &str), payload: &[u8]) -> Result<(), BusError> {
         self.ensure_connected()?;
@@ -154,15 +168,16 @@ impl Bus for NatsBus {
     }
 
     async fn dead_letters(&self, limit: usize) -> Result<Vec<DeadLetter>, BusError> {
-        let dead = self.stream(DEAD).await?;
-        let state = &dead.cached_info().state;
-        let mut letters = Vec::new();
-        for sequence in (state.first_sequence..).take(limit.min(state.messages as usize)) {
-            let letter = dead.get_raw_message(sequence).await.map_err(BusError::new)?;
-            let reason = letter.headers.get(REASON).map(ToString::to_string).unwrap_or_default();
-            letters.push(DeadLetter { payload: letter.payload.into(), reason });
+        Ok(self.numbered_dead_letters(limit).await?.into_iter().map(|(_, letter)| letter).collect())
+    }
+
+    async fn remove_dead_letters(&self, payloads: &[Vec<u8>]) -> Result<(), BusError> {
+        for (sequence, letter) in self.numbered_dead_letters(usize::MAX).await? {
+            if payloads.contains(&letter.payload) {
+                self.stream(DEAD).await?.delete_message(sequence).await.map_err(BusError::new)?;
+            }
         }
-        Ok(letters)
+        Ok(())
     }
 
     fn lease(&self) -> Duration {

@@ -102,6 +102,14 @@ impl Bus for SqliteBus {
         Ok(rows.into_iter().map(|(payload, reason)| DeadLetter { payload, reason }).collect())
     }
 
+    async fn remove_dead_letters(&self, payloads: &[Vec<u8>]) -> Result<(), BusError> {
+        let mut transaction = self.database.write("messages").await?;
+        for payload in payloads {
+            sqlx::query("DELETE FROM dead_letters WHERE payload = $1").bind(payload).execute(&mut *transaction).await?;
+        }
+        Ok(transaction.commit().await?)
+    }
+
     fn lease(&self) -> Duration {
         self.lease
     }

@@ -43,6 +43,9 @@ pub struct Header {
     pub note: bool,
 }
 
+/// Begins the id of the customer that a call has to itself until it is assigned. The rest is the call's id.
+pub const UNASSIGNED: &str = "unassigned-";
+
 impl Header {
     /// `random` makes its id.
     pub fn of_note(random: [u8; 8], customer: String, written_at: CallTime) -> Self {

@@ -74,6 +74,8 @@ opaque_ids! {
     Fingerprint
     /// Names raw input while it waits to be masked. Random.
     StagingId
+    /// Names an erasure, from its request to its receipt. Random.
+    ErasureId
 }
 
 fn parse_opaque(hex: &str) -> Result<[u8; 16], IdError> {

@@ -53,9 +53,33 @@ pub enum Stage {
     /// Let the verdicts count that are about what was really said.
     #[strum(serialize = "verdicts.ready")]
     Settle,
+    /// Destroy an erasure's keys.
+    #[strum(serialize = "tombstone.keys")]
+    EraseKeys,
+    /// Delete an erasure's rows.
+    #[strum(serialize = "tombstone.store")]
+    EraseStore,
+    /// Delete an erasure's vectors and terms.
+    #[strum(serialize = "tombstone.index")]
+    EraseIndex,
+    /// Delete an erasure's staged input and sound.
+    #[strum(serialize = "tombstone.blobs")]
+    EraseBlobs,
+    /// Delete an erasure's dead letters.
+    #[strum(serialize = "tombstone.bus")]
+    EraseBus,
 }
 
 impl Stage {
+    /// An erasure's work: a lane for each store, so that one that is down holds up no other.
+    pub const TOMBSTONES: [Self; 5] =
+        [Self::EraseKeys, Self::EraseStore, Self::EraseIndex, Self::EraseBlobs, Self::EraseBus];
+
+    /// It is tried until it is done.
+    pub fn is_tombstone(self) -> bool {
+        Self::TOMBSTONES.contains(&self)
+    }
+
     /// Sleep-time work. It gives way to the rest, and a conversation is complete without it.
     pub fn is_background(self) -> bool {
         matches!(self, Self::Summarize | Self::IndexSummary | Self::Reflect | Self::Judge | Self::Settle)

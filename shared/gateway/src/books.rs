@@ -70,6 +70,9 @@ impl Books<'_> {
         let text = &Said { request: &call.ask.request, reply: made.reply.as_ref().ok() };
         let request = text.reply.and(Some(self.fingerprint(call).await?));
         let mut tx = self.ports.store.write_spend(self.tenant).await?;
+        // A source may have been erased while the model was thinking.
+        let are_sources_there = tx.has_sources(&call.ask.sources).await?;
+        let key = key.filter(|_| are_sources_there);
         tx.log_call(&made.figures, key.map(|key| Exchange { sources: &call.ask.sources, key, request, text })).await?;
         Ok(tx.commit().await?)
     }

@@ -75,6 +75,10 @@ impl Code {
 }
 
 impl Problem {
+    pub fn being_erased() -> Self {
+        Code::Conflict.because("something with the same id is being erased; try again in a moment")
+    }
+
     pub fn no_key() -> Self {
         Code::Unauthorized.because("send a valid key as `Authorization: Bearer KEY`")
     }

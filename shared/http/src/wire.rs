@@ -14,6 +14,8 @@ pub struct ImportOptions {
     pub replace: bool,
     /// The file's name.
     pub source: Option<String>,
+    /// Where the file is kept, as a path or URL. An erasure lists it, as callmem does not delete originals.
+    pub origin: Option<String>,
 }
 
 /// What became of one conversation in a file. An import answers with a line for each, in order.

@@ -8,7 +8,7 @@ mod vector;
 
 use async_trait::async_trait;
 pub use bm25::Bm25;
-use callmem_domain::{ConversationKey, CustomerKey, Revision, Tenant};
+use callmem_domain::{ConversationKey, Revision, Tenant};
 pub use entry::{Batch, Entry, EntryId, Kind, Term};
 pub use query::{Candidate, Found, Query, Statistics};
 pub use sqlite::SqliteIndex;
@@ -30,12 +30,15 @@ impl IndexError {
 
 /// Entries to remove or count, of every kind.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Selection {
+pub enum Selection<'a> {
     /// Those of the conversation's or document's earlier revisions.
     Before(Revision),
-    /// Those of a conversation or document.
-    Conversation(ConversationKey),
-    Customer(CustomerKey),
+    /// Those of up to a thousand conversations or documents, in their revisions up to `through`. A later revision is
+    /// another call that has been given the same id.
+    Erased {
+        conversations: &'a [ConversationKey],
+        through: u32,
+    },
     Tenant,
 }
 
@@ -45,9 +48,9 @@ pub trait Index: Send + Sync {
     async fn put(&self, tenant: &Tenant, batch: &Batch) -> Result<(), IndexError>;
 
     /// When it returns no search finds them, in any process. If it fails, some may be left: repeat it.
-    async fn remove(&self, tenant: &Tenant, selection: Selection) -> Result<(), IndexError>;
+    async fn remove(&self, tenant: &Tenant, selection: Selection<'_>) -> Result<(), IndexError>;
 
-    async fn count(&self, tenant: &Tenant, selection: Selection) -> Result<u64, IndexError>;
+    async fn count(&self, tenant: &Tenant, selection: Selection<'_>) -> Result<u64, IndexError>;
 
     /// Among the entries that the query admits, the `limit` nearest and the `limit` best by terms. With each come
     /// the other passages of its id and, for a turn, those of the turns on either side, admitted or not, if they are the

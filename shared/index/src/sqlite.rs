@@ -37,7 +37,7 @@ type Result<T> = std::result::Result<T, IndexError>;
 ///   statistics and the best by terms are exact. The codes give a shortlist, which is rescored from its blocks.
 /// - A packed segment is a function of its blocks. Removing a block packs the segment again, so nothing of it stays.
 ///
-/// When a conversation, customer or tenant has been removed, no byte of its vectors, terms or tags is in the file or
+/// When a conversation has been erased, no byte of its vectors, terms or tags is in the file or
 /// its log. Its keys, which are keyed hashes, may linger in the unused part of a page.
 #[derive(Clone, Debug)]
 pub struct SqliteIndex {
@@ -64,15 +64,6 @@ impl SqliteIndex {
     async fn writer<'a>(&self, tenant: &'a Tenant) -> Result<Writer<'a>> {
         Ok(Writer { tx: self.database.write("index").await?, tenant, segment_entries: self.segment_entries.into() })
     }
-
-    /// The write-ahead log holds earlier versions of pages until it is emptied.
-    async fn empty_log(&self) -> Result<()> {
-        let checkpoint = sqlx::query_scalar::<_, i64>("PRAGMA wal_checkpoint(TRUNCATE)");
-        match checkpoint.fetch_one(self.database.writer()).await? {
-            0 => Ok(()),
-            _ => Err(IndexError { is_outage: true, ..IndexError::because("another process is holding its log") }),
-        }
-    }
 }
 
 #[async_trait]
@@ -82,18 +73,18 @@ impl Index for SqliteIndex {
         self.writer(tenant).await?.put(batch).await
     }
 
-    async fn remove(&self, tenant: &Tenant, selection: Selection) -> Result<()> {
+    async fn remove(&self, tenant: &Tenant, selection: Selection<'_>) -> Result<()> {
         // A transaction for each segment, so that other writers never wait for long.
         while self.writer(tenant).await?.remove_some(selection).await? {}
         match selection {
             Selection::Before(_) => Ok(()),
-            _ => self.empty_log().await,
+            _ => Ok(self.database.empty_log().await?),
         }
     }
 
-    async fn count(&self, tenant: &Tenant, selection: Selection) -> Result<u64> {
+    async fn count(&self, tenant: &Tenant, selection: Selection<'_>) -> Result<u64> {
         let count = format!("SELECT COALESCE(SUM(entries), 0) FROM blocks WHERE {}", condition(selection));
-        let count = sqlx::query_scalar::<_, i64>(AssertSqlSafe(count)).bind(tenant.as_str());
+        let count = sqlx::query_scalar::<_, i64>(AssertSqlSafe(count)).persistent(false).bind(tenant.as_str());
         Ok(count.fetch_one(self.database.reader()).await? as u64)
     }
 
@@ -103,11 +94,13 @@ impl Index for SqliteIndex {
 }
 
 /// Picks out blocks, given the tenant as `$1`. Keys are hexadecimal, so they are safe in a statement.
-fn condition(selection: Selection) -> String {
+fn condition(selection: Selection<'_>) -> String {
     let narrowed = match selection {
         Selection::Before(kept) => format!("conversation = '{}' AND revision < {}", kept.conversation, kept.number),
-        Selection::Conversation(conversation) => format!("conversation = '{conversation}'"),
-        Selection::Customer(customer) => format!("customer = '{customer}'"),
+        Selection::Erased { conversations, through } => {
+            let keys = Vec::from_iter(conversations.iter().map(ToString::to_string)).join("', '");
+            format!("conversation IN ('{keys}') AND revision <= {through}")
+        }
         Selection::Tenant => "TRUE".into(),
     };
     format!("tenant = $1 AND {narrowed}")

@@ -30,6 +30,12 @@ fn call(random: &mut Rng, customer: u8, turns: usize, terms: usize) -> Batch {
     Batch { kind: Kind::Turn, revision, numbers: Batch::ALL, customer, at: 0, entries }
 }
 
+async fn erase(index: &SqliteIndex, calls: &[Batch], customer: u8) {
+    let theirs = calls.iter().filter(|call| call.customer == Some(CustomerKey([customer; 16])));
+    let conversations = &Vec::from_iter(theirs.map(|call| call.revision.conversation));
+    index.remove(&tenant(), Selection::Erased { conversations, through: 1 }).await.unwrap();
+}
+
 /// How many of the calls' terms and tags are in these bytes, and how many they have.
 fn traces(bytes: &[u8], calls: &[&Batch]) -> (usize, usize) {
     let entries = calls.iter().flat_map(|call| &call.entries);
@@ -52,7 +58,7 @@ async fn a_removal_leaves_no_bytes_and_another_process_sees_it() {
     assert_eq!(with_term().await, [1]);
 
     for customer in 0..9 {
-        index.remove(&tenant(), Selection::Customer(CustomerKey([customer; 16]))).await.unwrap();
+        erase(&index, &calls, customer).await;
     }
     assert_eq!(with_term().await, [0]);
     let (kept, removed): (Vec<_>, Vec<_>) = calls.iter().partition(|call| call.customer == Some(CustomerKey([9; 16])));
@@ -70,14 +76,15 @@ async fn a_removal_leaves_no_bytes_and_another_process_sees_it() {
 async fn segments_that_shrink_are_merged_and_none_outlives_its_entries() {
     let (folder, mut random) = (TempDir::new().unwrap(), Rng::with_seed(2));
     let index = open(&folder).await.with_segments_of(200);
-    for number in 0..100 {
-        index.put(&tenant(), &call(&mut random, u8::from(number % 10 == 0), 20, 1)).await.unwrap();
+    let calls = Vec::from_iter((0..100).map(|number| call(&mut random, u8::from(number % 10 == 0), 20, 1)));
+    for call in &calls {
+        index.put(&tenant(), call).await.unwrap();
     }
     let count = async |sql| sqlx::query_scalar::<_, i64>(sql).fetch_one(index.database().reader()).await.unwrap();
     assert_eq!(count("SELECT COUNT(*) FROM segments").await, 10);
-    index.remove(&tenant(), Selection::Customer(CustomerKey([0; 16]))).await.unwrap();
+    erase(&index, &calls, 0).await;
     assert_eq!(count("SELECT COUNT(*) FROM segments").await, 1);
-    index.remove(&tenant(), Selection::Customer(CustomerKey([1; 16]))).await.unwrap();
+    erase(&index, &calls, 1).await;
     assert_eq!(count("SELECT (SELECT COUNT(*) FROM segments) + (SELECT COUNT(*) FROM postings)").await, 0);
 }
 

@@ -3,9 +3,9 @@
 use std::io::{self, Cursor, Read};
 
 use callmem_blobs::Blobs;
-use callmem_domain::{Revision, StagingId, Tenant};
+use callmem_domain::{Revision, StagingId, Tenant, Work};
 use callmem_seal::{DataKey, random};
-use callmem_store::{KeyName, registry::STAGING_PREFIX};
+use callmem_store::{KeyName, Store, registry::STAGING_PREFIX};
 use serde::{Serialize, de::DeserializeOwned};
 use tokio::runtime::Handle;
 
@@ -39,6 +39,8 @@ pub struct Staging {
     tenant: Tenant,
     id: StagingId,
     key: DataKey,
+    /// The work that it is written for. An upload has none, and is shredded whole if no revision claims it.
+    work: Option<(Store, Work)>,
 }
 
 impl Ports {
@@ -47,13 +49,19 @@ impl Ports {
         let id = StagingId(random());
         self.store.begin_upload(tenant, id).await?;
         let key = self.keys.get_or_create(tenant, KeyName::Staging(id)).await?;
-        Ok(Staging { blobs: self.blobs.clone(), tenant: tenant.clone(), id, key })
+        Ok(Staging { blobs: self.blobs.clone(), tenant: tenant.clone(), id, key, work: None })
     }
 
     pub async fn staging(&self, tenant: &Tenant, revision: Revision) -> Result<Staging, Failure> {
         let id = self.store.read(tenant).await?.input(revision).await?.staging;
         let key = self.keys.get(tenant, KeyName::Staging(id)).await?;
-        Ok(Staging { blobs: self.blobs.clone(), tenant: tenant.clone(), id, key })
+        Ok(Staging { blobs: self.blobs.clone(), tenant: tenant.clone(), id, key, work: None })
+    }
+
+    /// The staging of the revision that is being worked on, which takes nothing more once that work is unwanted.
+    pub async fn staging_for(&self, work: &Work) -> Result<Staging, Failure> {
+        let staging = self.staging(&work.tenant, work.revision).await?;
+        Ok(Staging { work: Some((self.store.clone(), work.clone())), ..staging })
     }
 
     /// Destroys the key first, so that whatever a crash leaves is unreadable. Safe to repeat.
@@ -76,7 +84,12 @@ impl Staging {
 
     pub async fn put_bytes(&self, item: Item, bytes: &[u8]) -> Result<(), Failure> {
         let name = self.name(item);
-        Ok(self.blobs.put(&self.tenant, &name, self.key.seal(&name, bytes)).await?)
+        let sealed = self.key.seal(&name, bytes);
+        let _claim = match &self.work {
+            Some((store, work)) => Some(store.claim(work).await?),
+            None => None,
+        };
+        Ok(self.blobs.put(&self.tenant, &name, sealed).await?)
     }
 
     pub async fn bytes(&self, item: Item) -> Result<Vec<u8>, Failure> {

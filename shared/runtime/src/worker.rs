@@ -88,6 +88,10 @@ impl Worker {
             Err(Failure::Stale) => Outcome::Dropped,
             Err(Failure::Outage(_) | Failure::NoModel(_)) if self.stop.is_cancelled() => return Ok(Outcome::Retried),
             Err(outage @ Failure::Outage(_)) => return Err(outage),
+            Err(failure) if work.stage.is_tombstone() => {
+                tracing::warn!("an erasure will be tried again: {failure}");
+                return Ok(Outcome::Retried);
+            }
             Err(Failure::Transient(reason)) if attempt < self.policy.max_attempts => {
                 tracing::info!("will try again: {reason}");
                 return Ok(Outcome::Retried);
@@ -122,7 +126,7 @@ impl Worker {
 
     async fn attempt(&self, work: &Work, attempt: u32) -> Result<(), Failure> {
         self.ensure_wanted(work).await?;
-        if attempt > self.policy.max_attempts {
+        if attempt > self.policy.max_attempts && !work.stage.is_tombstone() {
             return Err(Failure::permanent("every worker that took this on was stopped or crashed"));
         }
         let result = self.handle(work.clone()).await;

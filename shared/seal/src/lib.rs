@@ -6,10 +6,12 @@
 mod hash;
 mod key;
 mod master;
+mod sign;
 
 pub use hash::HashKey;
 pub use key::{DataKey, Unsealable};
 pub use master::{MasterKey, MasterKeyError};
+pub use sign::{MalformedPublicKey, PublicKey, Signer};
 
 /// Bytes from the operating system's generator.
 pub fn random<const N: usize>() -> [u8; N] {

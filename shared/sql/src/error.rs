@@ -9,6 +9,8 @@ pub enum SqlError {
     Newer { schema: &'static str, found: usize, known: usize },
     #[error("{DAMAGED}")]
     Damaged,
+    #[error("another process is holding its log")]
+    LogInUse,
     #[error("{}", describe(.0))]
     Query(#[from] sqlx::Error),
 }
@@ -19,7 +21,7 @@ impl SqlError {
         use sqlx::Error::*;
         match self {
             Self::Open { cause, .. } => cause.is_outage(),
-            Self::Query(Io(_) | Tls(_) | PoolTimedOut | PoolClosed | WorkerCrashed) => true,
+            Self::Query(Io(_) | Tls(_) | PoolTimedOut | PoolClosed | WorkerCrashed) | Self::LogInUse => true,
             Self::Query(Database(error)) => error.code().is_some_and(|code| is_outage_code(&code)),
             Self::Query(_) | Self::Newer { .. } | Self::Damaged => false,
         }

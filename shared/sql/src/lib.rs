@@ -58,17 +58,47 @@ impl Database {
 
     /// A transaction that runs alone among those that name the same `lock`. Never start one inside another.
     pub async fn write(&self, lock: &str) -> Result<Transaction, SqlError> {
+        self.locked("SELECT 1 FROM pg_advisory_xact_lock(hashtextextended($1, 0))", &[lock]).await
+    }
+
+    /// The same, and it also takes turns with a transaction whose lock is `whole`.
+    pub async fn write_within(&self, whole: &str, lock: &str) -> Result<Transaction, SqlError> {
+        // In this order, or one who waits for the whole could keep a lock that a holder of the whole is waiting for.
+        let locks = "WITH whole AS MATERIALIZED (SELECT 1 FROM pg_advisory_xact_lock_shared(hashtextextended($1, 0)))
+            SELECT CAST(pg_advisory_xact_lock(hashtextextended($2, 0)) AS TEXT) FROM whole";
+        self.locked(locks, &[whole, lock]).await
+    }
+
+    async fn locked(&self, on_postgres: &'static str, names: &[&str]) -> Result<Transaction, SqlError> {
         match self.dialect {
             Dialect::Sqlite => Ok(self.writers.begin_with("BEGIN IMMEDIATE").await?),
             Dialect::Postgres => {
                 let mut transaction = self.writers.begin().await?;
-                sqlx::query("SELECT 1 FROM pg_advisory_xact_lock(hashtextextended($1, 0))")
-                    .bind(lock)
-                    .execute(&mut *transaction)
-                    .await?;
+                let query = names.iter().fold(sqlx::query(on_postgres), |query, name| query.bind(*name));
+                query.execute(&mut *transaction).await?;
                 Ok(transaction)
             }
         }
+    }
+
+    /// Empties SQLite's write-ahead log, which holds earlier versions of pages. PostgreSQL's is out of reach.
+    pub async fn empty_log(&self) -> Result<(), SqlError> {
+        if self.dialect == Dialect::Postgres {
+            return Ok(());
+        }
+        match sqlx::query_scalar::<_, i64>("PRAGMA wal_checkpoint(TRUNCATE)").fetch_one(&self.writers).await? {
+            0 => Ok(()),
+            _ => Err(SqlError::LogInUse),
+        }
+    }
+
+    /// Leaves no byte of a deleted row in an SQLite file, by writing all of it anew: balancing a b-tree can leave a
+    /// copy of a row where `secure_delete` never finds it.
+    pub async fn scrub(&self) -> Result<(), SqlError> {
+        if self.dialect == Dialect::Sqlite {
+            sqlx::raw_sql("VACUUM").execute(&self.writers).await?;
+        }
+        self.empty_log().await
     }
 
     /// The tables that exist, by name.

@@ -1,4 +1,4 @@
-use callmem_domain::{CustomerKey, IdentifierKey, Revision};
+use callmem_domain::{CustomerKey, IdentifierKey, Revision, UNASSIGNED};
 use callmem_seal::DataKey;
 use sqlx::{Any, any::AnyArguments, query::QueryScalar};
 
@@ -20,12 +20,15 @@ pub enum Link {
 impl Tx {
     /// Makes the customer known, if they are not.
     pub async fn add_customer(&mut self, key: &DataKey, customer: CustomerKey, id: &str) -> Result<()> {
-        sqlx::query("INSERT INTO customers (tenant, customer, sealed) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING")
-            .bind(self.tenant.as_str())
-            .bind(customer.to_string())
-            .bind(sealed::seal(key, PLACE, id)?)
-            .execute(&mut *self.sql)
-            .await?;
+        sqlx::query(
+            "INSERT INTO customers (tenant, customer, stand_in, sealed) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING",
+        )
+        .bind(self.tenant.as_str())
+        .bind(customer.to_string())
+        .bind(i64::from(id.starts_with(UNASSIGNED)))
+        .bind(sealed::seal(key, PLACE, id)?)
+        .execute(&mut *self.sql)
+        .await?;
         Ok(())
     }
 

@@ -1,11 +1,11 @@
 use std::{collections::BTreeMap, fmt};
 
 use callmem_domain::{ConversationKey, CustomerKey, StagingId, Tenant};
-use callmem_seal::{DataKey, HashKey, MasterKey};
+use callmem_seal::{DataKey, HashKey, MasterKey, Signer};
 use callmem_sql::{Database, Location, Schema};
 use sqlx::AssertSqlSafe;
 
-use crate::{Result, StoreError};
+use crate::{Result, StoreError, literals};
 
 const SCHEMA: Schema = Schema { name: "keys", migrations: &[include_str!("../migrations/keys/001_keys.sql")] };
 
@@ -15,6 +15,8 @@ const KEYS_AT_ONCE: usize = 256;
 #[derive(Clone, Copy, Debug)]
 pub enum KeyName {
     Hashes,
+    /// The installation's, for receipts.
+    Signing,
     Customer(CustomerKey),
     Conversation(ConversationKey),
     Staging(StagingId),
@@ -26,6 +28,7 @@ impl fmt::Display for KeyName {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Hashes => write!(f, "hashes"),
+            Self::Signing => write!(f, "signing"),
             Self::Customer(key) => write!(f, "customer/{key}"),
             Self::Conversation(key) => write!(f, "conversation/{key}"),
             Self::Staging(id) => write!(f, "staging/{id}"),
@@ -58,6 +61,11 @@ impl Keyring {
 
     pub async fn hashes(&self, tenant: &Tenant) -> Result<HashKey> {
         self.get_or_create(tenant, KeyName::Hashes).await.map(HashKey::from)
+    }
+
+    /// One for all tenants, so its public key also tells one installation from another.
+    pub async fn signer(&self) -> Result<Signer> {
+        self.get_or_create(&"default".parse()?, KeyName::Signing).await.map(Signer::from)
     }
 
     pub async fn get(&self, tenant: &Tenant, name: KeyName) -> Result<DataKey> {
@@ -120,12 +128,21 @@ impl Keyring {
     }
 
     pub async fn destroy(&self, tenant: &Tenant, name: KeyName) -> Result<()> {
-        sqlx::query("DELETE FROM data_keys WHERE tenant = $1 AND name = $2")
-            .bind(tenant.as_str())
-            .bind(name.to_string())
-            .execute(self.database.writer())
-            .await?;
+        self.destroy_all(tenant, &[name]).await
+    }
+
+    pub async fn destroy_all(&self, tenant: &Tenant, names: &[KeyName]) -> Result<()> {
+        let delete = format!("DELETE FROM data_keys WHERE tenant = $1 AND name IN ({})", literals(names));
+        let delete = sqlx::query(AssertSqlSafe(delete)).persistent(false).bind(tenant.as_str());
+        delete.execute(self.database.writer()).await?;
         Ok(())
+    }
+
+    /// How many of these keys exist.
+    pub async fn count(&self, tenant: &Tenant, names: &[KeyName]) -> Result<u64> {
+        let select = format!("SELECT COUNT(*) FROM data_keys WHERE tenant = $1 AND name IN ({})", literals(names));
+        let select = sqlx::query_scalar::<_, i64>(AssertSqlSafe(select)).persistent(false).bind(tenant.as_str());
+        Ok(select.fetch_one(self.database.reader()).await? as u64)
     }
 }
 

@@ -6,12 +6,14 @@
 mod batches;
 mod conversations;
 mod customers;
+pub mod erasure;
 mod errands;
 mod error;
 mod keyring;
 pub mod knowledge;
 mod llm_log;
 pub mod memory;
+mod origins;
 mod outbox;
 mod parts;
 mod records;
@@ -80,12 +82,21 @@ impl Store {
 
     /// Those who charge one tenant's spend take turns.
     pub async fn write_spend(&self, tenant: &Tenant) -> Result<Tx> {
-        Ok(Tx { tenant: tenant.clone(), sql: self.database.write(&format!("spend/{tenant}")).await? })
+        self.write_under(tenant, &format!("spend/{tenant}")).await
     }
 
     /// Writers of one conversation take turns.
     pub async fn write(&self, tenant: &Tenant, conversation: ConversationKey) -> Result<Tx> {
-        Ok(Tx { tenant: tenant.clone(), sql: self.database.write(&conversation.to_string()).await? })
+        self.write_under(tenant, &conversation.to_string()).await
+    }
+
+    /// Runs with no other write to the tenant under way, which is how an erasure wins its races. Keep it short.
+    pub async fn write_alone(&self, tenant: &Tenant) -> Result<Tx> {
+        Ok(Tx { tenant: tenant.clone(), sql: self.database.write(&whole(tenant)).await? })
+    }
+
+    async fn write_under(&self, tenant: &Tenant, lock: &str) -> Result<Tx> {
+        Ok(Tx { tenant: tenant.clone(), sql: self.database.write_within(&whole(tenant), lock).await? })
     }
 }
 
@@ -95,14 +106,26 @@ impl Tx {
     }
 }
 
+fn whole(tenant: &Tenant) -> String {
+    format!("tenant/{tenant}")
+}
+
+/// A list for `IN`, of any length. Only for opaque ids and callmem's own words, which need no escaping.
+fn literals(values: impl IntoIterator<Item = impl std::fmt::Display>) -> String {
+    format!("'{}'", Vec::from_iter(values.into_iter().map(|value| value.to_string())).join("', '"))
+}
+
 /// `$first, $first + 1, …`, for a list of `count` values.
 fn placeholders(first: usize, count: usize) -> String {
     (first..first + count).map(|number| format!("${number}")).collect::<Vec<_>>().join(", ")
 }
 
-/// Binds the tenant as `$1`, the conversation as `$2` and, for a revision, its number as `$3`.
+/// Binds the tenant as `$1`, the conversation or another key as `$2` and, for a revision, its number as `$3`.
 macro_rules! scoped {
     ($query:expr, $tx:expr, conversation $key:expr) => {
+        $crate::scoped!($query, $tx, by $key)
+    };
+    ($query:expr, $tx:expr, by $key:expr) => {
         $query.bind($tx.tenant.as_str()).bind($key.to_string())
     };
     ($query:expr, $tx:expr, revision $revision:expr) => {

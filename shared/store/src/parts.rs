@@ -35,6 +35,14 @@ impl Store {
         Ok(query.fetch_optional(self.database.reader()).await?.is_some())
     }
 
+    /// A transaction during which the work stays wanted. Write to the index or blobs only while you hold one, or the
+    /// write could land after an erasure has read them back.
+    pub async fn claim(&self, work: &Work) -> Result<Tx> {
+        let mut tx = self.write(&work.tenant, work.revision.conversation).await?;
+        of_part!("SELECT part FROM parts", work).fetch_optional(&mut *tx.sql).await?.ok_or(StoreError::Stale)?;
+        Ok(tx)
+    }
+
     /// Of all who try to finish a part, one succeeds and the rest get [`StoreError::Stale`].
     pub async fn finish(&self, work: &Work) -> Result<Finishing> {
         let mut tx = self.write(&work.tenant, work.revision.conversation).await?;
@@ -130,7 +138,8 @@ impl Tx {
                  VALUES ($1, $2, $3, $4, $5, $6, $7, 0) ON CONFLICT DO NOTHING",
             );
             let query = scoped!(query, self, revision revision).bind(stage.to_string()).bind(i64::from(part));
-            query.bind(now()).bind(i64::from(stage.is_background())).execute(&mut *self.sql).await?;
+            let is_aside = stage.is_background() || stage.is_tombstone();
+            query.bind(now()).bind(i64::from(is_aside)).execute(&mut *self.sql).await?;
         }
         Ok(())
     }

@@ -33,6 +33,8 @@ pub enum Holds {
 pub enum Goes {
     /// In the store, by its `conversation` column.
     WithConversation(&'static str),
+    /// With any of its sources, which another table lists by these columns. It stands before that table.
+    WithSource(&'static str, Sources),
     /// By its `customer` column.
     WithCustomer(&'static str),
     /// By its `document` column, and only with the tenant.
@@ -41,6 +43,29 @@ pub enum Goes {
     /// It is the record of an erasure, or a setting.
     Never,
 }
+
+impl Goes {
+    pub fn counted_as(self) -> Option<&'static str> {
+        use Goes::*;
+        match self {
+            WithConversation(name)
+            | WithSource(name, _)
+            | WithCustomer(name)
+            | WithDocument(name)
+            | WithTenant(name) => Some(name),
+            Never => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Sources {
+    pub table: &'static str,
+    pub columns: &'static str,
+}
+
+const OF_LLM_CALLS: Sources = Sources { table: "llm_call_sources", columns: "id" };
+const OF_PROSE: Sources = Sources { table: "prose_sources", columns: "customer, subject" };
 
 /// A table or a blob prefix.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -71,8 +96,8 @@ pub const HOLDINGS: &[Holding] = {
         holding(Store, "proposals", SealedText, WithConversation("records")),
         holding(Store, "record_pages", SealedText, WithConversation("records")),
         holding(Store, "errands", SealedText, WithConversation("records")),
-        holding(Store, "llm_call_sources", OpaqueIds, WithConversation("llm_logs")),
-        holding(Store, "llm_calls", SealedText, WithConversation("llm_logs")),
+        holding(Store, "llm_calls", SealedText, WithSource("llm_logs", OF_LLM_CALLS)),
+        holding(Store, "llm_call_sources", OpaqueIds, WithSource("llm_logs", OF_LLM_CALLS)),
         holding(Store, "llm_spend", NothingPersonal, WithTenant("spend")),
         holding(Store, "tallies", NothingPersonal, WithTenant("spend")),
         holding(Store, "parts", OpaqueIds, WithConversation("work")),
@@ -87,7 +112,16 @@ pub const HOLDINGS: &[Holding] = {
         holding(Store, "digests", SealedText, WithConversation("summaries")),
         holding(Store, "marks", Derived, WithConversation("summaries")),
         holding(Store, "mark_counts", Derived, WithCustomer("summaries")),
-        holding(Store, "prose", SealedText, WithCustomer("briefs")),
+        holding(Store, "prose", SealedText, WithSource("briefs", OF_PROSE)),
+        holding(Store, "prose_sources", OpaqueIds, WithSource("briefs", OF_PROSE)),
+        holding(Store, "origins", SealedText, WithConversation("conversations")),
+        holding(Store, "fingerprints", OpaqueIds, WithConversation("conversations")),
+        holding(Store, "hold_reasons", SealedText, WithCustomer("customers")),
+        holding(Store, "holds", OpaqueIds, Never),
+        holding(Store, "erasures", OpaqueIds, Never),
+        holding(Store, "tombstones", OpaqueIds, Never),
+        holding(Store, "erasure_counts", NothingPersonal, Never),
+        holding(Store, "retention", NothingPersonal, Never),
         // Its rows keep a revision's number from being used twice.
         holding(Store, "documents", OpaqueIds, Never),
         holding(Store, "document_texts", SealedText, WithDocument("documents")),

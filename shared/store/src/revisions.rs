@@ -31,11 +31,13 @@ impl Tx {
         first: Stage,
     ) -> Result<Revision> {
         self.claim_upload(input.staging).await?;
+        // So that what is still on its way for an erased call cannot be taken for a new one's with the same id.
+        let first_number = self.last_erased_revision(conversation).await? + 1;
         let happened_at = header.started_at.map_or_else(now, |time| time.instant().as_microsecond());
         let query = sqlx::query_scalar(
             "INSERT INTO conversations
                  (tenant, conversation, latest, shown, status, customer, happened_at, accepted_at, note)
-             VALUES ($1, $2, 1, 1, $3, $4, $5, $6, $7) ON CONFLICT (tenant, conversation)
+             VALUES ($1, $2, $8, $8, $3, $4, $5, $6, $7) ON CONFLICT (tenant, conversation)
              DO UPDATE SET latest = conversations.latest + 1, status = $3, failure = NULL RETURNING latest",
         );
         let number: i64 = scoped!(query, self, conversation conversation)
@@ -44,6 +46,7 @@ impl Tx {
             .bind(happened_at)
             .bind(now())
             .bind(i64::from(header.note))
+            .bind(first_number)
             .fetch_one(&mut *self.sql)
             .await?;
         let revision = Revision { conversation, number: number as u32 };
@@ -62,7 +65,7 @@ impl Tx {
             .bind(sealed::seal(key, &place(revision), header)?)
             .execute(&mut *self.sql)
             .await?;
-        if revision.number > 1 {
+        if number > first_number {
             self.abandon(Revision { number: revision.number - 1, ..revision }).await?;
         }
         self.open_parts(revision, first, 0..1).await?;

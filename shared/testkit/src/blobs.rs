@@ -28,8 +28,10 @@ mod tests {
         for (tenant, name, _) in survives {
             blobs.put(tenant, name, vec![1]).await.unwrap();
         }
+        assert_eq!(blobs.count(&ours, "s/c1").await.unwrap(), 2);
         for _repeated in 0..2 {
             blobs.remove_all(&ours, "s/c1").await.unwrap();
+            assert_eq!(blobs.count(&ours, "s/c1").await.unwrap(), 0);
         }
         for (tenant, name, survives) in survives {
             assert_eq!(blobs.get(tenant, name).await.unwrap().is_some(), survives, "{tenant}/{name}");

@@ -49,6 +49,7 @@ crate::suite! { bus, dyn Bus:
     heartbeats_keep_a_message_past_its_lease
     a_retried_message_returns_after_its_delay_and_holds_up_no_other
     a_dead_letter_is_kept_with_its_reason_and_not_delivered
+    dead_letters_can_be_removed_from_among_others
     a_waiting_message_is_not_published_twice
     subjects_are_apart
     subscribers_share_the_messages
@@ -108,6 +109,19 @@ mod tests {
             [DeadLetter { payload: vec![0, 7, 255], reason: "it is poison".into() }]
         );
         assert_eq!(bus.dead_letters(0).await.unwrap(), []);
+    }
+
+    pub async fn dead_letters_can_be_removed_from_among_others(bus: &dyn Bus) {
+        let subscription = bus.subscribe(SUBJECT).await.unwrap();
+        publish(bus, SUBJECT, 1..=4).await;
+        for _ in 1..=4 {
+            next(&*subscription).await.dead_letter("it is poison").await.unwrap();
+        }
+        for _repeated in 0..2 {
+            bus.remove_dead_letters(&[vec![0, 1, 255], vec![0, 3, 255], vec![0]]).await.unwrap();
+        }
+        let left = bus.dead_letters(10).await.unwrap().into_iter().map(|letter| letter.payload[1]);
+        assert_eq!(BTreeSet::from_iter(left), [2, 4].into());
     }
 
     pub async fn a_waiting_message_is_not_published_twice(bus: &dyn Bus) {

@@ -189,8 +189,8 @@ mod tests {
         }
         for (selection, left) in [
             (Selection::Before(revision(1, 2)), &[1, 2, 3][..]),
-            (Selection::Conversation(revision(1, 1).conversation), &[2, 3]),
-            (Selection::Customer(ANN), &[3]),
+            (Selection::Erased { conversations: &held.map(|(_, it)| it.conversation)[..3], through: 1 }, &[1, 3]),
+            (Selection::Erased { conversations: &[revision(1, 1).conversation], through: 2 }, &[3]),
             (Selection::Tenant, &[]),
         ] {
             assert_eq!(index.count(&ours, selection).await.unwrap(), 1);

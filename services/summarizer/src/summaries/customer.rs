@@ -95,8 +95,10 @@ impl Reflection<'_> {
                 let Some(key) = ports.keys.joint(tenant, &sources).await? else { return Ok(ControlFlow::Continue(())) };
                 let read_at = self.read_at.as_microsecond();
                 let heading = ProseHeading { customer: self.customer, subject, basis, read_at, sources };
-                let mut tx = ports.store.write(tenant, revision.conversation).await?;
-                tx.put_prose(&key, &heading, &sentences).await?;
+                let mut tx = ports.store.claim(self.work).await?;
+                if tx.has_sources(&heading.sources).await? {
+                    tx.put_prose(&key, &heading, &sentences).await?;
+                }
                 tx.commit().await?;
             }
             Ok(Err(refusal)) => report_refusal(task, refusal),

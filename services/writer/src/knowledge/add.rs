@@ -19,6 +19,7 @@ use callmem_index::Selection;
 use callmem_runtime::{Ports, blocking};
 use callmem_store::{
     KeyName, StoreError, Tx,
+    erasure::Arrival,
     knowledge::{Document, Edition},
 };
 
@@ -71,6 +72,10 @@ impl Addition<'_> {
         let mut indexed = None;
         loop {
             let mut tx = store.write(tenant, *id).await?;
+            let anew = Arrival { conversation: Some(*id), started_at: Some(i64::MAX), ..Arrival::default() };
+            if tx.bar(&anew).await?.is_some() {
+                return Err(Problem::being_erased());
+            }
             let change = match self.to_replace(&mut tx).await? {
                 Some(stored) if self.is_same_as(&stored) => return Ok((stored, Change::Unchanged)),
                 Some(_) => Change::Replaced,

@@ -46,14 +46,14 @@ pub async fn correct(
     let (conversation, staging, unique) = (hashes.conversation(&header.id), StagingId(random()), Fingerprint(random()));
     ports.store.begin_upload(tenant, staging).await?;
     let input = Input { customer: owner, content: unique, details: unique, recipe: unique, staging };
-    let key = ports.keys.get_or_create(tenant, KeyName::Conversation(conversation)).await?;
     let mut tx = ports.store.write(tenant, conversation).await?;
+    owners.add(&mut tx, &Ruling::Correction { fact: target, replacement, made_at }).await?;
+    let key = ports.keys.get_or_create(tenant, KeyName::Conversation(conversation)).await?;
     let revision = tx.open_revision(&key, conversation, &header, input, Stage::Write).await?;
     tx.put_turns(&key, revision, &turns).await?;
     tx.propose(&key, revision, 0, &records).await?;
     // With the ruling, so that no reader finds the old value gone and the new one not yet there.
     tx.put_entries(&key, &hashes, revision, &entries).await?;
-    owners.add(&mut tx, &Ruling::Correction { fact: target, replacement, made_at }).await?;
     tx.commit().await?;
     ports.announce(tenant, conversation).await?;
 

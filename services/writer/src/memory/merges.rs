@@ -4,7 +4,7 @@ use axum::{Extension, Json, extract::State};
 use callmem_domain::{CustomerKey, Tenant, Tier};
 use callmem_http::{
     Access, Caller, Code, Path, Payload, Problem,
-    memory::{Changed, Merge, Merged, Unmerge},
+    memory::{Changed, Merge, Merged, Unmerge, unknown_customer},
 };
 use callmem_store::memory::MAX_FAMILY;
 use jiff::Timestamp;
@@ -25,6 +25,9 @@ pub async fn merge(
         return Err(Code::InvalidInput.because("a customer cannot be merged into themselves"));
     }
     let mut tx = desk.ports.store.write_customers(&tenant).await?;
+    if !(tx.has_customer(customer).await? && tx.has_customer(into).await?) {
+        return Err(unknown_customer());
+    }
     let (ours, theirs) = (tx.family(customer).await?.members, tx.family(into).await?.members);
     // Ids that are one already stay as they are, so there is never a loop to undo.
     let changed: &[CustomerKey] = if ours == theirs { &[] } else { &[into] };
@@ -63,6 +66,9 @@ pub async fn unmerge(
             Some(_) => "neither of those ids was merged straight into the other",
             None => "that id was not merged into another; name the one that was",
         }));
+    }
+    if tx.is_held(customer).await? {
+        return Err(Code::Held.because("held: the ids cannot be parted until their legal hold is released"));
     }
     for &merge in &merges {
         tx.unmerge(merge).await?;

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use axum::{Extension, Json, extract::State};
-use callmem_domain::{Citation, CustomerKey, Tenant};
+use callmem_domain::{Citation, ConversationKey, CustomerKey, Tenant};
 use callmem_http::{Caller, Code, Path, Problem};
 use callmem_memory::{Commitment, CommitmentStatus, Fact, FactStatus, Facts, Mark, Ruling, Target, commitments};
 use callmem_runtime::memory::{Extent, Subject};
@@ -13,17 +13,21 @@ use jiff::Timestamp;
 
 use crate::Desk;
 
-/// The customers with whom a ruling is kept, and their keys.
-pub struct Owners(Vec<(CustomerKey, DataKey)>);
+/// The customers with whom a ruling is kept, each with their key and a conversation that it is about.
+pub struct Owners(Vec<(CustomerKey, DataKey, ConversationKey)>);
 
 impl Owners {
     /// The one in whose conversation the matter last came up.
     pub fn latest(&self) -> Option<CustomerKey> {
-        self.0.first().map(|&(customer, _)| customer)
+        self.0.first().map(|&(customer, ..)| customer)
     }
 
     pub async fn add(&self, tx: &mut Tx, ruling: &Ruling) -> Result<(), Problem> {
-        for (customer, key) in &self.0 {
+        let sources = Vec::from_iter(self.0.iter().map(|&(.., conversation)| conversation));
+        if sources.is_empty() || !tx.has_sources(&sources).await? {
+            return Err(Code::NotFound.because("the conversation that it was said in has been erased"));
+        }
+        for (customer, key, _) in &self.0 {
             tx.add_ruling(key, *customer, ruling).await?;
         }
         Ok(())
@@ -83,9 +87,10 @@ impl Desk {
         let hashes = self.ports.keys.hashes(tenant).await?;
         let (mut tx, mut seen, mut owners) = (self.ports.store.read(tenant).await?, BTreeSet::new(), Vec::new());
         for citation in evidence.iter().rev() {
-            let row = tx.conversation(hashes.conversation(&citation.conversation)).await?;
+            let conversation = hashes.conversation(&citation.conversation);
+            let row = tx.conversation(conversation).await?;
             if let Some(customer) = row.map(|row| row.customer).filter(|&customer| seen.insert(customer)) {
-                owners.push((customer, self.ports.keys.get(tenant, KeyName::Customer(customer)).await?));
+                owners.push((customer, self.ports.keys.get(tenant, KeyName::Customer(customer)).await?, conversation));
             }
             if owners.len() == family.len() {
                 break;

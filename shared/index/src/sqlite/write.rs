@@ -64,7 +64,7 @@ impl Writer<'_> {
     }
 
     /// Removes what is selected from one segment. False if nothing was left.
-    pub async fn remove_some(mut self, selection: Selection) -> Result<bool> {
+    pub async fn remove_some(mut self, selection: Selection<'_>) -> Result<bool> {
         let selected = condition(selection);
         let first = sqlx::query_scalar(AssertSqlSafe(format!("SELECT segment FROM blocks WHERE {selected} LIMIT 1")));
         let first: Option<i64> =

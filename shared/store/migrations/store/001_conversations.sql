@@ -3,6 +3,8 @@
 CREATE TABLE customers (
     tenant   TEXT NOT NULL,
     customer TEXT NOT NULL,
+    -- 1 if it is a call's own, and named after it.
+    stand_in BIGINT NOT NULL,
     sealed   BLOB NOT NULL,
     PRIMARY KEY (tenant, customer)
 );
@@ -53,6 +55,7 @@ CREATE TABLE revisions (
     sealed       BLOB NOT NULL,
     PRIMARY KEY (tenant, conversation, revision)
 );
+CREATE INDEX revisions_by_customer ON revisions (tenant, customer, conversation);
 
 CREATE TABLE turn_pages (
     tenant       TEXT NOT NULL,
@@ -96,7 +99,7 @@ CREATE TABLE parts (
     stage        TEXT NOT NULL,
     part         BIGINT NOT NULL,
     opened_at    BIGINT NOT NULL,
-    -- 1 for sleep-time work, which does not count towards its conversation's status.
+    -- 1 for sleep-time work and tombstones, which no status counts and nothing gives way to.
     background   BIGINT NOT NULL,
     -- 0 until its event is on the bus.
     announced_at BIGINT NOT NULL,

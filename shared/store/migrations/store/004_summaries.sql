@@ -52,9 +52,16 @@ CREATE TABLE prose (
     -- The fingerprint of all that it was written from, which is also the only way to find it.
     basis    TEXT NOT NULL,
     read_at  BIGINT NOT NULL,
-    -- Conversations, parted by spaces.
-    sources  TEXT NOT NULL,
     sealed   BLOB NOT NULL,
     PRIMARY KEY (tenant, customer, subject)
 );
 CREATE INDEX prose_by_basis ON prose (tenant, basis);
+
+CREATE TABLE prose_sources (
+    tenant       TEXT NOT NULL,
+    customer     TEXT NOT NULL,
+    subject      TEXT NOT NULL,
+    conversation TEXT NOT NULL,
+    PRIMARY KEY (tenant, customer, subject, conversation)
+);
+CREATE INDEX prose_sources_by_conversation ON prose_sources (tenant, conversation);

@@ -27,7 +27,7 @@ pub struct Family {
 impl Store {
     /// Those who merge or rule on one tenant's customers take turns.
     pub async fn write_customers(&self, tenant: &Tenant) -> Result<Tx> {
-        Ok(Tx { tenant: tenant.clone(), sql: self.database.write(&format!("customers/{tenant}")).await? })
+        self.write_under(tenant, &format!("customers/{tenant}")).await
     }
 }
 

@@ -76,7 +76,7 @@ impl Tx {
         Ok(())
     }
 
-    /// Removes a conversation's digest, its part in every count, and its customer's prose that drew on it.
+    /// Removes a conversation's digest, its part in every count, and the prose that drew on it.
     pub async fn remove_digest(&mut self, conversation: ConversationKey) -> Result<()> {
         let query =
             sqlx::query_as("DELETE FROM digests WHERE tenant = $1 AND conversation = $2 RETURNING customer, month");
@@ -91,7 +91,7 @@ impl Tx {
         let query =
             sqlx::query("DELETE FROM mark_counts WHERE tenant = $1 AND customer = $2 AND month = $3 AND calls = 0");
         query.bind(self.tenant.as_str()).bind(&customer).bind(month).execute(&mut *self.sql).await?;
-        self.remove_prose_of(conversation, &customer).await
+        self.remove_prose_of(conversation).await
     }
 
     /// The digests of those of the conversations that have one for the revision and the customer that readers see.

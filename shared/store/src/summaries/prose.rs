@@ -42,21 +42,29 @@ impl Tx {
         heading: &ProseHeading,
         prose: &impl Serialize,
     ) -> Result<()> {
-        let sources: Vec<String> = heading.sources.iter().map(ToString::to_string).collect();
-        sqlx::query(
-            "INSERT INTO prose (tenant, customer, subject, basis, read_at, sources, sealed)
-             VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT (tenant, customer, subject)
-             DO UPDATE SET basis = $4, read_at = $5, sources = $6, sealed = $7 WHERE prose.read_at <= $5",
-        )
-        .bind(self.tenant.as_str())
-        .bind(heading.customer.to_string())
-        .bind(&heading.subject)
-        .bind(heading.basis.to_string())
-        .bind(heading.read_at)
-        .bind(sources.join(" "))
-        .bind(sealed::seal(joint_key, &place(heading.basis), prose)?)
-        .execute(&mut *self.sql)
-        .await?;
+        let of_subject = |sql| {
+            let query = sqlx::query(sql).bind(self.tenant.as_str());
+            query.bind(heading.customer.to_string()).bind(&heading.subject)
+        };
+        let put = of_subject(
+            "INSERT INTO prose (tenant, customer, subject, basis, read_at, sealed) VALUES ($1, $2, $3, $4, $5, $6)
+             ON CONFLICT (tenant, customer, subject) DO UPDATE SET basis = $4, read_at = $5, sealed = $6
+             WHERE prose.read_at <= $5",
+        );
+        let put = put.bind(heading.basis.to_string()).bind(heading.read_at);
+        let put = put.bind(sealed::seal(joint_key, &place(heading.basis), prose)?);
+        if put.execute(&mut *self.sql).await?.rows_affected() == 0 {
+            return Ok(());
+        }
+        let forget = of_subject("DELETE FROM prose_sources WHERE tenant = $1 AND customer = $2 AND subject = $3");
+        forget.execute(&mut *self.sql).await?;
+        for source in &heading.sources {
+            let add = of_subject(
+                "INSERT INTO prose_sources (tenant, customer, subject, conversation) VALUES ($1, $2, $3, $4)
+                 ON CONFLICT DO NOTHING",
+            );
+            add.bind(source.to_string()).execute(&mut *self.sql).await?;
+        }
         Ok(())
     }
 
@@ -107,10 +115,16 @@ impl Tx {
         Ok(values.fold(query, |query, value| query.bind(value)).fetch_optional(&mut *self.sql).await?.is_some())
     }
 
-    pub(super) async fn remove_prose_of(&mut self, conversation: ConversationKey, customer: &str) -> Result<()> {
-        let query =
-            sqlx::query("DELETE FROM prose WHERE tenant = $1 AND customer = $3 AND sources LIKE '%' || $2 || '%'");
-        scoped!(query, self, conversation conversation).bind(customer).execute(&mut *self.sql).await?;
+    pub(super) async fn remove_prose_of(&mut self, conversation: ConversationKey) -> Result<()> {
+        for table in ["prose", "prose_sources"] {
+            let delete = format!(
+                "DELETE FROM {table} WHERE tenant = $1 AND (customer, subject) IN (
+                     SELECT customer, subject FROM prose_sources WHERE tenant = $1 AND conversation = $2)"
+            );
+            scoped!(sqlx::query(AssertSqlSafe(delete)), self, conversation conversation)
+                .execute(&mut *self.sql)
+                .await?;
+        }
         Ok(())
     }
 }

@@ -2,10 +2,15 @@
 
 use std::collections::BTreeSet;
 
-use callmem_domain::CustomerKey;
+use callmem_domain::{ConversationKey, CustomerKey};
 use callmem_index::{Batch, Bm25, Candidate, Entry, EntryId, Found, Kind, Query, Selection, Statistics, Term, Vector};
 
 use crate::revision;
+
+static CONVERSATIONS: [ConversationKey; 6] = {
+    use ConversationKey as Key;
+    [Key([0; 16]), Key([1; 16]), Key([2; 16]), Key([3; 16]), Key([4; 16]), Key([5; 16])]
+};
 
 /// One tenant's entries.
 #[derive(Default)]
@@ -24,8 +29,9 @@ impl Model {
     pub fn remove(&mut self, selection: Selection) -> u64 {
         let is_selected = |it: &mut Candidate| match selection {
             Selection::Before(kept) => it.id.revision.conversation == kept.conversation && it.id.revision < kept,
-            Selection::Conversation(conversation) => it.id.revision.conversation == conversation,
-            Selection::Customer(customer) => it.customer == Some(customer),
+            Selection::Erased { conversations, through } => {
+                conversations.contains(&it.id.revision.conversation) && it.id.revision.number <= through
+            }
             Selection::Tenant => true,
         };
         self.0.extract_if(.., is_selected).count() as u64
@@ -125,12 +131,14 @@ impl Dice {
         }
     }
 
-    pub fn selection(&mut self) -> Selection {
+    pub fn selection(&mut self) -> Selection<'static> {
         let revision = revision(self.below(5) as u8, 2);
         match self.below(16) {
             0 => Selection::Tenant,
-            1..5 => Selection::Customer(self.customer()),
-            5..10 => Selection::Conversation(revision.conversation),
+            1..10 => {
+                let conversations = &CONVERSATIONS[self.below(5)..][..self.below(3)];
+                Selection::Erased { conversations, through: 1 + self.below(2) as u32 }
+            }
             _ => Selection::Before(revision),
         }
     }
