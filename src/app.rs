@@ -2,7 +2,7 @@
 
 mod roles;
 
-use std::{path::Path, time::Duration};
+use std::time::Duration;
 
 use anyhow::{Result, anyhow};
 use axum::Router;
@@ -13,7 +13,7 @@ use callmem_extraction::Extractor;
 use callmem_gateway::{Gateway, Source};
 use callmem_http::Client;
 use callmem_ingest::Recipe;
-use callmem_runtime::{Embedded, Policy, Ports, Presence, Supervisor};
+use callmem_runtime::{Policy, Ports, Presence, Stores, Supervisor};
 use callmem_writer::Desk;
 pub use roles::Role;
 use tempfile::TempDir;
@@ -30,7 +30,7 @@ pub struct App {
     /// In a replay, where the calls are stored.
     replaying: Option<(Ports, Tenant)>,
     desk: Desk,
-    stores: Embedded,
+    stores: Stores,
     /// Holds the stores, unless they are in a data folder.
     _scratch: Option<TempDir>,
 }
@@ -44,10 +44,10 @@ pub struct Principal<'a> {
 }
 
 impl App {
-    pub async fn open(config: &Config, models: &Models, data: &Path, tenant: &Tenant) -> Result<Self> {
+    pub async fn open(config: &Config, models: &Models, tenant: &Tenant) -> Result<Self> {
         // Wrong settings are refused before any folder is made.
         let (gateway, recipe) = (config.gateway()?, config.recipe()?);
-        let stores = Embedded::open(data, Config::master_key()?).await?;
+        let stores = Stores::open(&config.layout()?).await?;
         Self::on(stores, gateway, recipe, config, models, Goal::Memory, tenant)
     }
 
@@ -55,7 +55,7 @@ impl App {
     pub async fn scratch(config: &Config, models: &Models, goal: Goal, principal: Principal<'_>) -> Result<Self> {
         let folder =
             TempDir::with_prefix("callmem-").map_err(|error| anyhow!("cannot make a scratch folder: {error}"))?;
-        let stores = Embedded::scratch(folder.path()).await?;
+        let stores = Stores::scratch(folder.path()).await?;
         let Principal { tenant, books, answers } = principal;
         let books = books.map_or(&stores, |app| &app.stores).ports.clone();
         let replaying = (answers != Source::Models).then(|| (books.clone(), tenant.clone()));
@@ -65,7 +65,7 @@ impl App {
     }
 
     fn on(
-        stores: Embedded,
+        stores: Stores,
         gateway: Gateway,
         recipe: Recipe,
         config: &Config,

@@ -83,6 +83,8 @@ pub enum Command {
         #[arg(default_values_t = Role::ALL.to_vec(), hide_default_value = true)]
         roles: Vec<Role>,
     },
+    /// Bring the stores up to date, and exit
+    Migrate,
     /// Check the settings, the data folder and the models, fetching any that are missing
     Doctor,
 }

@@ -6,6 +6,7 @@ mod doctor;
 pub mod eval;
 pub mod knowledge;
 pub mod memory;
+mod migrate;
 mod names;
 mod process;
 mod recall;
@@ -20,7 +21,6 @@ use anyhow::Result;
 use callmem_domain::{Goal, LlmTier, Tenant};
 use callmem_gateway::Source;
 use callmem_http::Conversation;
-use callmem_runtime::Embedded;
 use strum::VariantArray;
 
 use crate::{
@@ -76,6 +76,7 @@ pub async fn run(args: Args, output: &Output) -> Result<Outcome> {
     let models = Models::new(&config, output.progress());
     let needs = match &args.command {
         Command::Doctor => return doctor::run(&config, &models, &args.tenant, output).await,
+        Command::Migrate => return migrate::run(&config, output).await,
         Command::Eval(eval) => return eval.run(&config, &models, &args.tenant, output).await,
         Command::Transcribe(_) => Needs::Scratch(Goal::Transcript),
         Command::Extract(_) => Needs::Scratch(Goal::Records),
@@ -103,7 +104,7 @@ pub async fn run(args: Args, output: &Output) -> Result<Outcome> {
         Command::Costs(costs) => costs.run(&app.client, output).await,
         Command::Replay(replay) => replay.run(&app, &config, &args.tenant, output).await,
         Command::Serve { listen, roles } => serve::run(&app, listen, &roles, args.tenant, output).await,
-        Command::Doctor | Command::Eval(_) => unreachable!("these open the stores themselves"),
+        Command::Doctor | Command::Migrate | Command::Eval(_) => unreachable!("these open the stores themselves"),
     };
     for app in [app].into_iter().chain(books) {
         app.close().await;
@@ -122,18 +123,16 @@ async fn open(
     let (goal, books) = match needs {
         Needs::Scratch(goal) => {
             let may_spend = goal != Goal::Transcript && config.gateway()?.first_of(tenant, LlmTier::VARIANTS).is_some();
-            match config.data_folder().ok().filter(|folder| may_spend && Embedded::exists(folder)) {
-                Some(folder) => (goal, Some(App::open(config, models, &folder, tenant).await?)),
-                None => (goal, None),
-            }
+            let has_books = may_spend && config.layout()?.exists().unwrap_or(false);
+            (goal, if has_books { Some(App::open(config, models, tenant).await?) } else { None })
         }
         // It makes no data folder, since the path may be mistyped.
-        Needs::Reading if !Embedded::exists(&config.data_folder()?) => {
+        Needs::Reading if !config.layout()?.exists()? => {
             output.note(format_args!("nothing has been ingested into {}", config.data_folder()?.display()));
             (Goal::Memory, None)
         }
         Needs::Reading | Needs::Writing => {
-            return Ok((App::open(config, models, &config.data_folder()?, tenant).await?, None));
+            return Ok((App::open(config, models, tenant).await?, None));
         }
     };
     let principal = Principal { tenant, books: books.as_ref(), answers: Source::Models };

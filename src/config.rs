@@ -13,6 +13,7 @@ use callmem_extractor_cpu::Recipes;
 use callmem_gateway::{Gateway, LlmSettings};
 use callmem_inference::EngineSettings;
 use callmem_ingest::Recipe;
+use callmem_runtime::{BlobSettings, IndexSettings, Layout, StoreSettings};
 use callmem_seal::MasterKey;
 use callmem_speech::SpeechSettings;
 use etcetera::BaseStrategy;
@@ -27,8 +28,20 @@ use walkdir::WalkDir;
 
 const SHORTEST_KEY: usize = 16;
 /// Each stands before any that holds it.
-const SECTIONS: [&str; 9] =
-    ["bus", "models", "speech", "extraction", "ladder", "llm.small", "llm.budget", "llm.frontier", "llm"];
+const SECTIONS: [&str; 12] = [
+    "bus",
+    "store",
+    "index",
+    "blobs",
+    "models",
+    "speech",
+    "extraction",
+    "ladder",
+    "llm.small",
+    "llm.budget",
+    "llm.frontier",
+    "llm",
+];
 
 /// The settings: the file's, then the environment's over them, then the flags'.
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -44,6 +57,9 @@ pub struct Config {
     pub ladder: LadderSettings,
     llm: LlmSettings,
     pub bus: BusSettings,
+    store: StoreSettings,
+    index: IndexSettings,
+    blobs: BlobSettings,
 }
 
 impl Config {
@@ -97,6 +113,11 @@ impl Config {
             .ok_or_else(|| anyhow!("there is no home folder; name a data folder with --data"))
     }
 
+    pub fn layout(&self) -> Result<Layout> {
+        let Self { store, index, blobs, bus, .. } = self.clone();
+        Ok(Layout { folder: self.data_folder().ok(), store, index, blobs, bus, master: Self::master_key()? })
+    }
+
     pub fn gateway(&self) -> Result<Gateway> {
         Ok(Gateway::new(&self.llm)?)
     }
@@ -133,7 +154,7 @@ impl Config {
     }
 
     /// From the environment only, so that it is not left in a file with the other settings.
-    pub fn master_key() -> Result<Option<MasterKey>> {
+    fn master_key() -> Result<Option<MasterKey>> {
         let given = env::var("CALLMEM_MASTER_KEY").ok().filter(|key| !key.is_empty());
         given.map(|key| key.parse()).transpose().map_err(|error| anyhow!("CALLMEM_MASTER_KEY: {error}"))
     }

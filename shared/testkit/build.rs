@@ -2,7 +2,9 @@
 
 fn main() {
     println!("cargo::rerun-if-env-changed=CI");
-    for (server, variable) in [("nats", "CALLMEM_TEST_NATS_URL"), ("postgres", "CALLMEM_TEST_POSTGRES_URL")] {
+    for (server, variable) in
+        [("nats", "CALLMEM_TEST_NATS_URL"), ("postgres", "CALLMEM_TEST_POSTGRES_URL"), ("s3", "CALLMEM_TEST_S3_URL")]
+    {
         println!("cargo::rerun-if-env-changed={variable}");
         println!("cargo::rustc-check-cfg=cfg({server})");
         if [variable, "CI"].iter().any(|name| std::env::var_os(name).is_some_and(|value| !value.is_empty())) {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use anyhow::{Result, bail};
 use callmem_domain::{LlmTier, RecordType, Status, Tenant};
 use callmem_inference::text::Pack;
-use callmem_runtime::{Embedded, Failure};
+use callmem_runtime::{Failure, Stores};
 use strum::VariantArray;
 
 use super::Outcome;
@@ -79,12 +79,13 @@ fn passed<T>(loaded: Result<T, Failure>, name: &str) -> Result<String> {
     Ok(loaded.map(|_| format!("{name} loads and gives its known answers"))?)
 }
 
-async fn open(config: &Config) -> Result<(String, Embedded)> {
-    let folder = config.data_folder()?;
-    Ok((folder.display().to_string(), Embedded::open(&folder, Config::master_key()?).await?))
+async fn open(config: &Config) -> Result<(String, Stores)> {
+    let layout = config.layout()?;
+    let place = if layout.is_shared() { "PostgreSQL".into() } else { config.data_folder()?.display().to_string() };
+    Ok((place, Stores::open(&layout).await?))
 }
 
-async fn integrity(stores: &Embedded) -> Result<()> {
+async fn integrity(stores: &Stores) -> Result<()> {
     for (place, database) in &stores.databases {
         if let Err(error) = database.check().await {
             bail!("the {place:?} database: {error}");
@@ -93,7 +94,7 @@ async fn integrity(stores: &Embedded) -> Result<()> {
     Ok(())
 }
 
-async fn work(stores: &Embedded, tenant: &Tenant) -> Result<String> {
+async fn work(stores: &Stores, tenant: &Tenant) -> Result<String> {
     let counts = stores.ports.store.read(tenant).await?.status_counts().await?;
     let described: Vec<String> = counts.iter().map(|(status, count)| format!("{count} {status}")).collect();
     let has = |wanted: fn(Status) -> bool| counts.iter().any(|&(status, _)| wanted(status));

@@ -4,7 +4,7 @@ use std::{
 };
 
 use callmem_index::Selection;
-use callmem_runtime::Embedded;
+use callmem_runtime::{Layout, Stores};
 use serde_json::json;
 
 use crate::harness::{Callmem, Run, call, each};
@@ -52,7 +52,7 @@ impl Callmem {
     /// How many entries the index has, seen or not.
     #[tokio::main(flavor = "current_thread")]
     async fn indexed(&self) -> u64 {
-        let stores = Embedded::open(&self.path("data"), None).await.unwrap();
+        let stores = Stores::open(&Layout::in_folder(&self.path("data"))).await.unwrap();
         let count = stores.ports.index.count(&"default".parse().unwrap(), Selection::Tenant).await.unwrap();
         stores.close().await;
         count

@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, path::PathBuf};
 
-use callmem_runtime::Embedded;
+use callmem_runtime::{Layout, Stores};
 use callmem_store::registry::{HOLDINGS, Place};
 use sqlx::AssertSqlSafe;
 use walkdir::WalkDir;
@@ -19,7 +19,7 @@ impl Callmem {
     /// How many rows each table has, by `place/table`.
     #[tokio::main(flavor = "current_thread")]
     pub async fn rows(&self) -> BTreeMap<String, i64> {
-        let stores = Embedded::open(&self.path("data"), None).await.unwrap();
+        let stores = Stores::open(&Layout::in_folder(&self.path("data"))).await.unwrap();
         let mut rows = BTreeMap::new();
         for (place, database) in &stores.databases {
             for table in database.tables().await.unwrap() {

@@ -2,6 +2,8 @@
 //!
 //! The adapters are those of `object_store`.
 
+mod s3;
+
 use std::{fs, io, path::Path, sync::Arc};
 
 use callmem_domain::Tenant;
@@ -14,6 +16,10 @@ pub enum BlobError {
     Store(#[from] object_store::Error),
     #[error("blob storage: {0}")]
     Folder(#[from] io::Error),
+    #[error("blobs.url must be s3://bucket or s3://bucket/prefix")]
+    Url,
+    #[error("cannot list the bucket of blobs.url; check that it exists, and the AWS_ variables: {0}")]
+    Bucket(object_store::Error),
 }
 
 #[derive(Clone, Debug)]

@@ -30,6 +30,18 @@ impl Bm25 {
         let damping = SATURATION * (1.0 - LENGTH_PENALTY + LENGTH_PENALTY * length as f32 / self.mean_length);
         self.weights[asked].1 * count as f32 * (SATURATION + 1.0) / (count as f32 + damping)
     }
+
+    /// The same, of the columns `weight`, `count` and `length`.
+    pub(crate) fn share_in_sql(&self) -> String {
+        let relative_length = format!("length::FLOAT8 / {}", self.mean_length);
+        let damping = format!("{SATURATION} * (1 - {LENGTH_PENALTY} + {LENGTH_PENALTY} * {relative_length})");
+        format!("weight * count * ({SATURATION} + 1) / (count + {damping})")
+    }
+
+    /// How much each of the query's terms counts, in its order.
+    pub(crate) fn weights(&self) -> impl Iterator<Item = f32> {
+        self.weights.iter().map(|&(_, weight)| weight)
+    }
 }
 
 #[cfg(test)]

@@ -2,7 +2,10 @@
 
 mod bm25;
 mod entry;
+mod passage;
+mod pgvector;
 mod query;
+mod shortlist;
 mod sqlite;
 mod vector;
 
@@ -10,9 +13,12 @@ use async_trait::async_trait;
 pub use bm25::Bm25;
 use callmem_domain::{ConversationKey, Revision, Tenant};
 pub use entry::{Batch, Entry, EntryId, Kind, Term};
+pub use pgvector::PgvectorIndex;
 pub use query::{Candidate, Found, Query, Statistics};
 pub use sqlite::SqliteIndex;
 pub use vector::Vector;
+
+type Result<T> = std::result::Result<T, IndexError>;
 
 #[derive(Debug, thiserror::Error)]
 #[error("the index: {cause}")]
@@ -25,6 +31,10 @@ pub struct IndexError {
 impl IndexError {
     fn because(cause: &'static str) -> Self {
         Self { is_outage: false, cause: cause.into() }
+    }
+
+    fn damaged() -> Self {
+        Self::because("an entry is damaged; `callmem reindex` rebuilds it")
     }
 }
 
@@ -45,17 +55,17 @@ pub enum Selection<'a> {
 #[async_trait]
 pub trait Index: Send + Sync {
     /// Replaces the entries of the batch's kind, revision and numbers, whichever customer they had. Safe to repeat.
-    async fn put(&self, tenant: &Tenant, batch: &Batch) -> Result<(), IndexError>;
+    async fn put(&self, tenant: &Tenant, batch: &Batch) -> Result<()>;
 
     /// When it returns no search finds them, in any process. If it fails, some may be left: repeat it.
-    async fn remove(&self, tenant: &Tenant, selection: Selection<'_>) -> Result<(), IndexError>;
+    async fn remove(&self, tenant: &Tenant, selection: Selection<'_>) -> Result<()>;
 
-    async fn count(&self, tenant: &Tenant, selection: Selection<'_>) -> Result<u64, IndexError>;
+    async fn count(&self, tenant: &Tenant, selection: Selection<'_>) -> Result<u64>;
 
     /// Among the entries that the query admits, the `limit` nearest and the `limit` best by terms. With each come
     /// the other passages of its id and, for a turn, those of the turns on either side, admitted or not, if they are the
     /// query's customers'.
     ///
     /// Exact for customers. Across a large tenant an adapter may miss some, but never admits what the query does not.
-    async fn search(&self, tenant: &Tenant, query: &Query, limit: usize) -> Result<Found, IndexError>;
+    async fn search(&self, tenant: &Tenant, query: &Query, limit: usize) -> Result<Found>;
 }

@@ -25,6 +25,11 @@ impl Query {
     pub fn new(vector: Vector, terms: Vec<Term>) -> Self {
         Self { customers: Vec::new(), kinds: Kind::ALL.into(), time: Self::ANY_TIME, tags: Vec::new(), vector, terms }
     }
+
+    /// Whether its filters let through an entry with this time and these tags.
+    pub(crate) fn admits<Tags: Iterator<Item = Term>>(&self, at: i64, tags: impl Fn() -> Tags) -> bool {
+        self.time.contains(&at) && self.tags.iter().all(|group| tags().any(|tag| group.contains(&tag)))
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]

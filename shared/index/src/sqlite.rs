@@ -16,13 +16,11 @@ use callmem_sql::{Database, Durability, Location, Schema, SqlError};
 use sqlx::AssertSqlSafe;
 
 use self::write::Writer;
-use crate::{Batch, Found, Index, IndexError, Query, Selection};
+use crate::{Batch, Found, Index, IndexError, Query, Result, Selection};
 
-const SCHEMA: Schema = Schema { name: "index", migrations: &[include_str!("../migrations/001_blocks.sql")] };
+const SCHEMA: Schema = Schema { name: "index", migrations: &[include_str!("../migrations/sqlite/001_blocks.sql")] };
 /// Larger segments are fewer to search, and slower to pack again after a removal.
 const SEGMENT_ENTRIES: u32 = 8192;
-
-type Result<T> = std::result::Result<T, IndexError>;
 
 /// The embedded index. It keeps nothing in memory, so a command starts at once and every process sees a removal.
 ///
@@ -94,7 +92,7 @@ impl Index for SqliteIndex {
 }
 
 /// Picks out blocks, given the tenant as `$1`. Keys are hexadecimal, so they are safe in a statement.
-fn condition(selection: Selection<'_>) -> String {
+pub(crate) fn condition(selection: Selection<'_>) -> String {
     let narrowed = match selection {
         Selection::Before(kept) => format!("conversation = '{}' AND revision < {}", kept.conversation, kept.number),
         Selection::Erased { conversations, through } => {

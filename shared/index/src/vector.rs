@@ -17,6 +17,10 @@ impl Vector {
         unit(&self.0).collect()
     }
 
+    pub(crate) fn values(&self) -> impl ExactSizeIterator<Item = i16> {
+        self.0.iter().map(wide)
+    }
+
     pub(crate) fn from_bytes(bytes: Vec<u8>) -> Self {
         Self(bytes)
     }

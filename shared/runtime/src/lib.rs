@@ -3,7 +3,6 @@
 //! A [`Handler`] decides what an event means. Delivery is dealt with here, once: acks, retries, heartbeats, dead
 //! letters, stopping, spans and metrics.
 
-mod embedded;
 mod failure;
 pub mod memory;
 mod model;
@@ -11,15 +10,16 @@ mod outbox;
 mod policy;
 mod ports;
 mod staging;
+mod stores;
 pub mod summaries;
 mod supervisor;
 mod worker;
 
-pub use embedded::{Embedded, OpenError, Presence};
 pub use failure::Failure;
 pub use model::{Model, blocking};
 pub use policy::Policy;
 pub use ports::Ports;
 pub use staging::{Item, RecordingWriter, Staging};
+pub use stores::{BlobSettings, Hidden, IndexSettings, Layout, OpenError, Presence, StoreSettings, Stores};
 pub use supervisor::Supervisor;
 pub use worker::Handler;

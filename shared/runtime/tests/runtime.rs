@@ -13,7 +13,7 @@ use std::{
 use async_trait::async_trait;
 use callmem_bus::{Message, SqliteBus};
 use callmem_domain::{Stage, Status, Work};
-use callmem_runtime::{Embedded, Failure, Handler, Item, Model, Policy, Ports, Supervisor};
+use callmem_runtime::{Failure, Handler, Item, Model, Policy, Ports, Stores, Supervisor};
 use callmem_sql::Durability;
 use callmem_testkit::calls::Call;
 use metrics_util::debugging::{DebugValue, DebuggingRecorder};
@@ -70,7 +70,7 @@ impl Bench {
     async fn new(steps: impl IntoIterator<Item = Step>) -> Self {
         let folder = TempDir::new().unwrap();
         let bus = SqliteBus::open(folder.path().join("quick.db"), Durability::Nothing, LEASE).await.unwrap();
-        let ports = Ports { bus: Arc::new(bus), ..Embedded::scratch(folder.path()).await.unwrap().ports };
+        let ports = Ports { bus: Arc::new(bus), ..Stores::scratch(folder.path()).await.unwrap().ports };
         let policy = Policy { max_attempts: ATTEMPTS, first_backoff: Duration::from_millis(1), ..Policy::default() };
         let handler = Scripted { steps: Arc::new(Mutex::new(steps.into_iter().collect())), ..Scripted::default() };
         Self { work: Call::numbered(1).open(&ports.store).await, ports, policy, handler, _folder: folder }

@@ -3,18 +3,19 @@ use std::{
     time::Duration,
 };
 
-use sqlx::{AnyConnection, AnyPool, Connection, Executor, any::AnyPoolOptions};
+use sqlx::{AnyConnection, Connection, Executor, any::AnyPoolOptions};
 
 use crate::{Database, Dialect, Schema, SqlError};
 
 const SQLITE_READERS: u32 = 4;
-const POSTGRES_CONNECTIONS: u32 = 8;
+/// A role that has nothing to do gives its connections back to the server.
+const POSTGRES_IDLE: Duration = Duration::from_secs(30);
 const ACQUIRE_TIMEOUT: Duration = Duration::from_secs(60);
 
 #[derive(Clone)]
 pub enum Location {
     Sqlite { file: PathBuf, durability: Durability },
-    Postgres { url: String },
+    Postgres { url: String, connections: u32 },
 }
 
 /// What a commit survives.
@@ -34,7 +35,7 @@ impl Database {
         let opened = async {
             let database = match location {
                 Location::Sqlite { file, durability } => open_sqlite(file, *durability).await?,
-                Location::Postgres { url } => open_postgres(url).await?,
+                Location::Postgres { url, connections } => open_postgres(url, *connections).await?,
             };
             database.migrate(schema).await.map(|()| database)
         };
@@ -96,11 +97,13 @@ async fn enable_write_ahead_log(url: &str) -> Result<(), SqlError> {
     Ok(connection.close().await?)
 }
 
-async fn open_postgres(url: &str) -> Result<Database, SqlError> {
+async fn open_postgres(url: &str, connections: u32) -> Result<Database, SqlError> {
     // A pool would retry a refused connection, and then report only that it timed out.
     AnyConnection::connect(url).await?.close().await?;
-    let pool: AnyPool = pool_options(POSTGRES_CONNECTIONS).connect_lazy(url)?;
-    Ok(Database { dialect: Dialect::Postgres, readers: pool.clone(), writers: pool })
+    let pool = |size| pool_options(size).idle_timeout(POSTGRES_IDLE).connect_lazy(url);
+    // Apart, or writers who wait for a lock could take the connection that its holder needs for a read.
+    let (readers, writers) = (pool(connections / 2)?, pool(connections.div_ceil(2))?);
+    Ok(Database { dialect: Dialect::Postgres, readers, writers })
 }
 
 fn pool_options(size: u32) -> AnyPoolOptions {

@@ -7,6 +7,7 @@ pub mod index;
 pub mod keys;
 pub mod knowledge;
 pub mod memory;
+pub mod servers;
 pub mod store;
 pub mod summaries;
 

@@ -2,11 +2,14 @@
 
 use callmem_blobs::Blobs;
 use callmem_bus::{BusSettings, NatsBus, SqliteBus};
-use callmem_index::SqliteIndex;
+use callmem_index::{PgvectorIndex, SqliteIndex};
 use callmem_sql::{Durability, Location};
 use callmem_store::Store;
-use callmem_testkit::{bus::LEASE, conform};
-use sqlx::{AssertSqlSafe, Connection, Executor, PgConnection};
+use callmem_testkit::{
+    bus::LEASE,
+    conform,
+    servers::{self, unique_name, url},
+};
 use tempfile::TempDir;
 
 conform!(bus, sqlite_bus);
@@ -23,7 +26,10 @@ conform!(knowledge, sqlite_knowledge);
 conform!(knowledge, postgres_knowledge, #[cfg_attr(not(postgres), ignore = "needs CALLMEM_TEST_POSTGRES_URL")]);
 conform!(index, sqlite_index);
 conform!(index, packed_sqlite_index);
+conform!(index, pgvector_index, #[cfg_attr(not(postgres), ignore = "needs CALLMEM_TEST_POSTGRES_URL")]);
+conform!(index, walked_pgvector_index, #[cfg_attr(not(postgres), ignore = "needs CALLMEM_TEST_POSTGRES_URL")]);
 conform!(blobs, folder_blobs);
+conform!(blobs, s3_blobs, #[cfg_attr(not(s3), ignore = "needs CALLMEM_TEST_S3_URL")]);
 conform!(blobs, object_blobs);
 
 async fn sqlite_bus() -> (SqliteBus, TempDir) {
@@ -70,13 +76,8 @@ async fn sqlite_keys() -> (Location, TempDir) {
     (Location::Sqlite { file: folder.path().join("data.db"), durability: Durability::Nothing }, folder)
 }
 
-/// A new schema, in a database that is there to be thrown away.
 async fn postgres_keys() -> (Location, ()) {
-    let (url, schema) = (url("CALLMEM_TEST_POSTGRES_URL"), unique_name());
-    let mut connection = PgConnection::connect(&url).await.unwrap();
-    connection.execute(AssertSqlSafe(format!("CREATE SCHEMA {schema}"))).await.unwrap();
-    let separator = if url.contains('?') { '&' } else { '?' };
-    (Location::Postgres { url: format!("{url}{separator}options[search_path]={schema}") }, ())
+    (Location::Postgres { url: servers::postgres().await, connections: 8 }, ())
 }
 
 async fn sqlite_knowledge() -> (Location, TempDir) {
@@ -98,6 +99,19 @@ async fn packed_sqlite_index() -> (SqliteIndex, TempDir) {
     (index.with_segments_of(40), folder)
 }
 
+async fn pgvector_index() -> (PgvectorIndex, ()) {
+    (PgvectorIndex::open(&postgres_keys().await.0).await.unwrap(), ())
+}
+
+/// With every search of a tenant going to the graph.
+async fn walked_pgvector_index() -> (PgvectorIndex, ()) {
+    (pgvector_index().await.0.scanning_up_to(0), ())
+}
+
+async fn s3_blobs() -> (Blobs, ()) {
+    (Blobs::in_bucket(&servers::s3()).await.unwrap(), ())
+}
+
 async fn folder_blobs() -> (Blobs, TempDir) {
     let folder = TempDir::new().unwrap();
     (Blobs::in_folder(folder.path(), true).unwrap(), folder)
@@ -105,12 +119,4 @@ async fn folder_blobs() -> (Blobs, TempDir) {
 
 async fn object_blobs() -> (Blobs, ()) {
     (Blobs::in_memory(), ())
-}
-
-fn url(variable: &str) -> String {
-    std::env::var(variable).unwrap_or_else(|_| panic!("{variable} must be set in CI; .ci/run starts the server"))
-}
-
-fn unique_name() -> String {
-    format!("test_{}", hex::encode(callmem_seal::random::<8>()))
 }

@@ -1,6 +1,6 @@
 //! Summaries that scripted LLMs write, well and badly.
 
-use callmem_runtime::Embedded;
+use callmem_runtime::{Layout, Stores};
 use callmem_scripted::{Answer, Api, Scripted, Seen};
 use callmem_store::KeyName;
 use serde_json::{Value, json};
@@ -49,7 +49,8 @@ impl Callmem {
 
     #[tokio::main(flavor = "current_thread")]
     async fn lose_key(&self, conversation: &str) {
-        let (stores, tenant) = (Embedded::open(&self.path("data"), None).await.unwrap(), "default".parse().unwrap());
+        let (stores, tenant) =
+            (Stores::open(&Layout::in_folder(&self.path("data"))).await.unwrap(), "default".parse().unwrap());
         let conversation = stores.ports.keys.hashes(&tenant).await.unwrap().conversation(conversation);
         stores.ports.keys.destroy(&tenant, KeyName::Conversation(conversation)).await.unwrap();
         stores.close().await;

@@ -106,7 +106,7 @@ impl Block {
     }
 
     pub fn is_admitted(&self, entry: &Stored, query: &Query) -> bool {
-        query.time.contains(&self.at) && query.tags.iter().all(|group| entry.tags().any(|tag| group.contains(&tag)))
+        query.admits(self.at, || entry.tags())
     }
 
     pub fn size(&self) -> usize {

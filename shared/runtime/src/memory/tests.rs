@@ -4,7 +4,7 @@ use callmem_testkit::calls::Call;
 use tempfile::TempDir;
 
 use super::*;
-use crate::Embedded;
+use crate::Stores;
 
 const ANN: CustomerKey = CustomerKey([1; 16]);
 
@@ -17,7 +17,7 @@ struct Bench {
 impl Bench {
     async fn new() -> Self {
         let (folder, tenant) = (TempDir::new().unwrap(), "acme".parse().unwrap());
-        let ports = Embedded::scratch(folder.path()).await.unwrap().ports;
+        let ports = Stores::scratch(folder.path()).await.unwrap().ports;
         ports.keys.get_or_create(&tenant, KeyName::Customer(ANN)).await.unwrap();
         Self { ports, tenant, _folder: folder }
     }

@@ -1,0 +1,152 @@
+//! Opens each port on the adapter that the settings name, or else on the embedded one.
+
+mod folder;
+mod layout;
+
+use std::{
+    fs, io,
+    path::{Path, PathBuf},
+    sync::Arc,
+    time::Duration,
+};
+
+use callmem_blobs::{BlobError, Blobs};
+use callmem_bus::{Bus, BusError, SqliteBus};
+use callmem_index::{Index, IndexError, PgvectorIndex, SqliteIndex};
+use callmem_seal::{MasterKey, MasterKeyError};
+use callmem_sql::{Database, Durability};
+use callmem_store::{Keyring, Store, StoreError, registry::Place};
+pub use layout::{BlobSettings, Hidden, IndexSettings, Layout, StoreSettings};
+
+use self::folder::{BLOBS, BUS, INDEX, KEYS, STORE, WORKERS_LOCK};
+use crate::{Failure, Ports, blocking};
+
+/// Also how long a command waits for the work that another had in hand when it was killed.
+const LEASE: Duration = Duration::from_secs(15);
+
+#[derive(Debug, thiserror::Error)]
+pub enum OpenError {
+    #[error("{0}")]
+    Settings(&'static str),
+    #[error("cannot use {} as the data folder: {cause}; name another with --data", folder.display())]
+    Folder { folder: PathBuf, cause: io::Error },
+    #[error("{} is missing or empty, and the rest of the data folder needs it; restore it from a backup", .0.display())]
+    Missing(PathBuf),
+    #[error("{} is missing; restore it from a backup, or set CALLMEM_MASTER_KEY", .0.display())]
+    NoMasterKey(PathBuf),
+    #[error(transparent)]
+    MasterKey(#[from] MasterKeyError),
+    #[error(transparent)]
+    Store(#[from] StoreError),
+    #[error(transparent)]
+    Index(#[from] IndexError),
+    #[error("{0}; bus.db alone can simply be deleted")]
+    LocalBus(BusError),
+    #[error(transparent)]
+    Bus(#[from] BusError),
+    #[error(transparent)]
+    Blobs(#[from] BlobError),
+}
+
+pub struct Stores {
+    pub ports: Ports,
+    /// Those of the ports that are on SQL.
+    pub databases: Vec<(Place, Database)>,
+    layout: Layout,
+    /// The bus, if it is the embedded one.
+    local_bus: Option<SqliteBus>,
+}
+
+/// Says to other processes, for as long as it is kept, that this one may have uploads and messages in hand.
+#[must_use]
+pub struct Presence {
+    _lock: Option<fs::File>,
+}
+
+impl Stores {
+    /// Creates whatever is not there yet, and brings each database up to date.
+    pub async fn open(layout: &Layout) -> Result<Self, OpenError> {
+        layout.check()?;
+        if !layout.is_shared() {
+            layout.make_folder()?;
+            layout.refuse_lost_files()?;
+        }
+        // The store can announce again whatever the bus forgets.
+        Self::connect(layout, Durability::PowerLoss, Durability::ProcessDeath).await
+    }
+
+    /// Stores for one command. Their master key is only ever in memory, so what a crash leaves is unreadable.
+    pub async fn scratch(folder: &Path) -> Result<Self, OpenError> {
+        let layout = Layout { master: Some(MasterKey::generate()), ..Layout::in_folder(folder) };
+        Self::connect(&layout, Durability::Nothing, Durability::Nothing).await
+    }
+
+    /// Joins the processes that work on this folder. If there are none, whatever is in hand was left by a dead one:
+    /// its messages are then freed without waiting for their leases, and `clear_up` runs before anyone else can join.
+    ///
+    /// Nobody can tell who else is working on a shared store, so there nothing is cleared up.
+    pub async fn join(&self, clear_up: impl Future<Output = Result<(), Failure>>) -> Result<Presence, Failure> {
+        if self.layout.is_shared() {
+            return Ok(Presence { _lock: None });
+        }
+        let path = self.layout.path(WORKERS_LOCK).map_err(Failure::permanent)?;
+        let failed = |cause| Failure::Outage(format!("cannot lock {}: {cause}", path.display()));
+        let lock =
+            fs::File::options().create(true).truncate(false).read(true).write(true).open(&path).map_err(failed)?;
+        if lock.try_lock().is_ok() {
+            if let Some(bus) = &self.local_bus {
+                bus.end_leases().await?;
+            }
+            clear_up.await?;
+            lock.unlock().map_err(failed)?;
+        }
+        blocking(move || lock.lock_shared().map(|()| Presence { _lock: Some(lock) })).await?.map_err(failed)
+    }
+
+    pub async fn close(&self) {
+        for (_, database) in &self.databases {
+            database.close().await;
+        }
+    }
+
+    async fn connect(layout: &Layout, data: Durability, events: Durability) -> Result<Self, OpenError> {
+        let StoreSettings { url, keys_url, .. } = &layout.store;
+        let keys = layout.database(keys_url.as_ref().or(url.as_ref()), KEYS, data)?;
+        let keys = Keyring::open(&keys, layout.master_key()?).await?;
+        let (index, index_database) = open_index(layout, data).await?;
+        let store = Store::open(&layout.database(url.as_ref(), STORE, data)?).await?;
+        let (bus, local_bus) = open_bus(layout, events).await?;
+        let blobs = match &layout.blobs.url {
+            Some(url) => Blobs::in_bucket(url).await?,
+            None => Blobs::in_folder(&layout.path(BLOBS)?, data == Durability::PowerLoss)?,
+        };
+        let mut databases = vec![(Place::Keys, keys.database().clone()), (Place::Store, store.database().clone())];
+        databases.extend(index_database.map(|database| (Place::Index, database)));
+        databases.extend(local_bus.iter().map(|bus| (Place::Bus, bus.database().clone())));
+        let ports = Ports { bus, store, keys, index, blobs, progress: Arc::default() };
+        Ok(Self { ports, databases, layout: layout.clone(), local_bus })
+    }
+}
+
+async fn open_bus(layout: &Layout, durability: Durability) -> Result<(Arc<dyn Bus>, Option<SqliteBus>), OpenError> {
+    if let Some(broker) = layout.bus.connect().await? {
+        return Ok((broker, None));
+    }
+    layout.make_folder()?;
+    let bus = SqliteBus::open(layout.path(BUS)?, durability, LEASE).await.map_err(OpenError::LocalBus)?;
+    Ok((Arc::new(bus.clone()), Some(bus)))
+}
+
+async fn open_index(layout: &Layout, durability: Durability) -> Result<(Arc<dyn Index>, Option<Database>), OpenError> {
+    match &layout.index.url {
+        None => {
+            let index = SqliteIndex::open(layout.path(INDEX)?, durability).await?;
+            Ok((Arc::new(index.clone()), Some(index.database().clone())))
+        }
+        Some(url) if url.is_postgres() => {
+            let index = PgvectorIndex::open(&layout.database(Some(url), INDEX, durability)?).await?;
+            Ok((Arc::new(index.clone()), Some(index.database().clone())))
+        }
+        Some(_) => Err(OpenError::Settings("index.url must begin with postgres://")),
+    }
+}

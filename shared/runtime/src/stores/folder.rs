@@ -1,0 +1,62 @@
+//! The files of the embedded adapters.
+
+use std::{fs, io, path::Path};
+
+use callmem_seal::MasterKey;
+
+use super::{Layout, OpenError};
+
+pub const MASTER_KEY: &str = "master.key";
+pub const KEYS: &str = "keys.db";
+pub const INDEX: &str = "index.db";
+pub const STORE: &str = "store.db";
+pub const BUS: &str = "bus.db";
+pub const BLOBS: &str = "blobs";
+pub const WORKERS_LOCK: &str = "workers.lock";
+
+impl Layout {
+    /// Whether anything may ever have been stored.
+    pub fn exists(&self) -> Result<bool, OpenError> {
+        let may_exist = |folder: &Path, name| !matches!(folder.join(name).try_exists(), Ok(false));
+        Ok(self.is_shared()
+            || self.path("").map(|it| [MASTER_KEY, KEYS, STORE].iter().any(|name| may_exist(&it, name)))?)
+    }
+
+    pub(super) fn make_folder(&self) -> Result<(), OpenError> {
+        let folder = self.path("")?;
+        create_private(&folder).map_err(|cause| OpenError::Folder { folder, cause })
+    }
+
+    /// Making a lost file anew would hide everything stored.
+    pub(super) fn refuse_lost_files(&self) -> Result<(), OpenError> {
+        // They are made in this order, and looked for in the other, so that one which another process is about to
+        // make is not taken for lost.
+        let made = [KEYS, INDEX, STORE, BUS].into_iter().filter(|&name| name != INDEX || self.index.url.is_none());
+        let made = made.map(|name| self.path(name)).collect::<Result<Vec<_>, _>>()?;
+        let lost = made.into_iter().rev().skip_while(|file| !has_content(file)).find(|file| !has_content(file));
+        lost.map_or(Ok(()), |file| Err(OpenError::Missing(file)))
+    }
+
+    pub(super) fn master_key(&self) -> Result<MasterKey, OpenError> {
+        if let Some(given) = &self.master {
+            return Ok(given.clone());
+        }
+        let (in_use, file) = (has_content(&self.path(KEYS)?), self.path(MASTER_KEY)?);
+        match MasterKey::read(&file)? {
+            Some(key) => Ok(key),
+            None if in_use => Err(OpenError::NoMasterKey(file)),
+            None => Ok(MasterKey::create(&file)?),
+        }
+    }
+}
+
+fn has_content(file: &Path) -> bool {
+    file.metadata().is_ok_and(|file| file.len() > 0)
+}
+
+fn create_private(folder: &Path) -> io::Result<()> {
+    let mut builder = fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(folder)
+}
