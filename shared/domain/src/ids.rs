@@ -70,6 +70,10 @@ opaque_ids! {
     CustomerKey
     /// The keyed hash of a caller's phone number or e-mail address.
     IdentifierKey
+    /// Names something that other systems are told of. Random.
+    EventId
+    /// Names a place that events are sent to. Random.
+    WebhookId
     /// A keyed hash that tells whether two inputs are the same.
     Fingerprint
     /// Names raw input while it waits to be masked. Random.

@@ -1,5 +1,6 @@
 //! Reading what is known of a customer. Each reader takes a transaction of its own, so hold none when you call one.
 
+mod changes;
 mod dossier;
 #[cfg(test)]
 mod tests;

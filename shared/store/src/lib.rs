@@ -9,6 +9,7 @@ mod customers;
 pub mod erasure;
 mod errands;
 mod error;
+pub mod events;
 mod keyring;
 pub mod knowledge;
 mod llm_log;
@@ -25,6 +26,7 @@ pub mod summaries;
 mod uploads;
 
 pub use batches::TURNS_PER_PAGE;
+pub use callmem_domain::Notice;
 use callmem_domain::{ConversationKey, Tenant};
 use callmem_sql::{Database, Location, Schema, Transaction};
 pub use conversations::{Conversation, Cursor};

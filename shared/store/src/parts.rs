@@ -164,12 +164,16 @@ impl Tx {
             Status::Processing
         } else if let Some(replacement) = self.show_latest(conversation).await? {
             self.open_parts(replacement, Stage::Retire, 0..1).await?;
+            self.notify_shown(replacement).await?;
             Status::Processing
         } else if self.has_gaps(conversation).await? {
             Status::Partial
         } else {
             Status::Complete
         };
+        if status.is_settled() {
+            self.notify_settled(conversation, status).await?;
+        }
         self.set_status(conversation, status, failure.as_deref()).await
     }
 }

@@ -122,6 +122,11 @@ pub const HOLDINGS: &[Holding] = {
         holding(Store, "tombstones", OpaqueIds, Never),
         holding(Store, "erasure_counts", NothingPersonal, Never),
         holding(Store, "retention", NothingPersonal, Never),
+        holding(Store, "deliveries", OpaqueIds, WithConversation("webhooks")),
+        holding(Store, "events", OpaqueIds, WithConversation("webhooks")),
+        holding(Store, "reminders", OpaqueIds, WithConversation("webhooks")),
+        holding(Store, "webhooks", NothingPersonal, Never),
+        holding(Store, "public_topics", NothingPersonal, Never),
         // Its rows keep a revision's number from being used twice.
         holding(Store, "documents", OpaqueIds, Never),
         holding(Store, "document_texts", SealedText, WithDocument("documents")),

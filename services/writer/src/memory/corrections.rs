@@ -1,13 +1,13 @@
 //! A person gives a fact another value. The value is stored as a note, so that it too has words to point at.
 
 use axum::{Extension, Json, extract::State};
-use callmem_domain::{CallTime, Fingerprint, Header, MaskedText, Role, Stage, StagingId, Turn};
+use callmem_domain::{CallTime, Fingerprint, Header, MaskedText, Notice, Role, Stage, StagingId, Turn};
 use callmem_http::{
     Caller, Code, Path, Payload, Problem,
     memory::{Changed, Correction},
 };
 use callmem_inference::text::Pack;
-use callmem_memory::{Fact, FactStatus, Facts, Key, Ruling, correction, entries};
+use callmem_memory::{Dossier, Fact, FactStatus, Facts, Key, Ruling, correction, entries};
 use callmem_runtime::{
     Failure,
     memory::{Extent, Subject},
@@ -41,19 +41,28 @@ pub async fn correct(
     let hashes = ports.keys.hashes(tenant).await?;
     let entries = entries(&header, &turns, &records, made_at, |text| hashes.term(text));
     let replacement = entries.first().ok_or_else(|| Failure::permanent("the correction made no claim"))?.id;
+    let ruling = Ruling::Correction { fact: target, replacement, made_at };
+    let overrule = |dossier: &mut Dossier| {
+        dossier.entries.extend(entries.iter().cloned());
+        dossier.rulings.push(ruling.clone());
+    };
+    let is_news = ports.is_news(tenant, owner, overrule).await?;
 
     // Nothing is staged, as the value is masked already; a revision still has an upload to its name.
     let (conversation, staging, unique) = (hashes.conversation(&header.id), StagingId(random()), Fingerprint(random()));
     ports.store.begin_upload(tenant, staging).await?;
     let input = Input { customer: owner, content: unique, details: unique, recipe: unique, staging };
     let mut tx = ports.store.write(tenant, conversation).await?;
-    owners.add(&mut tx, &Ruling::Correction { fact: target, replacement, made_at }).await?;
+    owners.add(&mut tx, &ruling).await?;
     let key = ports.keys.get_or_create(tenant, KeyName::Conversation(conversation)).await?;
     let revision = tx.open_revision(&key, conversation, &header, input, Stage::Write).await?;
     tx.put_turns(&key, revision, &turns).await?;
     tx.propose(&key, revision, 0, &records).await?;
     // With the ruling, so that no reader finds the old value gone and the new one not yet there.
     tx.put_entries(&key, &hashes, revision, &entries).await?;
+    if is_news {
+        tx.notify(Notice::FactChanged(revision)).await?;
+    }
     tx.commit().await?;
     ports.announce(tenant, conversation).await?;
 

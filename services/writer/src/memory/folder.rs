@@ -1,13 +1,13 @@
 use std::collections::HashMap;
 
 use async_trait::async_trait;
-use callmem_domain::{Stage, Work};
-use callmem_memory::{entries, mentions};
+use callmem_domain::{Notice, Stage, Work};
+use callmem_memory::{Dossier, entries, mentions};
 use callmem_runtime::{Failure, Handler, Ports, blocking};
 use callmem_store::TURNS_PER_PAGE;
 use jiff::Timestamp;
 
-/// Files what a revision says of its customer. It reads no other conversation, so its work never grows.
+/// Files what a revision says of its customer. Its work does not grow with their history.
 pub struct Folder;
 
 #[async_trait]
@@ -23,6 +23,7 @@ impl Handler for Folder {
         let mut tx = ports.store.read(tenant).await?;
         let (header, turns) = (tx.header(&key, revision).await?, tx.turns(&key, revision).await?);
         let (records, earlier) = (tx.records(&key, revision).await?, tx.entries_of(&key, revision.conversation).await?);
+        let (customer, id) = (tx.input(revision).await?.customer, header.id.clone());
         drop(tx);
 
         let (pages, hasher) = (turns.len().div_ceil(TURNS_PER_PAGE) as u32, hashes.clone());
@@ -38,7 +39,17 @@ impl Handler for Folder {
         })
         .await?;
 
+        let refile = |dossier: &mut Dossier| {
+            dossier.entries.retain(|entry| entry.conversation != id);
+            dossier.entries.extend(entries.iter().cloned());
+        };
+        let is_news = ports.is_news(tenant, customer, refile).await?;
+
         let mut tx = ports.store.finish(work).await?;
+        if is_news {
+            tx.notify(Notice::FactChanged(revision)).await?;
+        }
+        tx.set_reminders(revision.conversation, &entries).await?;
         tx.put_entries(&key, &hashes, revision, &entries).await?;
         tx.put_mentions(&hashes, revision, mentions).await?;
         tx.then(Stage::Index, 0..pages).await?;

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use axum::{Extension, Json, extract::State};
-use callmem_domain::{Citation, ConversationKey, CustomerKey, Tenant};
+use callmem_domain::{Citation, ConversationKey, CustomerKey, Notice, Tenant};
 use callmem_http::{Caller, Code, Path, Problem};
 use callmem_memory::{Commitment, CommitmentStatus, Fact, FactStatus, Facts, Mark, Ruling, Target, commitments};
 use callmem_runtime::memory::{Extent, Subject};
@@ -121,8 +121,16 @@ impl Desk {
         ruling: Ruling,
     ) -> Result<(), Problem> {
         let owners = self.owners(tenant, family, evidence).await?;
+        let is_news = ruling.subject() == Subject::Facts
+            && self.ports.is_news(tenant, family[0], |dossier| dossier.rulings.push(ruling.clone())).await?;
+        let hashes = self.ports.keys.hashes(tenant).await?;
         let mut tx = self.ports.store.write_customers(tenant).await?;
         owners.add(&mut tx, &ruling).await?;
+        if let Some(last) = evidence.last().filter(|_| is_news)
+            && let Some(row) = tx.conversation(hashes.conversation(&last.conversation)).await?
+        {
+            tx.notify(Notice::FactChanged(row.shown)).await?;
+        }
         Ok(tx.commit().await?)
     }
 }

@@ -1,6 +1,9 @@
 use async_trait::async_trait;
-use callmem_domain::{Stage, Work};
+use callmem_domain::{Notice, Revision, Stage, Work};
+use callmem_memory::Verdict;
 use callmem_runtime::{Failure, Handler, Ports};
+use callmem_seal::DataKey;
+use callmem_store::Tx;
 
 /// Lets the proposed verdicts count that are about something that their own conversation says.
 pub struct Settler;
@@ -12,12 +15,26 @@ impl Handler for Settler {
     }
 
     async fn handle(&self, ports: &Ports, work: &Work) -> Result<(), Failure> {
-        let key = ports.conversation_key(&work.tenant, work.revision.conversation).await?;
+        let (tenant, revision) = (&work.tenant, work.revision);
+        let key = ports.conversation_key(tenant, revision.conversation).await?;
+        let mut tx = ports.store.read(tenant).await?;
+        let (customer, foreseen) = (tx.input(revision).await?.customer, grounded(&mut tx, &key, revision).await?);
+        drop(tx);
+        let is_news = ports.is_news(tenant, customer, |dossier| dossier.verdicts.extend(foreseen)).await?;
+
         let mut tx = ports.store.finish(work).await?;
-        let own = tx.entries_of(&key, work.revision.conversation).await?;
-        let mut verdicts = tx.proposed_verdicts(&key, work.revision).await?;
-        verdicts.retain(|verdict| own.iter().any(|entry| [verdict.earlier, verdict.later].contains(&entry.id)));
-        tx.admit_verdicts(work.revision, &verdicts).await?;
+        let verdicts = grounded(&mut tx, &key, revision).await?;
+        tx.admit_verdicts(revision, &verdicts).await?;
+        if is_news {
+            tx.notify(Notice::FactChanged(revision)).await?;
+        }
         Ok(tx.commit().await?)
     }
+}
+
+async fn grounded(tx: &mut Tx, key: &DataKey, revision: Revision) -> Result<Vec<Verdict>, Failure> {
+    let own = tx.entries_of(key, revision.conversation).await?;
+    let mut verdicts = tx.proposed_verdicts(key, revision).await?;
+    verdicts.retain(|verdict| own.iter().any(|entry| [verdict.earlier, verdict.later].contains(&entry.id)));
+    Ok(verdicts)
 }

@@ -1,6 +1,6 @@
 //! From a dossier to commitments.
 
-use std::{cmp::Reverse, collections::HashMap};
+use std::{cmp::Reverse, collections::HashMap, ops::Range};
 
 use callmem_domain::CallTime;
 use jiff::{Timestamp, ToSpan, civil::Date, tz::Offset};
@@ -73,6 +73,17 @@ pub fn commitments(dossier: &Dossier, now: Timestamp) -> Vec<(Commitment, Vec<Ma
     let mut listed: Vec<(Commitment, _)> = listed.collect();
     listed.sort_by_key(|(it, _)| (it.status, Reverse(it.made_at.map(CallTime::instant))));
     listed
+}
+
+impl Entry {
+    /// If it is a promise with a day: from the end of that day until it lapses, unless it is kept or made again.
+    pub fn overdue_during(&self) -> Option<Range<Timestamp>> {
+        let Statement::Promise(Remark { due: Some(due), .. }) = self.statement else { return None };
+        let offset = self.said_at.map_or(Offset::UTC, CallTime::offset);
+        let end_of = |day: Date| offset.to_timestamp(day.tomorrow().ok()?.into()).ok();
+        let last_day = due.max(offset.to_datetime(self.time()).date()).saturating_add(DAYS_TO_LAPSE.days());
+        Some(end_of(due)?..end_of(last_day)?)
+    }
 }
 
 impl<'a> Promise<'a> {
