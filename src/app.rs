@@ -1,5 +1,6 @@
 //! The one way that services are started and joined.
 
+mod probes;
 mod roles;
 
 use std::time::Duration;

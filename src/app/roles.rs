@@ -1,4 +1,4 @@
-//! What each role runs, and which models it needs.
+//! What each role runs.
 
 use anyhow::Result;
 use callmem_deleter::{Retirer, Shredder, UPLOAD_LIFETIME, sweep_uploads};
@@ -6,7 +6,7 @@ use callmem_domain::LlmTier;
 use callmem_extractor_cpu::{ExtractorCpu, TaskPack};
 use callmem_frontier_fallback::FrontierFallback;
 use callmem_residue_llm::ResidueLlm;
-use callmem_runtime::{Failure, Supervisor};
+use callmem_runtime::Supervisor;
 use callmem_transcriber::{Assembler, Splitter, Transcriber};
 use callmem_writer::Writer;
 use strum::VariantArray;
@@ -52,22 +52,6 @@ impl Role {
 }
 
 impl App {
-    /// Loads the models without which these roles can do nothing. Any other is loaded when it is first used.
-    pub async fn load_models(&self, roles: &[Role]) -> Result<(), Failure> {
-        let Models { pack, embedder, whisper, .. } = &self.models;
-        for role in roles {
-            match role {
-                Role::Api => tokio::try_join!(pack.get(), embedder.get()).map(drop)?,
-                Role::ExtractorCpu => pack.get().await.map(drop)?,
-                Role::Indexer => embedder.get().await.map(drop)?,
-                // A process that does everything may never be sent a recording.
-                Role::Transcriber if !Role::are_all(roles) => whisper.get().await.map(drop)?,
-                _ => {}
-            }
-        }
-        Ok(())
-    }
-
     pub(super) fn start(&self, role: Role, workers: &mut Supervisor) -> Result<()> {
         let Self { models: Models { whisper, threads, .. }, gateway, config, desk, goal, .. } = self;
         // One more than there are cores, so that they are busy while a handler waits for a store.

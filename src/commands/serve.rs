@@ -3,7 +3,6 @@
 use std::net::SocketAddr;
 
 use anyhow::{Result, anyhow};
-use axum::routing::get;
 use callmem_domain::Tenant;
 use callmem_http::behind_key;
 use tokio::net::TcpListener;
@@ -23,12 +22,9 @@ pub async fn run(app: &App, address: SocketAddr, roles: &[Role], tenant: Tenant,
         true => behind_key(app.router.clone(), &Config::admin_key()?, tenant),
         false => axum::Router::new(),
     };
-    // It listens only once its models are loaded, so whenever it answers it is ready.
-    app.load_models(roles).await?;
     let listener = TcpListener::bind(address).await.map_err(|error| anyhow!("cannot listen on {address}: {error}"))?;
     output.note(format_args!("listening on http://{}", listener.local_addr()?));
-    let ok = get(async || "ok\n");
-    let routes = routes.route("/healthz", ok.clone()).route("/readyz", ok);
+    let routes = callmem_telemetry::observed(routes).merge(app.probes(roles));
     match beside(app.start_workers(roles, None).await?, output, async { Ok(axum::serve(listener, routes).await?) })
         .await
     {

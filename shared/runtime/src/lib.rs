@@ -4,6 +4,7 @@
 //! letters, stopping, spans and metrics.
 
 mod failure;
+mod health;
 pub mod memory;
 mod model;
 mod outbox;

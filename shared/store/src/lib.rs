@@ -24,6 +24,7 @@ mod sealed;
 mod spend;
 pub mod summaries;
 mod uploads;
+mod workload;
 
 pub use batches::TURNS_PER_PAGE;
 pub use callmem_domain::Notice;
@@ -39,6 +40,7 @@ pub use parts::Finishing;
 pub use records::by_page;
 pub use revisions::Input;
 pub use spend::{Account, today};
+pub use workload::Workload;
 
 const SCHEMA: Schema = Schema {
     name: "store",

@@ -61,7 +61,12 @@ impl Store {
 impl Tx {
     /// Takes up to `limit` of the deliveries that are due, so that nobody else does before `until`. Each comes with the
     /// number of this attempt.
-    pub async fn claim_deliveries(&mut self, webhook: WebhookId, limit: u32, until: i64) -> Result<Vec<(EventId, u32)>> {
+    pub async fn claim_deliveries(
+        &mut self,
+        webhook: WebhookId,
+        limit: u32,
+        until: i64,
+    ) -> Result<Vec<(EventId, u32)>> {
         let query = sqlx::query_as(
             "UPDATE deliveries SET due_at = $5, attempts = attempts + 1
              WHERE tenant = $1 AND webhook = $2 AND event IN (
