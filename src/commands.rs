@@ -68,8 +68,7 @@ pub enum Needs {
     Scratch(Goal),
 }
 
-pub async fn run(args: Args, output: &Output) -> Result<Outcome> {
-    let mut config = Config::load(args.config, args.data)?;
+pub async fn run(args: Args, mut config: Config, output: &Output) -> Result<Outcome> {
     if let Command::Replay(replay) = &args.command {
         replay.change(&mut config);
     }

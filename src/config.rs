@@ -1,6 +1,10 @@
+mod keys;
 mod ladder;
+#[cfg(test)]
+mod reference;
 
 use std::{
+    collections::BTreeMap,
     env, fs,
     path::{Path, PathBuf},
 };
@@ -16,43 +20,36 @@ use callmem_ingest::Recipe;
 use callmem_runtime::{BlobSettings, IndexSettings, Layout, StoreSettings};
 use callmem_seal::MasterKey;
 use callmem_speech::SpeechSettings;
+use callmem_telemetry::TelemetrySettings;
 use etcetera::BaseStrategy;
 use figment::{
     Figment,
-    providers::{Env, Format, Toml},
+    providers::{Format, Toml},
 };
 pub use ladder::{LadderSettings, TaskSettings, Tasks};
+use schemars::JsonSchema;
 use serde::Deserialize;
 use strum::VariantArray;
 use walkdir::WalkDir;
 
 const SHORTEST_KEY: usize = 16;
-/// Each stands before any that holds it.
-const SECTIONS: [&str; 12] = [
-    "bus",
-    "store",
-    "index",
-    "blobs",
-    "models",
-    "speech",
-    "extraction",
-    "ladder",
-    "llm.small",
-    "llm.budget",
-    "llm.frontier",
-    "llm",
-];
 
 /// The settings: the file's, then the environment's over them, then the flags'.
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Config {
+    /// The data folder. By default, `callmem` in the user's data folder.
     data: Option<PathBuf>,
+    /// What to log to standard error, as a `tracing` filter such as `info`. By default, warnings and errors.
+    pub log: Option<String>,
+    pub telemetry: TelemetrySettings,
     /// A folder with a pack to use instead of the built-in one.
     pub pack: Option<PathBuf>,
     pub models: EngineSettings,
     pub speech: SpeechSettings,
     extraction: ExtractionSettings,
+    /// What differs for one task, by its record type.
+    #[schemars(with = "BTreeMap<String, TaskSettings>")]
     pub tasks: Tasks,
     pub ladder: LadderSettings,
     llm: LlmSettings,
@@ -67,27 +64,10 @@ impl Config {
         let file = file.or(path_from("CALLMEM_CONFIG"));
         let from_file =
             file.map(|file| read(&file).map_err(|cause| anyhow!("{}: {cause}", file.display()))).transpose()?;
-        // CALLMEM_SPEECH_MODEL is `model` under `[speech]`.
-        let from_environment = Env::prefixed("CALLMEM_").filter_map(|name| {
-            // A compose file passes on a variable that is not set as an empty one.
-            let is_set =
-                env::var_os(format!("CALLMEM_{}", name.as_str().to_uppercase())).is_some_and(|it| !it.is_empty());
-            let name = name.as_str().to_lowercase();
-            let key_in = |section: &str| {
-                Some(format!("{section}.{}", name.strip_prefix(&section.replace('.', "_"))?.strip_prefix('_')?))
-            };
-            SECTIONS.into_iter().find_map(key_in).filter(|_| is_set).map(Into::into)
-        });
-        let mut settings = from_file.unwrap_or_default().merge(from_environment);
-        // These are text, however much they look like a number or a list.
-        for (tier, key) in LlmTier::VARIANTS.iter().flat_map(|tier| [(tier, "key"), (tier, "model")]) {
-            let given = env::var(format!("CALLMEM_LLM_{tier}_{key}").to_uppercase()).unwrap_or_default();
-            if !given.is_empty() {
-                settings = settings.merge((format!("llm.{tier}.{key}"), given));
-            }
-        }
+        let settings = keys::overridden(from_file.unwrap_or_default())?;
         let mut config = extract(&settings)
             .map_err(|cause| anyhow!("a CALLMEM_ variable in the environment: {cause} (a list is written [a, b])"))?;
+        // Again, since a path need not be UTF-8.
         config.data = data.or(path_from("CALLMEM_DATA")).or(config.data);
         config.pack = path_from("CALLMEM_PACK").or(config.pack);
         let Self { data, pack, models, ladder, tasks, .. } = &mut config;

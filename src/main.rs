@@ -11,10 +11,10 @@ mod output;
 
 use std::{io, process::ExitCode};
 
+use callmem_telemetry::Telemetry;
 use clap::Parser;
-use tracing_subscriber::EnvFilter;
 
-use crate::{args::Args, commands::Outcome, output::Output};
+use crate::{args::Args, commands::Outcome, config::Config, output::Output};
 
 const DONE_WITH_GAPS: u8 = 3;
 /// What a shell reports for a program whose reader, such as `head`, has gone away.
@@ -23,7 +23,7 @@ const BROKEN_PIPE: u8 = 141;
 fn main() -> ExitCode {
     let args = Args::parse();
     let output = Output::new(args.json);
-    start_logging();
+    quieten_panics();
     match run(args, &output) {
         Ok(Outcome::Done) => ExitCode::SUCCESS,
         Ok(Outcome::Gaps) => DONE_WITH_GAPS.into(),
@@ -42,18 +42,17 @@ fn main() -> ExitCode {
 }
 
 fn run(args: Args, output: &Output) -> anyhow::Result<Outcome> {
+    let config = Config::load(args.config.clone(), args.data.clone())?;
+    let _telemetry = Telemetry::start(config.log.as_deref().unwrap_or("warn"), &config.telemetry)?;
     let runtime = tokio::runtime::Runtime::new()?;
-    let outcome = runtime.block_on(commands::run(args, output));
+    let outcome = runtime.block_on(commands::run(args, config, output));
     // Nothing that is left matters, and a download that was interrupted would hold up the exit.
     runtime.shutdown_background();
     outcome
 }
 
-fn start_logging() {
-    // sqlx warns of every statement that waited a second for another process's lock.
-    let filter = EnvFilter::try_from_env("CALLMEM_LOG").unwrap_or_else(|_| EnvFilter::new("warn,sqlx=error"));
-    tracing_subscriber::fmt().with_env_filter(filter).with_target(false).with_writer(io::stderr).init();
-    // A panic's message can quote the string it was about, which may not have been masked yet.
+/// A panic's message can quote the string it was about, which may not have been masked yet.
+fn quieten_panics() {
     std::panic::set_hook(Box::new(|panic| {
         let place = panic.location().map(ToString::to_string).unwrap_or_default();
         eprintln!("callmem hit a bug at {place}; please report it");

@@ -10,31 +10,36 @@ use std::{
 use anyhow::{Result, anyhow, ensure};
 use callmem_domain::RecordType;
 use callmem_ladder::{frontier, residue};
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 const LONGEST_PROMPT_BYTES: u64 = 64 << 10;
 
 /// `[tasks.<type>]`.
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct TaskSettings {
     /// A folder with a pack that does this task in the main pack's place.
     pub pack: Option<PathBuf>,
+    /// The score from which a span counts, in place of the pack's own.
     pub threshold: Option<f32>,
+    /// The score from which a span is in no doubt, in place of the pack's own.
     pub sure: Option<f32>,
 }
 
 pub type Tasks = BTreeMap<RecordType, TaskSettings>;
 
 /// `[ladder]`.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct LadderSettings {
     /// The tasks that stay provisional rather than go to the frontier for want of passing their gate.
     pub provisional: Vec<RecordType>,
+    /// A file with the prompt for residue, in place of the built-in one.
     pub residue_prompt: Option<PathBuf>,
+    /// A file with the prompt for fallback, in place of the built-in one.
     pub frontier_prompt: Option<PathBuf>,
-    /// How long a task's own pack may take over 2,000 tokens.
+    /// How many seconds a task's own pack may take over 2,000 tokens.
     task_timeout_s: f64,
 }
 

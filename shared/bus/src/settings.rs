@@ -7,7 +7,7 @@ use std::{
 };
 
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use crate::{Bus, BusError, NatsBus};
 
@@ -47,7 +47,7 @@ pub struct BusSettings {
     pub sasl: Sasl,
 }
 
-#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub enum Sasl {
     #[serde(rename = "plain")]
     Plain,

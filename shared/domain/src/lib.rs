@@ -20,7 +20,9 @@ pub use call_time::{CallTime, CallTimeError};
 pub use citation::Citation;
 pub use conversation::*;
 pub use handover::{Cause, Handover, Measure, Tally};
-pub use ids::{ConversationKey, CustomerKey, ErasureId, EventId, Fingerprint, IdError, IdentifierKey, StagingId, Tenant, WebhookId};
+pub use ids::{
+    ConversationKey, CustomerKey, ErasureId, EventId, Fingerprint, IdError, IdentifierKey, StagingId, Tenant, WebhookId,
+};
 pub use llm::{Cost, Gap, LlmCall, LlmTier, estimate_tokens};
 pub use notice::{EventType, Notice};
 pub use record::{Candidate, Field, Record, RecordType, Span, Tier, Topic};

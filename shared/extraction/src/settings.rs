@@ -1,8 +1,9 @@
 use callmem_domain::RecordType;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// Where calls come from, and what is masked in them.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct ExtractionSettings {
     /// A two-letter country code. It decides how phone numbers, bare amounts and dates like 03/04 are read.

@@ -2,37 +2,45 @@ use std::collections::BTreeMap;
 
 use callmem_domain::{Cost, LlmTier, Tenant};
 use callmem_llm::{Endpoint, Usage};
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 /// The `[llm]` settings.
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct LlmSettings {
     small: Option<Endpoint>,
     budget: Option<Endpoint>,
     frontier: Option<Endpoint>,
-    /// By model.
+    /// What each model costs, by its name.
     prices: BTreeMap<String, Price>,
-    /// These three hold for each tenant that does not set its own.
+    /// The tiers that a tenant's text may not go to.
     forbid: Vec<LlmTier>,
+    /// The most that a tenant may spend in a day, in US dollars.
     daily_usd: Option<f64>,
+    /// The most tokens that a tenant may use in a day.
     daily_tokens: Option<u64>,
+    /// What differs for one tenant, by its name.
     tenants: BTreeMap<String, TenantSettings>,
 }
 
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 struct TenantSettings {
+    /// In place of `llm.forbid`.
     forbid: Option<Vec<LlmTier>>,
+    /// In place of `llm.daily_usd`.
     daily_usd: Option<f64>,
+    /// In place of `llm.daily_tokens`.
     daily_tokens: Option<u64>,
 }
 
-/// US dollars for a million tokens.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Price {
+    /// US dollars for a million input tokens.
     pub input: f64,
+    /// US dollars for a million output tokens.
     pub output: f64,
 }
 

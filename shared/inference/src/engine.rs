@@ -8,16 +8,17 @@ use std::{
 
 use etcetera::BaseStrategy;
 use ort::session::Session;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{
     Error, Graph, HubFile, Progress, cache::Cache, graph::inner_path, hub::Hub, runtime::Runtime, sessions::Sessions,
 };
 
-#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct EngineSettings {
-    /// Where downloads and optimised models are kept. By default, `callmem` in the user's cache folder.
+    /// Where downloads and optimised models are kept. By default, `callmem` in the user's cache folder. Safe to delete.
     pub cache: Option<PathBuf>,
     /// Read weights from `<folder>/<organisation>/<model>/<file>`, and download none.
     pub folder: Option<PathBuf>,

@@ -4,22 +4,28 @@ mod address;
 
 use std::{fmt, ops::RangeInclusive};
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, de::Error as _};
 
 pub(crate) use self::address::Address;
 use crate::SettingsError;
 
 /// Where one tier's model is.
-#[derive(Clone, Deserialize)]
+#[derive(Clone, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Endpoint {
-    /// Such as `http://127.0.0.1:8080/v1`.
+    /// The server, such as `http://127.0.0.1:8080/v1`.
     pub url: String,
+    /// The model's name there.
     #[serde(deserialize_with = "text")]
     pub model: String,
+    /// The API key.
+    #[schemars(with = "String")]
     pub key: Key,
+    /// The server's dialect: `openai`, the default, or `anthropic`.
+    #[schemars(with = "String")]
     pub api: Api,
-    /// For one attempt, from connecting to the reply's last byte.
+    /// The seconds for one attempt, from connecting to the reply's last byte.
     pub timeout_s: f64,
     /// The most requests in flight at once.
     pub concurrency: usize,
@@ -113,7 +119,7 @@ impl<'de> Deserialize<'de> for Api {
     }
 }
 
-/// A variable that looks like a number arrives as one. Unlike serde's own, these errors do not show the value.
+/// A key or a name may be written without its quotes. Unlike serde's own, these errors do not show the value.
 fn text<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
     #[derive(Deserialize)]
     #[serde(untagged, expecting = "expected text; put it in double quotes")]

@@ -1,16 +1,17 @@
 //! The sizes of Whisper, as `models/whisper/` exports them.
 
 use callmem_inference::{Data, Error, Graph, HubFile};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct SpeechSettings {
     /// A larger model mishears less and takes longer.
     pub model: SpeechModel,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema, strum::Display)]
 pub enum SpeechModel {
     #[serde(rename = "openai/whisper-tiny", alias = "tiny")]
     #[strum(to_string = "openai/whisper-tiny")]
