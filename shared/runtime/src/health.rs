@@ -1,6 +1,6 @@
 //! How the ports are doing, for probes and scrapes.
 
-use callmem_domain::{ConversationKey, Stage, Tenant};
+use callmem_domain::{ConversationKey, Revision, Stage, Tenant};
 use callmem_index::Selection;
 use callmem_store::registry::{Place, STAGING_PREFIX};
 use strum::VariantArray;
@@ -14,7 +14,11 @@ impl Ports {
         match place {
             Place::Store => self.store.read(&tenant).await?.conversation(nobody).await.map(drop)?,
             Place::Keys => self.keys.of_conversations(&tenant, &[nobody]).await.map(drop)?,
-            Place::Index => self.index.count(&tenant, Selection::Conversation(nobody)).await.map(drop)?,
+            Place::Index => self
+                .index
+                .count(&tenant, Selection::Before(Revision { conversation: nobody, number: 1 }))
+                .await
+                .map(drop)?,
             Place::Bus => self.bus.backlog(Stage::Retire.into()).await.map(drop)?,
             Place::Blobs => self.blobs.get(&tenant, &format!("{STAGING_PREFIX}/{nobody}/0")).await.map(drop)?,
         }

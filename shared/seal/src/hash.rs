@@ -38,6 +38,11 @@ impl HashKey {
         u64::from_be_bytes(self.hash("term", stem.as_bytes()))
     }
 
+    /// Seals the tenant's webhooks, which outlast an erasure as this key does, so that they can be told of it.
+    pub fn for_webhooks(&self) -> DataKey {
+        DataKey(self.hash("webhooks", &[]).into())
+    }
+
     fn hash<const N: usize>(&self, purpose: &str, bytes: &[u8]) -> [u8; N] {
         let mut hash = [0; N];
         let mut hasher = blake3::Hasher::new_keyed(&self.0.0);

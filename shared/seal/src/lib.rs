@@ -5,11 +5,13 @@
 
 mod hash;
 mod key;
+mod mac;
 mod master;
 mod sign;
 
 pub use hash::HashKey;
 pub use key::{DataKey, Unsealable};
+pub use mac::authenticate;
 pub use master::{MasterKey, MasterKeyError};
 pub use sign::{MalformedPublicKey, PublicKey, Signer};
 

@@ -76,10 +76,14 @@ pub fn commitments(dossier: &Dossier, now: Timestamp) -> Vec<(Commitment, Vec<Ma
 }
 
 impl Entry {
-    /// If it is a promise with a day: from the end of that day until it lapses, unless it is kept or made again.
+    /// The day of a promise that names one.
+    pub fn due(&self) -> Option<Date> {
+        if let Statement::Promise(remark) = &self.statement { remark.due } else { None }
+    }
+
+    /// From the end of that day until it lapses, unless it is kept or made again.
     pub fn overdue_during(&self) -> Option<Range<Timestamp>> {
-        let Statement::Promise(Remark { due: Some(due), .. }) = self.statement else { return None };
-        let offset = self.said_at.map_or(Offset::UTC, CallTime::offset);
+        let (due, offset) = (self.due()?, self.said_at.map_or(Offset::UTC, CallTime::offset));
         let end_of = |day: Date| offset.to_timestamp(day.tomorrow().ok()?.into()).ok();
         let last_day = due.max(offset.to_datetime(self.time()).date()).saturating_add(DAYS_TO_LAPSE.days());
         Some(end_of(due)?..end_of(last_day)?)
