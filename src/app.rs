@@ -82,9 +82,11 @@ impl App {
         let api = Api { ports: ports.clone(), embedder, reranker, pack, gateway: gateway.clone(), rules };
         let router = callmem_ingest::routes(ports.clone(), recipe)?
             .merge(callmem_frontier_fallback::routes(ports.clone()))
+            .merge(callmem_notifier::routes(ports.clone(), &config.webhooks))
             .merge(desk.clone().routes())
             .merge(api.routes(goal))
             .into_router(&ports);
+        let router = router.clone().merge(callmem_mcp::routes(router));
         let (client, models, config) =
             (Client::in_process(router.clone(), tenant.clone()), models.clone(), config.clone());
         Ok(Self { models, client, goal, router, config, gateway, replaying: None, desk, stores, _scratch: None })
@@ -99,9 +101,14 @@ impl App {
             policy.deference = Duration::ZERO;
         }
 
+        if self.stores.ports.bus.public().is_some() {
+            self.stores.ports.store.set_public_topic(true).await?;
+        }
         let presence = self.stores.join(sweep_uploads(self.stores.ports.clone(), Duration::ZERO)).await?;
         let mut workers = Supervisor::start(self.stores.ports.clone(), policy).await?;
-        for &role in Role::ALL.iter().filter(|role| roles.contains(role)) {
+        // A command would end in the middle of a delivery.
+        let is_wanted = |&role: &Role| roles.contains(&role) && (role != Role::Notifier || patience.is_none());
+        for role in Role::ALL.iter().copied().filter(is_wanted) {
             self.start(role, &mut workers)?;
         }
         Ok((workers, presence))

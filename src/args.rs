@@ -6,7 +6,7 @@ use clap::{Parser, Subcommand};
 
 use crate::{
     app::Role,
-    commands::{briefs, costs, eval, knowledge, memory, replay, retry, search},
+    commands::{briefs, costs, eval, knowledge, memory, replay, retry, search, webhooks},
 };
 
 /// Turns call recordings and transcripts into masked, searchable customer memory.
@@ -85,6 +85,11 @@ pub enum Command {
     },
     /// Bring the stores up to date, and exit
     Migrate,
+    /// Give an MCP client memory as tools, on standard input and output
+    Mcp,
+    /// Have events posted to other systems
+    #[command(subcommand)]
+    Webhooks(webhooks::Command),
     /// Check the settings, the data folder and the models, fetching any that are missing
     Doctor,
 }

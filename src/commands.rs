@@ -5,6 +5,7 @@ pub mod costs;
 mod doctor;
 pub mod eval;
 pub mod knowledge;
+mod mcp;
 pub mod memory;
 mod migrate;
 mod names;
@@ -15,6 +16,7 @@ pub mod retry;
 pub mod search;
 mod send;
 mod serve;
+pub mod webhooks;
 mod working;
 
 use anyhow::Result;
@@ -84,6 +86,8 @@ pub async fn run(args: Args, mut config: Config, output: &Output) -> Result<Outc
             Needs::Reading
         }
         Command::Search(_) => Needs::Reading,
+        Command::Mcp => Needs::Writing,
+        Command::Webhooks(command) => command.needs(),
         Command::Memory(command) => command.needs(),
         Command::Briefs(command) => command.needs(),
         Command::Knowledge(command) => command.needs(),
@@ -99,6 +103,8 @@ pub async fn run(args: Args, mut config: Config, output: &Output) -> Result<Outc
         Command::Memory(command) => command.run(&app, output).await,
         Command::Briefs(command) => command.run(&app, output).await,
         Command::Knowledge(command) => command.run(&app, output).await,
+        Command::Mcp => mcp::run(&app, output).await,
+        Command::Webhooks(command) => command.run(&app.client, output).await,
         Command::Retry(retry) => retry.run(&app, output).await,
         Command::Costs(costs) => costs.run(&app.client, output).await,
         Command::Replay(replay) => replay.run(&app, &config, &args.tenant, output).await,

@@ -17,6 +17,7 @@ use callmem_extractor_cpu::Recipes;
 use callmem_gateway::{Gateway, LlmSettings};
 use callmem_inference::EngineSettings;
 use callmem_ingest::Recipe;
+use callmem_notifier::WebhookSettings;
 use callmem_runtime::{BlobSettings, IndexSettings, Layout, StoreSettings};
 use callmem_seal::MasterKey;
 use callmem_speech::SpeechSettings;
@@ -53,6 +54,7 @@ pub struct Config {
     pub tasks: Tasks,
     pub ladder: LadderSettings,
     llm: LlmSettings,
+    pub webhooks: WebhookSettings,
     pub bus: BusSettings,
     store: StoreSettings,
     index: IndexSettings,

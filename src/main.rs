@@ -11,7 +11,7 @@ mod output;
 
 use std::{io, process::ExitCode};
 
-use callmem_telemetry::Telemetry;
+use callmem_telemetry::{LogFormat, Telemetry};
 use clap::Parser;
 
 use crate::{args::Args, commands::Outcome, config::Config, output::Output};
@@ -22,9 +22,10 @@ const BROKEN_PIPE: u8 = 141;
 
 fn main() -> ExitCode {
     let args = Args::parse();
-    let output = Output::new(args.json);
+    let config = Config::load(args.config.clone(), args.data.clone());
+    let output = Output::new(args.json, config.as_ref().map_or(LogFormat::Text, |it| it.telemetry.log_format));
     quieten_panics();
-    match run(args, &output) {
+    match config.and_then(|config| run(args, config, &output)) {
         Ok(Outcome::Done) => ExitCode::SUCCESS,
         Ok(Outcome::Gaps) => DONE_WITH_GAPS.into(),
         Ok(Outcome::Failed) => ExitCode::FAILURE,
@@ -41,8 +42,7 @@ fn main() -> ExitCode {
     }
 }
 
-fn run(args: Args, output: &Output) -> anyhow::Result<Outcome> {
-    let config = Config::load(args.config.clone(), args.data.clone())?;
+fn run(args: Args, config: Config, output: &Output) -> anyhow::Result<Outcome> {
     let _telemetry = Telemetry::start(config.log.as_deref().unwrap_or("warn"), &config.telemetry)?;
     let runtime = tokio::runtime::Runtime::new()?;
     let outcome = runtime.block_on(commands::run(args, config, output));

@@ -10,6 +10,7 @@ pub mod memory;
 mod progress;
 pub mod search;
 mod text;
+mod webhooks;
 
 use std::{
     fmt::Display,
@@ -19,6 +20,7 @@ use std::{
 };
 
 use callmem_inference::Progress;
+use callmem_telemetry::LogFormat;
 use console::style;
 pub use conversation::Heard;
 pub use lines::Check;
@@ -38,8 +40,9 @@ pub struct Output {
 }
 
 impl Output {
-    pub fn new(json: bool) -> Self {
-        Self { json, bars: Arc::default() }
+    /// What goes to stderr takes the form of the `log` lines around it.
+    pub fn new(json: bool, log: LogFormat) -> Self {
+        Self { json, bars: Arc::new(Bars::new(log)) }
     }
 
     pub fn print(&self, result: &impl Readable) -> io::Result<()> {
@@ -59,11 +62,11 @@ impl Output {
     }
 
     pub fn note(&self, note: impl Display) {
-        self.to_stderr(style("note").for_stderr().yellow(), note);
+        self.to_stderr("INFO", style("note").for_stderr().yellow(), note);
     }
 
     pub fn error(&self, error: impl Display) {
-        self.to_stderr(style("error").for_stderr().red().bold(), error);
+        self.to_stderr("ERROR", style("error").for_stderr().red().bold(), error);
     }
 
     pub fn working_on(&self, file: Option<&Path>) {
@@ -79,8 +82,7 @@ impl Output {
         written.map_err(|error| io::Error::new(error.kind(), format!("cannot write the output: {error}")))
     }
 
-    fn to_stderr(&self, label: impl Display, message: impl Display) {
-        // With stderr gone there is nowhere left to complain.
-        self.bars.suspend(|| writeln!(io::stderr(), "{label}: {}", plain(&message.to_string()))).ok();
+    fn to_stderr(&self, level: &str, label: impl Display, message: impl Display) {
+        self.bars.say(level, format_args!("{label}: "), &plain(&message.to_string()));
     }
 }

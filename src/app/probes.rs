@@ -42,7 +42,10 @@ impl App {
         }
         // These cover the whole installation, so one role's word is enough.
         if has(&[Role::Api]) {
-            probes.measures(move || ports.clone().measure_work());
+            probes.measures(move || {
+                let (work, deliveries) = (ports.clone().measure_work(), callmem_notifier::measure(ports.clone()));
+                async { tokio::try_join!(work, deliveries).map(drop) }
+            });
         }
         probes.routes()
     }

@@ -84,7 +84,7 @@ impl App {
                 workers.work(Retirer, 1);
                 workers.every(UPLOAD_LIFETIME / 4, |ports| sweep_uploads(ports, UPLOAD_LIFETIME));
             }
-            Role::Notifier => {}
+            Role::Notifier => callmem_notifier::start(workers, &config.webhooks)?,
         }
         Ok(())
     }

@@ -202,7 +202,7 @@ async fn wait_for(client: &Client, conversations: &[String]) -> Result<()> {
     Ok(())
 }
 
-fn print_all(results: &[impl Readable], if_none: &str, output: &Output) -> Result<Outcome> {
+pub fn print_all(results: &[impl Readable], if_none: &str, output: &Output) -> Result<Outcome> {
     if results.is_empty() {
         output.remark(if_none)?;
     }

@@ -1,12 +1,16 @@
 use std::{
     collections::HashMap,
+    fmt::Display,
     io::{self, Write},
     sync::{LazyLock, Mutex, MutexGuard, PoisonError},
     time::Duration,
 };
 
 use callmem_inference::Progress;
+use callmem_telemetry::LogFormat;
 use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
+use jiff::Timestamp;
+use serde_json::json;
 
 const TICK: Duration = Duration::from_millis(100);
 /// The key of the line for the file in hand, which no task of the engine has.
@@ -17,13 +21,29 @@ static DOWNLOAD: LazyLock<ProgressStyle> =
     LazyLock::new(|| styled("{wide_msg} {bar:16} {percent:>3}% of {total_bytes}"));
 
 /// Progress bars on stderr. Where that is not a terminal, slow work gets one line as it starts.
-#[derive(Default)]
 pub struct Bars {
+    log: LogFormat,
     screen: MultiProgress,
     shown: Mutex<HashMap<String, ProgressBar>>,
 }
 
 impl Bars {
+    pub fn new(log: LogFormat) -> Self {
+        Self { log, screen: MultiProgress::new(), shown: Mutex::default() }
+    }
+
+    /// Writes a line above the bars: with `label` for people, or with `level` among JSON logs.
+    pub fn say(&self, level: &str, label: impl Display, message: &str) {
+        let line = match self.log {
+            LogFormat::Text => format!("{label}{message}\n"),
+            LogFormat::Json => {
+                format!("{}\n", json!({"timestamp": Timestamp::now(), "level": level, "message": message}))
+            }
+        };
+        // With stderr gone there is nowhere left to complain.
+        self.suspend(|| io::stderr().write_all(line.as_bytes())).ok();
+    }
+
     /// Takes the bars off the screen while `write` runs.
     pub fn suspend<T>(&self, write: impl FnOnce() -> T) -> T {
         self.screen.suspend(write)
@@ -54,7 +74,7 @@ impl Progress for Bars {
         let mut shown = self.shown();
         let bar = shown.entry(what.into()).or_insert_with(|| {
             if self.screen.is_hidden() {
-                writeln!(io::stderr(), "{what}").ok();
+                self.say("INFO", "", what);
             }
             self.spinner(what.into())
         });

@@ -16,6 +16,7 @@ mod payload;
 mod problem;
 mod routes;
 pub mod search;
+pub mod webhooks;
 mod wire;
 
 pub use access::{Access, Grant};

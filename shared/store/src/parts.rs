@@ -171,7 +171,7 @@ impl Tx {
         } else {
             Status::Complete
         };
-        if status.is_settled() {
+        if matches!(status, Status::Complete | Status::Partial | Status::Failed) {
             self.notify_settled(conversation, status).await?;
         }
         self.set_status(conversation, status, failure.as_deref()).await

@@ -22,6 +22,7 @@ pub struct Input {
 
 impl Tx {
     /// Opens a conversation's first or next revision, with `first` as its only work. Work on earlier ones is dropped.
+    #[tracing::instrument(name = "accept", skip_all, fields(%conversation))]
     pub async fn open_revision(
         &mut self,
         key: &DataKey,

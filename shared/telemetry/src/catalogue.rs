@@ -38,6 +38,9 @@ const METRICS: &[(&str, Kind, &str)] = {
         ("callmem_webhook_seconds", Histogram, "Time that a receiver took over an attempt"),
         ("callmem_webhook_deliveries", Gauge, "Events not yet accepted, by `state`: pending or given_up"),
         ("callmem_events_published_total", Counter, "Events put on the public topic"),
+        ("callmem_erasures_pending", Gauge, "Erasures that are still open, by `status`; from the `deleter` role"),
+        ("callmem_erasure_oldest_age_seconds", Gauge, "The age of the oldest of those, by `status`"),
+        ("callmem_erasure_deadline_ratio", Gauge, "That age as a share of the time allowed: at 1, it is late"),
     ]
 };
 

@@ -3,6 +3,7 @@
 pub mod blobs;
 pub mod bus;
 pub mod calls;
+pub mod events;
 pub mod index;
 pub mod keys;
 pub mod knowledge;

@@ -20,6 +20,8 @@ conform!(memory, sqlite_memory);
 conform!(memory, postgres_memory, #[cfg_attr(not(postgres), ignore = "needs CALLMEM_TEST_POSTGRES_URL")]);
 conform!(summaries, sqlite_summaries);
 conform!(summaries, postgres_summaries, #[cfg_attr(not(postgres), ignore = "needs CALLMEM_TEST_POSTGRES_URL")]);
+conform!(events, sqlite_events);
+conform!(events, postgres_events, #[cfg_attr(not(postgres), ignore = "needs CALLMEM_TEST_POSTGRES_URL")]);
 conform!(keys, sqlite_keys);
 conform!(keys, postgres_keys, #[cfg_attr(not(postgres), ignore = "needs CALLMEM_TEST_POSTGRES_URL")]);
 conform!(knowledge, sqlite_knowledge);
@@ -60,6 +62,14 @@ async fn sqlite_memory() -> (Store, TempDir) {
 }
 
 async fn postgres_memory() -> (Store, ()) {
+    postgres_store().await
+}
+
+async fn sqlite_events() -> (Store, TempDir) {
+    sqlite_store().await
+}
+
+async fn postgres_events() -> (Store, ()) {
     postgres_store().await
 }
 

@@ -1,0 +1,67 @@
+//! Where events are sent.
+
+use anyhow::Result;
+use callmem_domain::EventType;
+use callmem_http::{Client, webhooks::NewWebhook};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use strum::VariantArray;
+
+use super::{Needs, Outcome, memory::print_all};
+use crate::{args::id, output::Output};
+
+#[derive(Debug, clap::Subcommand)]
+pub enum Command {
+    /// Have `serve` post events to an address, and print the secret that signs them, once
+    Add {
+        url: String,
+        /// Only these events [default: all]
+        #[arg(long = "event", value_name = "TYPE", value_delimiter = ',', value_parser = event_type())]
+        events: Vec<EventType>,
+    },
+    /// List the webhooks, and how many events wait for each
+    List,
+    /// Stop sending to a webhook, and drop what waits for it
+    Remove {
+        #[arg(value_parser = id)]
+        id: String,
+    },
+    /// List the events that a webhook has not accepted, newest first
+    Failures {
+        #[arg(value_parser = id)]
+        id: String,
+    },
+    /// Send those again now
+    Retry {
+        #[arg(value_parser = id)]
+        id: String,
+    },
+    /// Print an event as a webhook is sent it
+    Event {
+        #[arg(value_parser = id)]
+        id: String,
+    },
+}
+
+impl Command {
+    pub fn needs(&self) -> Needs {
+        if matches!(self, Self::Add { .. }) { Needs::Writing } else { Needs::Reading }
+    }
+
+    pub async fn run(self, client: &Client, output: &Output) -> Result<Outcome> {
+        match self {
+            Self::Add { url, events } => output.print(&client.add_webhook(&NewWebhook { url, events }).await?)?,
+            Self::List => return print_all(&client.webhooks().await?.webhooks, "No webhooks.", output),
+            Self::Remove { id } => output.print(&client.remove_webhook(&id).await?)?,
+            Self::Failures { id } => {
+                return print_all(&client.webhook_failures(&id).await?.failures, "Nothing is failing.", output);
+            }
+            Self::Retry { id } => output.print(&client.retry_webhook(&id).await?)?,
+            Self::Event { id } => output.print(&client.event(&id).await?)?,
+        }
+        Ok(Outcome::Done)
+    }
+}
+
+fn event_type() -> impl TypedValueParser<Value = EventType> {
+    PossibleValuesParser::new(EventType::VARIANTS.iter().map(<&str>::from)).try_map(|name| name.parse())
+}
