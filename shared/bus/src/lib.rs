@@ -1,5 +1,7 @@
 //! The bus port: work queues with at-least-once delivery, on SQLite, NATS JetStream or Kafka.
 
+#[cfg(feature = "kafka")]
+mod kafka;
 mod nats;
 mod public;
 mod settings;
@@ -8,6 +10,8 @@ mod sqlite;
 use std::time::Duration;
 
 use async_trait::async_trait;
+#[cfg(feature = "kafka")]
+pub use kafka::KafkaBus;
 pub use nats::NatsBus;
 pub use public::{Topic, Topics};
 pub use settings::{BusSettings, Sasl};

@@ -2,7 +2,7 @@
 
 mod queue;
 
-use std::{io, time::Duration};
+use std::{collections::HashSet, io, time::Duration};
 
 use async_nats::{
     Client, ConnectOptions, HeaderMap,
@@ -172,9 +172,10 @@ impl Bus for NatsBus {
     }
 
     async fn remove_dead_letters(&self, payloads: &[Vec<u8>]) -> Result<(), BusError> {
+        let (dead, doomed) = (self.stream(DEAD).await?, HashSet::<_>::from_iter(payloads));
         for (sequence, letter) in self.numbered_dead_letters(usize::MAX).await? {
-            if payloads.contains(&letter.payload) {
-                self.stream(DEAD).await?.delete_message(sequence).await.map_err(BusError::new)?;
+            if doomed.contains(&letter.payload) {
+                dead.delete_message(sequence).await.map_err(BusError::new)?;
             }
         }
         Ok(())

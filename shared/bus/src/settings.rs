@@ -85,6 +85,9 @@ impl BusSettings {
         self.check(url).map_err(BusError::new)?;
         match url.split_once("://").unwrap_or_default().0 {
             "nats" | "tls" => Ok(Some(Arc::new(NatsBus::connect(self).await?))),
+            #[cfg(feature = "kafka")]
+            "kafka" => Ok(Some(Arc::new(crate::KafkaBus::connect(self).await?))),
+            #[cfg(not(feature = "kafka"))]
             "kafka" => Err(BusError::new("this callmem was built without Kafka; build it with `--features kafka`")),
             _ => Err(BusError::new("bus.url must begin with nats://, tls:// or kafka://")),
         }

@@ -8,9 +8,9 @@ use tokio_util::sync::CancellationToken;
 pub const LEASE: Duration = Duration::from_secs(2);
 /// Far longer than anything that must happen takes.
 const PATIENCE: Duration = Duration::from_secs(60);
-const SUBJECT: &str = "call.ready";
+pub const SUBJECT: &str = "call.ready";
 
-async fn publish(bus: &dyn Bus, subject: &str, ids: impl IntoIterator<Item = u8>) {
+pub(crate) async fn publish(bus: &dyn Bus, subject: &str, ids: impl IntoIterator<Item = u8>) {
     let message = |id: u8| Message { subject: subject.into(), id: id.to_string(), payload: vec![0, id, 255] };
     bus.publish(&ids.into_iter().map(message).collect::<Vec<_>>()).await.unwrap();
 }
@@ -25,12 +25,12 @@ async fn next_within(wait: Duration, subscription: &dyn Subscription) -> Option<
     subscription.next(&stop).await.unwrap()
 }
 
-async fn next(subscription: &dyn Subscription) -> Box<dyn Delivery> {
+pub(crate) async fn next(subscription: &dyn Subscription) -> Box<dyn Delivery> {
     next_within(PATIENCE, subscription).await.expect("a delivery")
 }
 
 /// Waits long enough for an unanswered message to come back.
-async fn assert_empty(subscription: &dyn Subscription) {
+pub(crate) async fn assert_empty(subscription: &dyn Subscription) {
     assert!(next_within(LEASE * 3 / 2, subscription).await.is_none(), "there was another delivery");
 }
 
@@ -52,6 +52,8 @@ crate::suite! { bus, dyn Bus:
     dead_letters_can_be_removed_from_among_others
     a_waiting_message_is_not_published_twice
     subjects_are_apart
+    a_long_message_holds_up_no_other_and_alone_outlives_its_subscriber
+    the_backlog_is_what_has_not_been_answered
     subscribers_share_the_messages
     a_stopped_subscriber_takes_nothing
 }
@@ -127,6 +129,37 @@ mod tests {
     pub async fn a_waiting_message_is_not_published_twice(bus: &dyn Bus) {
         publish(bus, SUBJECT, [7]).await;
         an_acked_message_is_gone(bus).await;
+    }
+
+    pub async fn a_long_message_holds_up_no_other_and_alone_outlives_its_subscriber(bus: &dyn Bus) {
+        let (subscription, long) = one_delivery(bus).await;
+        publish(bus, SUBJECT, 10..40).await;
+        for _ in 10..40 {
+            long.heartbeat().await.unwrap();
+            let other = next(&*subscription).await;
+            assert_ne!(other.payload()[1], 7);
+            other.ack().await.unwrap();
+        }
+        drop((subscription, long));
+
+        let successor = bus.subscribe(SUBJECT).await.unwrap();
+        let again = next(&*successor).await;
+        assert_eq!((again.payload()[1], again.attempt()), (7, 2));
+        again.ack().await.unwrap();
+        assert_empty(&*successor).await;
+    }
+
+    pub async fn the_backlog_is_what_has_not_been_answered(bus: &dyn Bus) {
+        assert_eq!(bus.backlog(SUBJECT).await.unwrap(), 0);
+        publish(bus, SUBJECT, 0..5).await;
+        publish(bus, "call", [9]).await;
+        assert_eq!(bus.backlog(SUBJECT).await.unwrap(), 5);
+        let subscription = bus.subscribe(SUBJECT).await.unwrap();
+        next(&*subscription).await.retry(PATIENCE).await.unwrap();
+        next(&*subscription).await.ack().await.unwrap();
+        next(&*subscription).await.dead_letter("it is poison").await.unwrap();
+        let _in_hand = next(&*subscription).await;
+        assert_eq!(bus.backlog(SUBJECT).await.unwrap(), 3);
     }
 
     pub async fn subjects_are_apart(bus: &dyn Bus) {

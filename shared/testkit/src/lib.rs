@@ -1,6 +1,7 @@
 //! The conformance suite of each port. An adapter is right when it passes its port's suite.
 
 pub mod blobs;
+pub mod broker;
 pub mod bus;
 pub mod calls;
 pub mod events;

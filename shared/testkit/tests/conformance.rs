@@ -1,19 +1,16 @@
 //! Every adapter against its port's suite.
 
+mod brokers;
+
 use callmem_blobs::Blobs;
-use callmem_bus::{BusSettings, NatsBus, SqliteBus};
+use callmem_bus::SqliteBus;
 use callmem_index::{PgvectorIndex, SqliteIndex};
 use callmem_sql::{Durability, Location};
 use callmem_store::Store;
-use callmem_testkit::{
-    bus::LEASE,
-    conform,
-    servers::{self, unique_name, url},
-};
+use callmem_testkit::{bus::LEASE, conform, servers};
 use tempfile::TempDir;
 
 conform!(bus, sqlite_bus);
-conform!(bus, nats_bus, #[cfg_attr(not(nats), ignore = "needs CALLMEM_TEST_NATS_URL")]);
 conform!(store, sqlite_store);
 conform!(store, postgres_store, #[cfg_attr(not(postgres), ignore = "needs CALLMEM_TEST_POSTGRES_URL")]);
 conform!(memory, sqlite_memory);
@@ -37,15 +34,6 @@ conform!(blobs, object_blobs);
 async fn sqlite_bus() -> (SqliteBus, TempDir) {
     let folder = TempDir::new().unwrap();
     (SqliteBus::open(folder.path().join("bus.db"), Durability::Nothing, LEASE).await.unwrap(), folder)
-}
-
-async fn nats_bus() -> (NatsBus, ()) {
-    (NatsBus::connect(&bus_at(url("CALLMEM_TEST_NATS_URL"))).await.unwrap(), ())
-}
-
-fn bus_at(url: String) -> BusSettings {
-    let lease_s = (LEASE.as_secs() as u16).try_into().unwrap();
-    BusSettings { url: Some(url), prefix: unique_name(), lease_s, ..Default::default() }
 }
 
 async fn sqlite_store() -> (Store, TempDir) {
