@@ -8,7 +8,7 @@ use crate::{
     entities, events,
     finding::{Finding, Marks},
     line::Line,
-    secrets::{Evidence, Repeats, merge},
+    secrets::{Evidence, Repeats, merge, unsettled},
 };
 
 /// Everything found in a call.
@@ -16,11 +16,23 @@ pub(crate) struct Analysis {
     /// In call order. Those of a masked type are what is masked, and nothing but an event overlaps them.
     pub findings: Vec<Finding>,
     pub repeats: Repeats,
+    /// In call order: what is masked for now, and makes no record. No entity overlaps it.
+    pub held_back: Vec<Finding>,
+}
+
+/// How the lines stand to the call that they are of.
+#[derive(Clone, Copy)]
+pub(crate) enum Scope<'a> {
+    Whole,
+    /// More may follow.
+    SoFar,
+    /// They are no part of it, but may repeat these secrets.
+    Beside(&'a Repeats),
 }
 
 impl Extractor {
-    /// `elsewhere` holds secrets that were said outside these lines.
-    pub(crate) fn analyse(&self, lines: &[Line], candidates: &[Candidate], elsewhere: Option<&Repeats>) -> Analysis {
+    pub(crate) fn analyse(&self, lines: &[Line], candidates: &[Candidate], scope: Scope) -> Analysis {
+        let elsewhere = if let Scope::Beside(repeats) = scope { Some(repeats) } else { None };
         let masks = |kind| self.policy.masks(kind);
         let by_model: Vec<Finding> = candidates.iter().filter_map(|it| Finding::by_model(it, lines)).collect();
         let by_format = entities::by_format(lines, self.region);
@@ -47,11 +59,18 @@ impl Extractor {
         secrets.extend(said_again.into_iter().filter(|it| found.on(it.turn, &it.tokens).count() < it.tokens.len()));
         let secrets = merge(secrets, &self.policy);
 
+        let mut held_back = Vec::new();
+        if let Scope::SoFar = scope {
+            held_back = unsettled::find(&evidence, &findings, self.region);
+            held_back.sort_by_key(Finding::place);
+        }
+
         let events = events::settle(by_model, lines);
-        let hidden = Marks::of(lines, secrets.iter().chain(events.iter().filter(|it| masks(it.kind))));
+        let hidden = secrets.iter().chain(&held_back).chain(events.iter().filter(|it| masks(it.kind)));
+        let hidden = Marks::of(lines, hidden);
         findings.retain(|it| hidden.on(it.turn, &it.tokens).next().is_none());
         findings.extend(secrets.into_iter().chain(events));
         findings.sort_by_key(|it| (it.place(), it.kind));
-        Analysis { findings, repeats }
+        Analysis { findings, repeats, held_back }
     }
 }

@@ -30,10 +30,10 @@ pub use roles::infer_roles;
 pub use settings::{ExtractionSettings, SettingsError};
 
 use crate::{
-    finding::Finding,
+    analysis::{Analysis, Scope},
+    finding::{Finding, Marks},
     line::Line,
     region::Region,
-    secrets::Repeats,
     settings::Policy,
     values::{email, phone},
 };
@@ -61,23 +61,17 @@ impl Extractor {
 
     /// Masks a call, speaker labels included, and makes its records.
     pub fn extract(&self, turns: Vec<Turn>, candidates: &[Candidate], started_at: Option<CallTime>) -> Extraction {
-        let lines: Vec<Line> = turns.iter().map(Line::of).collect();
-        let analysis = self.analyse(&lines, candidates, None);
+        self.extract_in(Scope::Whole, turns, candidates, started_at)
+    }
 
-        let mut labels = HashMap::new();
-        let mut rest = analysis.findings.as_slice();
-        let mask_turn = |(at, mut turn): (usize, Turn)| {
-            let own;
-            (own, rest) = rest.split_at(rest.partition_point(|finding| finding.turn == at));
-            turn.speaker = turn.speaker.map(|label| {
-                labels.entry(label).or_insert_with_key(|label| self.mask_alone(label, Some(&analysis.repeats))).clone()
-            });
-            turn.map_text(|text| self.mask(&text, &lines[at], own))
-        };
-        let turns: Vec<MaskedTurn> = turns.into_iter().enumerate().map(mask_turn).collect();
-        let records = self.records(&analysis.findings, &lines, &turns, started_at);
-        let lost = candidates.iter().filter(|it| Finding::by_model(it, &lines).is_none()).copied().collect();
-        Extraction { turns, records, lost }
+    /// The same for a call that is going on. What later turns could show to be a secret is masked too, with no record.
+    pub fn extract_so_far(
+        &self,
+        turns: Vec<Turn>,
+        candidates: &[Candidate],
+        started_at: Option<CallTime>,
+    ) -> Extraction {
+        self.extract_in(Scope::SoFar, turns, candidates, started_at)
     }
 
     /// The records of these candidates alone, in turns that are already masked. Implausible ones are left out.
@@ -95,7 +89,7 @@ impl Extractor {
         findings.retain(|it| lines[it.turn].tokens[it.tokens.clone()].iter().filter(|token| token.is("*")).count() < 2);
         findings.extend(events::settle(pointed, &lines));
         findings.sort_by_key(|it| (it.place(), it.kind));
-        self.records(&findings, &lines, turns, started_at)
+        self.records(&findings, Marks::new(&lines), &lines, turns, started_at)
     }
 
     pub fn masks(&self, kind: RecordType) -> bool {
@@ -109,7 +103,7 @@ impl Extractor {
 
     /// Masks text that is no part of a call, such as a question or a document, by the rules alone.
     pub fn mask_text(&self, text: &str) -> MaskedText {
-        MaskedText::derived(self.mask_alone(text, None))
+        MaskedText::derived(self.mask_alone(text, Scope::Whole))
     }
 
     /// A caller's number in E.164, unless it is withheld or cannot be one.
@@ -130,14 +124,37 @@ impl Extractor {
         (!address.starts_with("anonymous@") && !address.ends_with(".invalid")).then_some(address)
     }
 
+    fn extract_in(&self, scope: Scope, turns: Vec<Turn>, candidates: &[Candidate], at: Option<CallTime>) -> Extraction {
+        let lines: Vec<Line> = turns.iter().map(Line::of).collect();
+        let Analysis { findings, repeats, held_back } = self.analyse(&lines, candidates, scope);
+        let mut hidden = held_back;
+        hidden.extend(findings.iter().filter(|it| self.policy.masks(it.kind)).cloned());
+        hidden.sort_by_key(Finding::place);
+
+        let mut labels = HashMap::new();
+        let mut rest = hidden.as_slice();
+        let mask_turn = |(at, mut turn): (usize, Turn)| {
+            let own;
+            (own, rest) = rest.split_at(rest.partition_point(|finding| finding.turn == at));
+            turn.speaker = turn.speaker.map(|label| {
+                labels.entry(label).or_insert_with_key(|label| self.mask_alone(label, Scope::Beside(&repeats))).clone()
+            });
+            turn.map_text(|text| self.mask(&text, &lines[at], own))
+        };
+        let turns: Vec<MaskedTurn> = turns.into_iter().enumerate().map(mask_turn).collect();
+        let records = self.records(&findings, Marks::of(&lines, &hidden), &lines, &turns, at);
+        let lost = candidates.iter().filter(|it| Finding::by_model(it, &lines).is_none()).copied().collect();
+        Extraction { turns, records, lost }
+    }
+
     fn mask(&self, text: &str, line: &Line, findings: &[Finding]) -> MaskedText {
         let secrets = findings.iter().filter(|finding| self.policy.masks(finding.kind));
         MaskedText::mask(text, secrets.map(|secret| line.chars(&secret.tokens)))
     }
 
     /// Masks a label, which is not part of the conversation but may repeat its secrets.
-    fn mask_alone(&self, text: &str, elsewhere: Option<&Repeats>) -> String {
+    fn mask_alone(&self, text: &str, scope: Scope) -> String {
         let lines = [Line::new(text)];
-        self.mask(text, &lines[0], &self.analyse(&lines, &[], elsewhere).findings).as_str().to_owned()
+        self.mask(text, &lines[0], &self.analyse(&lines, &[], scope).findings).as_str().to_owned()
     }
 }

@@ -3,7 +3,7 @@
 use callmem_domain::{Metadata, Role, Turn};
 use serde_json::Value;
 
-use crate::{Extractor, finding::Finding, line::Line, text::Token};
+use crate::{Extractor, analysis::Scope, finding::Finding, line::Line, text::Token};
 
 impl Extractor {
     /// Masks secrets in keys and values, by rules alone. A number that is masked becomes a string of stars.
@@ -14,7 +14,7 @@ impl Extractor {
     fn mask_fields(&self, parent: &str, fields: Metadata) -> Metadata {
         let mask = |(key, value): (String, Value)| {
             let name = in_words(&key);
-            (self.mask_alone(&key, None), self.mask_value(parent, &name, value))
+            (self.mask_alone(&key, Scope::Whole), self.mask_value(parent, &name, value))
         };
         fields.into_iter().map(mask).collect()
     }
@@ -34,7 +34,7 @@ impl Extractor {
             "*".repeat(text.chars().count())
         } else {
             let lines = [question, Line::of(&Turn::new(Role::Customer, &text))];
-            let mut findings = self.analyse(&lines, &[], None).findings;
+            let mut findings = self.analyse(&lines, &[], Scope::Whole).findings;
             // "password_status": "expired" and "pin_attempts": 3 speak of a secret without giving one.
             let is_about = |it: &Finding| {
                 let has_number = lines[1].tokens.iter().any(Token::is_number);

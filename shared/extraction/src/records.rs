@@ -18,11 +18,11 @@ impl Extractor {
     pub(crate) fn records(
         &self,
         findings: &[Finding],
+        hidden: Marks<RecordType>,
         lines: &[Line],
         turns: &[MaskedTurn],
         started_at: Option<CallTime>,
     ) -> Vec<Record> {
-        let hidden = Marks::of(lines, findings.iter().filter(|it| self.policy.masks(it.kind)));
         let call = Call { lines, hidden, region: self.region, now: started_at.map(CallTime::local) };
         let mut records = Vec::with_capacity(findings.len());
         for of_turn in findings.chunk_by(|a, b| a.turn == b.turn) {

@@ -1,9 +1,11 @@
 //! Finds what must be masked. When in doubt, it is a secret.
 
 mod cards;
+mod chains;
 mod formats;
 mod pointed;
 mod repeats;
+pub(crate) mod unsettled;
 
 use std::ops::Range;
 

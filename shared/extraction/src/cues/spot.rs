@@ -127,7 +127,7 @@ impl Spot<'_> {
         let is_announced = || match it.heard {
             Some(_) => it.subject == Password && self.mixes_letters_and_digits(),
             None if it.turn == self.turn => self.is_stated(it),
-            None => self.is_reply(it),
+            None => self.is_reply(it) || self.is_carried_on(it),
         };
         (self.can_start_password() && is_announced()).then(|| {
             let tokens = words_from(self.line(), self.at);
@@ -171,6 +171,15 @@ impl Spot<'_> {
             Some("?") => it.asked && line.voice.may_be_customer(),
             Some(_) => false,
         }
+    }
+
+    /// "My password is", and the rest in the speaker's next turn.
+    fn is_carried_on(&self, it: &Expectation) -> bool {
+        let begun = &self.lines[it.turn];
+        let mut after_cue =
+            begun.tokens[it.cue_end..].iter().filter(|it| it.weight != Weight::Hesitation && !it.is(",|.|…|-"));
+        let is_cut_off = after_cue.next().is_some_and(|link| link.is("is|'s|:")) && after_cue.next().is_none();
+        is_cut_off && it.gap == 0 && begun.voice == self.line().voice
     }
 
     /// "Biscuit" or "we had a cat called Biscuit", but not "I don't know, my husband is away".

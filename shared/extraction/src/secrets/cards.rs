@@ -2,26 +2,21 @@
 
 use callmem_domain::RecordType::{self, PaymentCard, SecurityCode};
 
-use super::Evidence;
+use super::{
+    Evidence,
+    chains::{self, Chain, Piece},
+};
 use crate::{
     cues::Subject,
     finding::{Finding, Marks},
-    text::{Run, Token, is_quantity, spell},
+    text::{Run, Token, spell},
 };
 
-/// How many words of substance may stand between two pieces of one number.
-const MOST_WORDS_BETWEEN: usize = 1;
 /// For how many turns a mention of a card makes a long number a card.
 const MENTION_TURNS: usize = 3;
 
 /// For how many turns after a card its security code is looked for.
 const CODE_TURNS: usize = 4;
-
-#[derive(Clone, Copy)]
-struct Piece<'a> {
-    turn: usize,
-    run: &'a Run,
-}
 
 pub(super) fn find(evidence: &Evidence, secrets: &[Finding]) -> Vec<Finding> {
     let known = Marks::of(evidence.lines, secrets.iter().filter(|it| it.kind != PaymentCard));
@@ -35,7 +30,8 @@ pub(super) fn find(evidence: &Evidence, secrets: &[Finding]) -> Vec<Finding> {
         .iter()
         .enumerate()
         .flat_map(|(turn, line)| line.numbers.iter().map(move |run| Piece { turn, run }));
-    let whole: Vec<Piece> = all.filter(|piece| is_card(&piece.run.text) || has_card_groups(piece.run)).collect();
+    let mut whole: Vec<Piece> = all.filter(|piece| is_card(&piece.run.text) || has_card_groups(piece.run)).collect();
+    whole.extend(spoken_chains(evidence).iter().filter_map(|chain| card_over_turns(evidence, &chain.pieces)).flatten());
     let mut pieces = Vec::new();
     for reading in readings(evidence, &known) {
         let turn = reading[0].turn;
@@ -96,32 +92,45 @@ pub(super) fn codes_after(evidence: &Evidence, secrets: &[Finding]) -> Vec<Findi
 }
 
 /// The unexplained numbers of a call, grouped with those that only back-channels part them from.
-fn readings<'a>(evidence: &Evidence<'a>, known: &Marks<RecordType>) -> Vec<Vec<Piece<'a>>> {
-    let mut readings: Vec<Vec<Piece>> = Vec::new();
-    let mut between = usize::MAX;
-    for (turn, line) in evidence.lines.iter().enumerate() {
-        let mut passed = 0;
-        let substance = |from: usize, to: usize| line.tokens[from..to].iter().filter(|it| it.has_substance()).count();
-        for run in &line.numbers {
-            let is_aside = run.text.len() <= 2 && line.tokens.get(run.tokens.end).is_some_and(|it| it.has_substance());
-            // "The last four" of a card that is being read out are a piece like any other.
-            let ends_reading = evidence.vouched.over(turn, &run.tokens) == Some(Subject::LastFour)
-                && readings.last().is_some_and(|reading| is_most_of_a_card(reading));
-            let is_explained =
-                evidence.is_harmless(turn, &run.tokens) && !ends_reading || known.over(turn, &run.tokens).is_some();
-            if is_aside || is_explained || is_quantity(line.cursor(run.tokens.start)) {
-                continue;
-            }
-            between = between.saturating_add(substance(passed, run.tokens.start));
-            match readings.last_mut() {
-                Some(reading) if between <= MOST_WORDS_BETWEEN => reading.push(Piece { turn, run }),
-                _ => readings.push(vec![Piece { turn, run }]),
-            }
-            (between, passed) = (0, run.tokens.end);
+fn readings<'a>(evidence: &Evidence<'a>, known: &Marks<RecordType>) -> impl Iterator<Item = Vec<Piece<'a>>> + use<'a> {
+    let is_explained = |Piece { turn, run }: Piece, before: &[Piece]| {
+        // "The last four" of a card that is being read out are a piece like any other.
+        let ends_reading =
+            evidence.vouched.over(turn, &run.tokens) == Some(Subject::LastFour) && is_most_of_a_card(before);
+        evidence.is_harmless(turn, &run.tokens) && !ends_reading || known.over(turn, &run.tokens).is_some()
+    };
+    chains::find(evidence, is_explained).into_iter().map(|chain| chain.pieces)
+}
+
+/// The numbers of a call, explained or not, but for those that a cue and their form both rule out as part of a card.
+pub(super) fn spoken_chains<'a>(evidence: &Evidence<'a>) -> Vec<Chain<'a>> {
+    chains::find(evidence, |Piece { turn, run }, _| match evidence.vouched.over(turn, &run.tokens) {
+        Some(Subject::Phone) => evidence.claims.by_format.over(turn, &run.tokens).is_some(),
+        Some(_) => evidence.lines[turn].code_at(run.tokens.start).is_some_and(|code| code.digits() < code.text.len()),
+        None => false,
+    })
+}
+
+/// The pieces with which one speaker, over several turns, makes a card by issuer, length and checksum.
+fn card_over_turns<'a>(evidence: &Evidence, chain: &[Piece<'a>]) -> Option<Vec<Piece<'a>>> {
+    let voice = |piece: &Piece| &evidence.lines[piece.turn].voice;
+    let (mut own, mut digits) = (Vec::new(), String::new());
+    for &piece in chain.iter().filter(|it| voice(it) == voice(&chain[0])) {
+        // A number and its echo, where speakers cannot be told apart.
+        if digits == piece.run.text && digits.len() > 4 || digits.len() > *Subject::Card.lengths().end() {
+            break;
         }
-        between = between.saturating_add(substance(passed, line.tokens.len()));
+        digits += &piece.run.text;
+        own.push(piece);
+        if is_card(&digits) && piece.turn > chain[0].turn {
+            return Some(own);
+        }
     }
-    readings
+    None
+}
+
+pub(super) fn may_begin_card(digits: &str) -> bool {
+    digits.starts_with(['2', '3', '4', '5', '6', '8'])
 }
 
 fn is_most_of_a_card(reading: &[Piece]) -> bool {

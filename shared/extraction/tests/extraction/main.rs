@@ -1,4 +1,5 @@
 mod grounding;
+mod live;
 mod masking;
 mod metadata;
 mod properties;

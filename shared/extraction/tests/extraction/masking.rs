@@ -71,6 +71,8 @@ fn a_card_is_known_by_its_checksum_alone() {
         "C: Order [88120, 4000 0566 5566 5556].",
         "[4000 0566] / Yes. / [5566] / Okay, go on. / [5556]",
         "C: [4000] / A: [4000]. / C: [0566] / A: [0566], yes. / C: [5566] / A: [5566]. / C: [5556]",
+        "C: [400-005-6655] / A: Mm-hm. / C: [665556]",
+        "C: Order [40000566] / A: Yes. / C: [55665556]",
         "[4000] / [4000] / [0566] / [0566] / [5566] / [5566] / [5556]",
     ]);
 }
@@ -141,6 +143,7 @@ fn passwords_pins_and_security_answers() {
         "C: The code we received this morning was [660218].",
         "A: Your password? / C: Good question, [marmalade].",
         "C: My password is [marmalade] but it won't take it.",
+        "C: My password is / A: Mm-hm. / C: [marmalade].",
         "C: The password's [Tr0ub4dor&3].",
         "C: My password is [purple monkey dishwasher].",
         "C: I changed the password to [Heron!2024] last night.",
@@ -224,6 +227,7 @@ fn look_alikes_stay() {
     masks(&[
         "C: My order number is 4000 0566 5566 5551.",
         "A: What's the tracking number? / C: {payment_card 9205 5000 1234 5678 9012 34}.",
+        "C: My order number is 40000002. / A: 40000002, thanks.",
         "C: The IMEI is 490154203237518.",
         "C: Try 415-555-0188, 415-555-0142.",
         "C: It's the card ending in {payment_card 5556}.",

@@ -4,7 +4,7 @@ use proptest::{collection::vec, prelude::*, sample::select, test_runner::RngSeed
 
 use crate::{Call, candidate};
 
-const DIGITS: [&str; 10] = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"];
+pub const DIGITS: [&str; 10] = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"];
 
 /// Words that the rules act on, so that random text reaches deep into them.
 const WORDS: &str = "card number PIN password is was my your born date of birth sort code account order last four expiry \
@@ -23,7 +23,7 @@ fn kind() -> impl Strategy<Value = RecordType> {
 }
 
 /// The digits of a number that passes the Luhn check, from a network's prefix.
-fn card() -> impl Strategy<Value = Vec<usize>> {
+pub fn card() -> impl Strategy<Value = Vec<usize>> {
     let networks =
         [("4", 16), ("4", 13), ("4", 19), ("53", 16), ("2221", 16), ("37", 15), ("36", 14), ("6011", 16), ("62", 19)];
     (select(networks.to_vec()), vec(0..10usize, 18)).prop_map(|((prefix, length), rest)| {
@@ -35,7 +35,7 @@ fn card() -> impl Strategy<Value = Vec<usize>> {
     })
 }
 
-fn say(group: &[usize], style: u8) -> String {
+pub fn say(group: &[usize], style: u8) -> String {
     let each = |say: &dyn Fn(usize) -> String, gap| group.iter().map(|&digit| say(digit)).collect::<Vec<_>>().join(gap);
     match (style, group) {
         (0, _) => each(&|digit| digit.to_string(), ""),
