@@ -6,7 +6,7 @@ use clap::{Parser, Subcommand};
 
 use crate::{
     app::Role,
-    commands::{briefs, costs, eval, knowledge, memory, replay, retry, search, webhooks},
+    commands::{briefs, costs, eval, knowledge, live, memory, replay, retry, search, webhooks},
 };
 
 /// Turns call recordings and transcripts into masked, searchable customer memory.
@@ -42,6 +42,9 @@ pub enum Command {
         #[arg(long)]
         replace: bool,
     },
+    /// Send a call while it goes on
+    #[command(subcommand)]
+    Live(live::Command),
     /// Print calls masked and with their records, and store nothing
     Extract(Calls),
     /// Print calls as heard or read, UNMASKED, and store nothing

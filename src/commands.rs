@@ -6,6 +6,7 @@ mod doctor;
 pub mod eval;
 pub mod knowledge;
 mod mcp;
+pub mod live;
 pub mod memory;
 mod migrate;
 mod names;
@@ -88,6 +89,7 @@ pub async fn run(args: Args, mut config: Config, output: &Output) -> Result<Outc
         Command::Search(_) => Needs::Reading,
         Command::Mcp => Needs::Writing,
         Command::Webhooks(command) => command.needs(),
+        Command::Live(_) => Needs::Writing,
         Command::Memory(command) => command.needs(),
         Command::Briefs(command) => command.needs(),
         Command::Knowledge(command) => command.needs(),
@@ -100,6 +102,7 @@ pub async fn run(args: Args, mut config: Config, output: &Output) -> Result<Outc
         Command::Show { id } => recall::show(&app.client, &id, output).await,
         Command::List { customer } => recall::list(&app.client, customer, output).await,
         Command::Search(search) => search.run(&app.client, output).await,
+        Command::Live(command) => command.run(&app, output).await,
         Command::Memory(command) => command.run(&app, output).await,
         Command::Briefs(command) => command.run(&app, output).await,
         Command::Knowledge(command) => command.run(&app, output).await,

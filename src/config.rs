@@ -16,7 +16,7 @@ use callmem_extraction::{ExtractionSettings, Extractor};
 use callmem_extractor_cpu::Recipes;
 use callmem_gateway::{Gateway, LlmSettings};
 use callmem_inference::EngineSettings;
-use callmem_ingest::Recipe;
+use callmem_ingest::{LiveSettings, Recipe};
 use callmem_notifier::WebhookSettings;
 use callmem_runtime::{BlobSettings, IndexSettings, Layout, StoreSettings};
 use callmem_seal::MasterKey;
@@ -49,6 +49,7 @@ pub struct Config {
     pub models: EngineSettings,
     pub speech: SpeechSettings,
     extraction: ExtractionSettings,
+    pub live: LiveSettings,
     /// What differs for one task, by its record type.
     #[schemars(with = "BTreeMap<String, TaskSettings>")]
     pub tasks: Tasks,

@@ -20,7 +20,7 @@ use crate::models::Models;
 pub enum Role {
     /// Serve every route
     Api,
-    /// Take in the objects that other systems name on the bus
+    /// Move live calls on, and take in the objects that other systems name on the bus
     Ingest,
     /// Turn recordings into turns
     Transcriber,
@@ -58,7 +58,7 @@ impl App {
         let at_once = threads + 1;
         match role {
             Role::Api => {}
-            Role::Ingest => {}
+            Role::Ingest => callmem_ingest::start(workers, self.stores.ports.clone(), config.recipe()?, config.live)?,
             Role::Transcriber => {
                 workers.work(Splitter, *threads);
                 workers.work(Transcriber { whisper: whisper.clone() }, *threads);

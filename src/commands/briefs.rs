@@ -55,6 +55,9 @@ pub struct Context {
     /// The call so far, as a conversation or its turns; - is standard input. It is masked, and not stored
     #[arg(long, value_name = "FILE")]
     live: Option<PathBuf>,
+    /// A live call, whose turns so far and whose customer to draw on
+    #[arg(long, value_name = "ID", value_parser = id)]
+    conversation: Option<String>,
     #[command(flatten)]
     clock: Clock,
 }
@@ -87,10 +90,16 @@ impl Command {
                 }
                 summaries.iter().try_for_each(|summary| output.print(summary))?;
             }
-            Self::Context(Context { words, customer, budget, live, clock: Clock { now } }) => {
-                let read = |path: PathBuf| live_turns(&path).map_err(|cause| anyhow!("{}: {cause}", path.display()));
-                let live = live.map(read).transpose()?.unwrap_or_default();
-                let request = ContextRequest { query: words.join(" "), customer, budget: budget as usize, live, now };
+            Self::Context(Context { words, customer, budget, live, conversation, clock: Clock { now } }) => {
+                let live = live.as_deref().map(live_turns).transpose()?.unwrap_or_default();
+                let request = ContextRequest {
+                    query: words.join(" "),
+                    customer,
+                    budget: budget as usize,
+                    live,
+                    conversation,
+                    now,
+                };
                 let context = app.client.context(&request).await?;
                 if context.text.is_empty() {
                     output.note("there is nothing to give within that budget");
@@ -103,7 +112,11 @@ impl Command {
 }
 
 /// Reads one conversation, or its turns alone: as a list, or one a line. A call that has not begun has none.
-fn live_turns(path: &Path) -> Result<Vec<Turn>> {
+pub fn live_turns(path: &Path) -> Result<Vec<Turn>> {
+    read_turns(path).map_err(|cause| anyhow!("{}: {cause}", path.display()))
+}
+
+fn read_turns(path: &Path) -> Result<Vec<Turn>> {
     let source: Box<dyn Read> = if path == "-" { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
     let mut bytes = Vec::new();
     if source.take(MAX_LIVE_BYTES + 1).read_to_end(&mut bytes)? as u64 > MAX_LIVE_BYTES {

@@ -26,7 +26,9 @@ impl Args {
             None => {
                 let headings = client.list_all(None).map_ok(|listed| listed.heading);
                 headings
-                    .try_filter_map(|it| ok((it.status != Status::Complete).then_some(it.header.id)))
+                    .try_filter_map(|it| {
+                        ok((!matches!(it.status, Status::Complete | Status::Open)).then_some(it.header.id))
+                    })
                     .try_collect()
                     .await?
             }

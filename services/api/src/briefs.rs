@@ -1,6 +1,7 @@
 //! Briefs, period summaries and context.
 
 mod context;
+mod pick_up;
 
 use axum::{Extension, Json, extract::State};
 use callmem_domain::{CallTime, CustomerKey, Tenant};
@@ -29,6 +30,14 @@ pub fn routes() -> Routes<Api> {
                 .about(About::Customer)
                 .audited(Action::Read),
             summaries,
+        )
+        .add(
+            Operation::post("/v1/customers/lookup", "Look up a caller")
+                .needs(Scope::Read)
+                .about(About::Request)
+                .audited(Action::Read)
+                .described("An unknown or withheld caller is a 200 with `known: false`."),
+            pick_up::look_up,
         )
         .add(
             Operation::post("/v1/context", "Fill a context")

@@ -1,4 +1,5 @@
 mod list;
+mod progress;
 
 use std::time::Duration;
 
@@ -9,6 +10,7 @@ use callmem_runtime::Item;
 use callmem_seal::DataKey;
 use callmem_store::{self as store, Tx};
 pub use list::list;
+pub use progress::events;
 use tokio::time::{Instant, timeout};
 
 use crate::Api;

@@ -9,7 +9,7 @@ mod search;
 use callmem_domain::Goal;
 use callmem_extraction::Extractor;
 use callmem_gateway::Gateway;
-use callmem_http::{About, Action, Operation, Routes, Scope};
+use callmem_http::{About, Action, Operation, Routes, Scope, calls::Progress, media};
 use callmem_inference::text::{Embedder, Pack, Reranker};
 use callmem_runtime::{Model, Ports};
 pub use search::MAX_HITS;
@@ -42,6 +42,17 @@ impl Api {
                     .about(About::Conversation)
                     .audited(Action::Read),
                 conversations::show,
+            )
+            .add(
+                Operation::get("/v1/conversations/{id}/events", "Follow a conversation's progress")
+                    .needs(Scope::Read)
+                    .about(About::Conversation)
+                    .unaudited()
+                    .described(
+                        "A `progress` event at each change, until it is settled and closed. If it goes, a `problem`.",
+                    )
+                    .gives_as::<Progress>(media::EVENTS),
+                conversations::events,
             )
             .merge(costs::routes());
         let routes = match goal {

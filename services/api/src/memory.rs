@@ -13,6 +13,7 @@ use callmem_runtime::{
     blocking,
     memory::{Extent, Subject},
 };
+pub use find::MAX_TYPED_BYTES;
 use jiff::Timestamp;
 
 use crate::Api;

@@ -1,20 +1,18 @@
 //! Masks secrets and points at spans: the one step from raw text to text that may be kept, or sent to an LLM.
 
 mod first_reading;
-mod task_pack;
 
 use async_trait::async_trait;
-use callmem_domain::{CallTime, Goal, LlmTier, MaskedText, RecordType, Role, Stage, Tenant, Turn, Work};
-use callmem_extraction::{Extraction, Extractor, infer_roles};
+use callmem_domain::{Goal, Handover, LlmTier, RecordType, Stage, Tenant, Turn, Work};
+use callmem_extraction::{Extraction, Extractor};
 use callmem_gateway::Gateway;
 use callmem_inference::text::Pack;
 use callmem_ladder::{Encoded, Reading, Tiers, route};
+pub use callmem_reading::TaskPack;
+use callmem_reading::{Found, Reader, with_roles};
 use callmem_runtime::{Failure, Handler, Item, Model, Ports, blocking};
-use first_reading::FirstReading;
 pub use first_reading::Recipes;
-use strum::VariantArray;
-use task_pack::Found;
-pub use task_pack::TaskPack;
+use first_reading::{FirstReading, Replay};
 
 pub struct ExtractorCpu {
     pub pack: Model<Pack>,
@@ -37,9 +35,9 @@ impl Handler for ExtractorCpu {
 
     async fn handle(&self, ports: &Ports, work: &Work) -> Result<(), Failure> {
         let staging = ports.staging(&work.tenant, work.revision).await?;
-        let turns = self.with_roles(staging.get(Item::Turns).await?).await?;
+        let turns: Vec<Turn> = staging.get(Item::Turns).await?;
         if self.goal == Goal::Transcript {
-            staging.put(Item::Turns, &turns).await?;
+            staging.put(Item::Turns, &with_roles(&self.pack, turns).await?).await?;
             return Ok(ports.store.finish(work).await?.commit().await?);
         }
 
@@ -47,30 +45,34 @@ impl Handler for ExtractorCpu {
         let header = ports.store.read(&work.tenant).await?.header(&key, work.revision).await?;
         let reading = Reading { started_at: header.started_at, settings: staging.get(Item::Settings).await? };
         let rules = Extractor::new(&reading.settings).map_err(Failure::permanent)?;
-        let earlier = match &self.replaying {
-            Some((stored, tenant)) => {
-                FirstReading::find(stored, tenant, &header.id).await?.map(|it| (it, turns.clone()))
-            }
+        let replay = match &self.replaying {
+            Some((stored, tenant)) => Replay::find(stored, tenant, &header.id, &turns).await?,
             None => None,
         };
-        let (Extraction { mut turns, records, lost }, Found { failed, mut ungated, .. }) =
-            self.extract(turns, rules.clone(), header.started_at).await?;
+        let reader = Reader {
+            task_packs: &self.task_packs,
+            started_at: header.started_at,
+            is_live: header.live,
+            ..Reader::new(&self.pack, &rules)
+        };
+        let (Extraction { mut turns, records, lost }, Found { failed, mut ungated, .. }) = reader.read(turns).await?;
 
         let mut first = FirstReading { settings: reading.settings.clone(), recipes: self.recipes.clone(), records };
         first.recipes.retain(|task, _| !failed.contains_key(task));
-        if let Some((earlier, stored)) = earlier {
-            let same = earlier.carry_over(&mut first);
-            if RecordType::VARIANTS.iter().all(|task| !rules.masks(*task) || same.contains(task)) {
-                turns = stored.into_iter().map(|turn| turn.map_text(MaskedText::derived)).collect();
-            }
+        if let Some(replay) = replay {
+            replay.carry_over(&rules, &mut first, &mut turns);
         }
-        let is_kept = self.goal == Goal::Memory && first.records.iter().any(|record| record.secret);
+        let is_kept = self.goal == Goal::Memory && !header.live && first.records.iter().any(|record| record.secret);
         let records = if is_kept { first.records.clone() } else { std::mem::take(&mut first.records) };
 
         ungated.retain(|task| !self.provisional.contains(task));
         let allows = |tier| self.gateway.allows(&work.tenant, tier);
         let tiers = Tiers { budget: allows(LlmTier::Budget), frontier: allows(LlmTier::Frontier) };
         let (turns, handover) = blocking(move || {
+            // It will be read again, and only its last revision is worth an LLM, or counts in the costs.
+            if header.live {
+                return Ok((turns, Handover { records, ..Handover::default() }));
+            }
             let encoded = Encoded { is_call: !header.note, turns: &turns, records, lost, failed, ungated };
             route(encoded, reading, tiers).map(|handover| (turns, handover)).map_err(Failure::permanent)
         })
@@ -84,47 +86,5 @@ impl Handler for ExtractorCpu {
         tx.hand_over(&key, work, &handover).await?;
         tx.then(Stage::Shred, 0..1).await?;
         Ok(tx.commit().await?)
-    }
-}
-
-impl ExtractorCpu {
-    /// Fails if any model that masking needs does.
-    async fn extract(
-        &self,
-        turns: Vec<Turn>,
-        rules: Extractor,
-        started_at: Option<CallTime>,
-    ) -> Result<(Extraction, Found), Failure> {
-        let mut found = Found::default();
-        let mut own_tasks = RecordType::VARIANTS.to_vec();
-        for task_pack in &self.task_packs {
-            found.extend(task_pack.read(&turns).await);
-            own_tasks.retain(|task| !task_pack.tasks().contains(task));
-        }
-        let extract = move |pack: &Pack| -> Result<_, callmem_inference::Error> {
-            let mut read = pack.read(&turns)?;
-            found.extend(Found::of(pack, std::mem::take(&mut read.candidates), &own_tasks));
-            if let Some((secret, why)) = found.failed.iter().find(|(task, _)| rules.masks(**task)) {
-                return Ok(Err(Failure::NoModel(format!("{secret} cannot be masked, as its model failed: {why}"))));
-            }
-            let mut extraction = rules.extract(turns, &found.candidates, started_at);
-            for record in extraction.records.iter_mut().filter(|record| !record.secret) {
-                record.stance = read.stance(record.kind, record.span);
-            }
-            Ok(Ok((extraction, found)))
-        };
-        self.pack.run(extract).await?
-    }
-
-    async fn with_roles(&self, mut turns: Vec<Turn>) -> Result<Vec<Turn>, Failure> {
-        if turns.iter().all(|turn| turn.role != Role::Unknown) {
-            return Ok(turns);
-        }
-        let infer = move |pack: &Pack| {
-            let agent_probabilities = pack.agent_probabilities(&turns)?;
-            infer_roles(&mut turns, &agent_probabilities);
-            Ok::<_, callmem_inference::Error>(turns)
-        };
-        self.pack.run(infer).await
     }
 }

@@ -1,16 +1,18 @@
 //! From a staged call to a revision.
 
-use callmem_domain::{ConversationKey, Details, Fingerprint, Header, Metadata, Stage, Status, Tenant};
+use callmem_domain::{ConversationKey, CustomerKey, Details, Fingerprint, Header, Metadata, Stage, Status, Tenant};
 use callmem_http::{Accepted, Code, ImportOptions, Problem};
 use callmem_runtime::{Failure, Item, Staging};
-use callmem_seal::HashKey;
-use callmem_store::{Input, KeyName, Tx};
+use callmem_seal::{HashKey, random};
+use callmem_store::{Attempt, Input, KeyName, Outcome, Tx};
 use serde::Serialize;
 
 use crate::{
     Ingest,
     bars::{Likeness, refuse_if_erased, refuse_if_held},
     decision::{Decision, decide},
+    idempotency::{Sender, conclude, first_outcome},
+    upload::Staged,
 };
 
 /// A call whose words or sound are in staging.
@@ -20,63 +22,106 @@ pub struct Call {
     /// Of the turns or the recording.
     pub digest: blake3::Hash,
     pub first: Stage,
-    pub is_note: bool,
+    pub kind: Kind,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    Whole,
+    Note,
+    Live,
+}
+
+/// How a call was sent.
+#[derive(Clone, Copy)]
+pub struct Submission<'a> {
+    tenant: &'a Tenant,
+    /// The one customer whom the sender may know of.
+    limited_to: Option<CustomerKey>,
+    options: &'a ImportOptions,
+    attempt: Option<Attempt>,
+}
+
+impl<'a> Submission<'a> {
+    pub fn new(sender: &'a Sender, options: &'a ImportOptions, attempt: Option<Attempt>) -> Self {
+        Self { tenant: &sender.grant.tenant, limited_to: sender.grant.customer, options, attempt }
+    }
 }
 
 impl Call {
     /// From the file alone, so that a flag given later describes the same conversation and does not make another.
     fn derive_id(&self, hashes: &HashKey) -> Result<String, Failure> {
-        let derived = match self.first {
+        Ok(call_id(match (self.kind, self.first) {
+            (Kind::Live, _) => Fingerprint(random()).to_string(),
             // Sound cannot be guessed, so a recording can have the same id everywhere.
-            Stage::Split => self.digest.to_string(),
+            (_, Stage::Split) => self.digest.to_string(),
             // Keyed, as a plain hash beside the masked text would give a PIN away.
             _ => fingerprint(hashes, &(self.digest.as_bytes(), &self.details))?.to_string(),
-        };
-        Ok(format!("call-{derived:.16}"))
+        }))
     }
 }
 
 impl Ingest {
     /// Either a revision claims the staged input, or it is destroyed.
-    pub async fn admit_or_discard(
-        &self,
-        tenant: &Tenant,
-        options: &ImportOptions,
-        staged: Result<Call, Problem>,
-        staging: &Staging,
-    ) -> Result<Accepted, Problem> {
-        let admitted = async { self.admit(tenant, options, staged?, staging).await }.await;
+    pub async fn admit_or_discard(&self, submission: Submission<'_>, staged: Staged) -> Result<Accepted, Problem> {
+        let (tenant, Staged { call, staging }) = (submission.tenant, staged);
+        let for_turns = if call.kind == Kind::Live { Some(self.ports.new_staging(tenant).await?) } else { None };
+        let admitted = self.admit(submission, call, &staging, for_turns.as_ref()).await;
         // After a store's failure it is not known whether the revision was committed. The sweeper will know.
         let is_unclaimed = match &admitted {
-            Ok((_, decision)) => *decision != Decision::Open,
+            Ok((_, is_claimed)) => !is_claimed,
             Err(problem) => problem.status < 500,
         };
-        if is_unclaimed {
-            self.ports.discard_upload(tenant, staging.id()).await?;
+        for unclaimed in for_turns.into_iter().chain([staging]).filter(|_| is_unclaimed) {
+            self.discard(tenant, unclaimed.id()).await;
         }
         admitted.map(|(accepted, _)| accepted)
     }
 
+    /// Says too whether the staging was claimed. A live call has another `for_turns`.
     async fn admit(
         &self,
-        tenant: &Tenant,
-        options: &ImportOptions,
+        Submission { tenant, limited_to, options, attempt }: Submission<'_>,
         call: Call,
         staging: &Staging,
-    ) -> Result<(Accepted, Decision), Problem> {
+        for_turns: Option<&Staging>,
+    ) -> Result<(Accepted, bool), Problem> {
         staging.put(Item::Settings, &self.recipe.extraction).await?;
         let hashes = self.ports.keys.hashes(tenant).await?;
         let mut details = options.details.clone().or(call.details.clone());
-        let (id_derived, customer_derived) = (details.id.is_none(), details.customer.is_none());
-        let id = details.id.take().map_or_else(|| call.derive_id(&hashes), Ok)?;
+        let named = details.id.take();
+        let mut id = named.clone().map_or_else(|| call.derive_id(&hashes), Ok)?;
+        if let Some(own) = limited_to.filter(|_| call.kind != Kind::Note) {
+            id = self.id_within(tenant, &hashes, own, id).await?;
+        }
         let conversation = hashes.conversation(&id);
+        let customer_derived = details.customer.is_none();
+        let accepted = |id: String, Outcome { status, unchanged, .. }| Accepted {
+            id_derived: named.as_ref() != Some(&id) && call.kind != Kind::Note,
+            id,
+            status,
+            unchanged,
+            customer_derived,
+        };
 
         let mut tx = self.ports.store.write(tenant, conversation).await?;
+        if let Some(outcome) = first_outcome(&mut tx, attempt).await? {
+            return Ok((accepted(self.id_of_outcome(&mut tx, tenant, outcome).await?, outcome), false));
+        }
         let stored = tx.conversation(conversation).await?;
+        if let Some(own) = limited_to.filter(|_| stored.is_some())
+            && !is_theirs(&mut tx, own, conversation).await?
+        {
+            return Err(Code::Forbidden.because("this call has been given to another customer"));
+        }
         if options.replace && stored.as_ref().is_some_and(|row| row.is_note) {
             return Err(Code::Conflict.because(format!("conflict: {id} is a note; give the call another id")));
+        } else if call.kind != Kind::Live && tx.live_call(conversation).await?.is_some() {
+            return Err(Code::Conflict.because(format!("conflict: {id} is a live call; close it first")));
         }
         let customer = self.customer_for(&mut tx, tenant, &hashes, &details, &id).await?;
+        // Or a limited key could claim somebody else's number, and so be given their next call.
+        let customer = if limited_to.is_some() { customer.unlinked() } else { customer };
         let input = Input {
             customer: hashes.customer(&customer.id),
             content: hashes.fingerprint(call.digest.as_bytes()),
@@ -93,45 +138,74 @@ impl Ingest {
                 let likeness = Likeness::of(&hashes, &call, details.started_at);
                 // A number may be shared, so it counts only for a call that names nobody.
                 let by = if customer_derived { self.hashed(&hashes, &details.identifiers) } else { Vec::new() };
-                refuse_if_erased(&mut tx, &likeness.arriving(conversation, input.customer, &by)).await?;
-                likeness.keep(&mut tx, conversation).await?;
+                let mut arrival = likeness.arriving(conversation, input.customer, &by);
+                match for_turns {
+                    // It has no words to be known by until it closes.
+                    Some(_) => (arrival.likenesses, arrival.proofs) = Default::default(),
+                    None => likeness.keep(&mut tx, conversation).await?,
+                }
+                refuse_if_erased(&mut tx, &arrival).await?;
                 let key = self.ports.keys.get_or_create(tenant, KeyName::Conversation(conversation)).await?;
                 let header = self.header(id.clone(), customer.id.clone(), details, options.source.as_deref());
-                let header = Header { note: call.is_note, ..header };
+                let header = Header { note: call.kind == Kind::Note, live: call.kind == Kind::Live, ..header };
                 let revision = tx.open_revision(&key, conversation, &header, input, call.first).await?;
                 self.remember(&mut tx, tenant, revision, input.customer, customer).await?;
+                if let Some(staging) = for_turns {
+                    tx.begin_live(conversation, staging.id()).await?;
+                }
                 Status::Queued
             }
             Decision::Retry => tx.retry(conversation).await.map(|()| Status::Processing)?,
             Decision::Keep(status) => status,
             Decision::Conflict => {
-                let remedy = "give it another id, or ingest it with --replace";
-                return Err(
-                    Code::Conflict.because(format!("conflict: {id} already has other content or details; {remedy}"))
-                );
+                let remedy = if call.kind == Kind::Live { "" } else { ", or ingest it with --replace" };
+                let cause = format!("conflict: {id} already has other content or details; give it another id{remedy}");
+                return Err(Code::Conflict.because(cause));
             }
         };
         if let Some(origin) = options.origin.as_ref().or(options.source.as_ref()).and_then(|it| self.masked(it)) {
             let key = self.ports.conversation_key(tenant, conversation).await?;
             tx.add_origin(&key, &hashes, conversation, &origin).await?;
         }
-        tx.commit().await?;
+        let outcome = Outcome { conversation, status, unchanged: matches!(decision, Decision::Keep(_)), turns: 0 };
+        conclude(tx, attempt, outcome).await?;
+        self.announce(tenant, conversation).await;
+        Ok((accepted(id, outcome), decision == Decision::Open))
+    }
 
-        // The call is safe whatever the bus does: the sweeper announces what this cannot.
+    /// What was committed is safe whatever the bus does: the sweeper announces what this cannot.
+    pub async fn announce(&self, tenant: &Tenant, conversation: ConversationKey) {
         if let Err(failure) = self.ports.announce(tenant, conversation).await {
             tracing::warn!("accepted, but not yet announced: {failure}");
         }
-        Ok((
-            Accepted { id, status, unchanged: matches!(decision, Decision::Keep(_)), id_derived, customer_derived },
-            decision,
-        ))
+    }
+
+    /// A limited key's new calls have ids of their customer's own, or a refusal would tell it which others are taken.
+    async fn id_within(
+        &self,
+        tenant: &Tenant,
+        hashes: &HashKey,
+        own: CustomerKey,
+        id: String,
+    ) -> Result<String, Failure> {
+        if is_theirs(&mut self.ports.store.read(tenant).await?, own, hashes.conversation(&id)).await? {
+            return Ok(id);
+        }
+        Ok(call_id(fingerprint(hashes, &(own.0, id))?.to_string()))
+    }
+
+    async fn id_of_outcome(&self, tx: &mut Tx, tenant: &Tenant, outcome: Outcome) -> Result<String, Problem> {
+        let erased = || Code::Erased.because("erased: what this request made has since been erased");
+        let row = tx.conversation(outcome.conversation).await?.ok_or_else(erased)?;
+        let key = self.ports.conversation_key(tenant, outcome.conversation).await?;
+        Ok(tx.header(&key, row.shown).await?.id)
     }
 
     fn header(&self, id: String, customer: String, details: Details, source: Option<&str>) -> Header {
         let source = source.and_then(|name| self.masked(name));
         let Details { identifiers, started_at, metadata, .. } = details;
         let metadata = self.rules.mask_metadata(metadata);
-        Header { id, customer, identifiers, started_at, metadata, source, note: false }
+        Header { id, customer, identifiers, started_at, metadata, source, note: false, live: false }
     }
 
     fn masked(&self, file: &str) -> Option<String> {
@@ -140,11 +214,22 @@ impl Ingest {
     }
 }
 
+fn call_id(hash: String) -> String {
+    format!("call-{hash:.16}")
+}
+
+/// Whether the conversation is there, and is this customer's both as it is shown and as it is being replaced.
+async fn is_theirs(tx: &mut Tx, customer: CustomerKey, conversation: ConversationKey) -> Result<bool, Failure> {
+    let Some(row) = tx.conversation(conversation).await? else { return Ok(false) };
+    let family = tx.family(customer).await?.members;
+    Ok(family.contains(&row.customer) && family.contains(&tx.input(row.latest).await?.customer))
+}
+
 async fn latest(tx: &mut Tx, conversation: ConversationKey) -> Result<Option<(Status, Input)>, Failure> {
     let Some(stored) = tx.conversation(conversation).await? else { return Ok(None) };
     Ok(Some((stored.status, tx.input(stored.latest).await?)))
 }
 
-fn fingerprint(hashes: &HashKey, value: &impl Serialize) -> Result<Fingerprint, Failure> {
+pub fn fingerprint(hashes: &HashKey, value: &impl Serialize) -> Result<Fingerprint, Failure> {
     Ok(hashes.fingerprint(&serde_json::to_vec(value).map_err(Failure::permanent)?))
 }

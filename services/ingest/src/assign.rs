@@ -32,7 +32,7 @@ pub async fn assign(
         _ if row.customer == customer && row.shown == row.latest => {
             return Ok(Json(Changed { result: assignment, pending: Vec::new() }));
         }
-        Status::Complete | Status::Partial => None,
+        Status::Complete | Status::Partial | Status::Open => None,
         Status::Failed => Some("the conversation has failed; retry it first"),
         _ => Some("the conversation is still being worked on; assign it once that is done"),
     };

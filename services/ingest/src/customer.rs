@@ -16,6 +16,13 @@ pub struct Customer {
     link: Link,
 }
 
+impl Customer {
+    /// Lets none of the call's identifiers lead to them.
+    pub fn unlinked(self) -> Self {
+        Self { identifiers: Vec::new(), ..self }
+    }
+}
+
 impl Ingest {
     pub async fn customer_for(
         &self,

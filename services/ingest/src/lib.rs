@@ -5,13 +5,24 @@ mod assign;
 mod bars;
 mod customer;
 mod decision;
+mod form;
+mod idempotency;
 mod import;
+mod live;
 mod note;
+mod send;
+mod upload;
 
 use axum::http::StatusCode;
+use callmem_domain::Details;
 use callmem_extraction::{ExtractionSettings, Extractor, SettingsError};
-use callmem_http::{About, Action, ImportOptions, Operation, Routes, Scope};
-use callmem_runtime::Ports;
+use callmem_http::{
+    About, Action, Code, ImportOptions, Operation, Problem, Routes, Scope,
+    calls::{ConversationForm, NewConversation, NewTurns},
+    media,
+};
+use callmem_runtime::{Ports, Supervisor};
+pub use live::LiveSettings;
 use serde::Serialize;
 
 /// What decides how a call comes out, besides the call. Under another recipe, the same call can replace itself.
@@ -30,10 +41,39 @@ struct Ingest {
     rules: Extractor,
 }
 
+impl Ingest {
+    fn new(ports: Ports, recipe: Recipe) -> Result<Self, SettingsError> {
+        Ok(Self { ports, rules: Extractor::new(&recipe.extraction)?, recipe })
+    }
+}
+
+/// Starts the work that moves live calls on, and forgets idempotency keys.
+pub fn start(workers: &mut Supervisor, ports: Ports, recipe: Recipe, live: LiveSettings) -> Result<(), SettingsError> {
+    live::start(workers, Ingest::new(ports, recipe)?, live);
+    let forget = async |ports: Ports| Ok(ports.store.forget_expired_outcomes().await?);
+    workers.every(idempotency::KEY_LIFETIME / 24, forget);
+    Ok(())
+}
+
 pub fn routes(ports: Ports, recipe: Recipe) -> Result<Routes, SettingsError> {
-    let ingest = Ingest { ports, rules: Extractor::new(&recipe.extraction)?, recipe };
     let routes = Routes::new()
-        // The route has lower limits of its own, by kind of file.
+        // These two have lower limits of their own, by kind of file.
+        .add(
+            Operation::post("/v1/conversations", "Send a conversation")
+                .needs(Scope::Ingest)
+                .about(About::Request)
+                .unaudited()
+                .described(
+                    "One call: as JSON, as a form with a file, or as the file alone. Once accepted, it is durable.",
+                )
+                .takes_as::<NewConversation>(media::JSON)
+                .takes_as::<ConversationForm>(media::FORM)
+                .takes(media::BYTES)
+                .takes_up_to(u64::MAX)
+                .answers(StatusCode::ACCEPTED)
+                .adds_work(),
+            send::send,
+        )
         .add(
             Operation::post("/v1/imports", "Import a file")
                 .needs(Scope::Ingest)
@@ -43,6 +83,33 @@ pub fn routes(ports: Ports, recipe: Recipe) -> Result<Routes, SettingsError> {
                 .takes_up_to(u64::MAX)
                 .adds_work(),
             import::import,
+        )
+        // Live calls have a lane of their own, so a backlog is no reason to put them off.
+        .add(
+            Operation::post("/v1/live", "Open a live call")
+                .needs(Scope::Ingest)
+                .about(About::Request)
+                .unaudited()
+                .takes_as::<Details>(media::JSON)
+                .answers(StatusCode::ACCEPTED),
+            live::open,
+        )
+        .add(
+            Operation::post("/v1/conversations/{id}/turns", "Append turns")
+                .needs(Scope::Ingest)
+                .about(About::Conversation)
+                .unaudited()
+                .takes_as::<NewTurns>(media::JSON)
+                .answers(StatusCode::ACCEPTED),
+            live::append,
+        )
+        .add(
+            Operation::post("/v1/conversations/{id}/close", "Close a live call")
+                .needs(Scope::Ingest)
+                .about(About::Conversation)
+                .unaudited()
+                .answers(StatusCode::ACCEPTED),
+            live::close,
         )
         .add(
             Operation::post("/v1/conversations/{id}/assign", "Assign a conversation")
@@ -59,5 +126,9 @@ pub fn routes(ports: Ports, recipe: Recipe) -> Result<Routes, SettingsError> {
                 .answers(StatusCode::ACCEPTED),
             note::note,
         );
-    Ok(routes.with_state(ingest))
+    Ok(routes.with_state(Ingest::new(ports, recipe)?))
+}
+
+fn invalid(cause: impl std::fmt::Display) -> Problem {
+    Code::InvalidInput.because(cause)
 }

@@ -12,6 +12,8 @@ use crate::{CallTime, Identifiers, Metadata};
 pub enum Status {
     Queued,
     Processing,
+    /// A live call, all of whose turns so far have been read.
+    Open,
     Complete,
     /// Done, but for some gaps.
     Partial,
@@ -41,6 +43,9 @@ pub struct Header {
     /// It is no call, but one turn that a person wrote about the customer.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub note: bool,
+    /// The call was still going on when these turns were read.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub live: bool,
 }
 
 /// Begins the id of the customer that a call has to itself until it is assigned. The rest is the call's id.
@@ -57,6 +62,7 @@ impl Header {
             metadata: Metadata::new(),
             source: None,
             note: true,
+            live: false,
         }
     }
 }

@@ -2,7 +2,8 @@ use strum::{Display, EnumString, IntoStaticStr, VariantArray};
 
 use crate::{ConversationKey, Tenant};
 
-/// A step of the pipeline, named for the event that starts it. The name is also its subject on the bus.
+/// A step of the pipeline, named for the event that starts it. The name is also its subject on the bus, but
+/// for the parts of live calls.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumString, IntoStaticStr, VariantArray)]
 pub enum Stage {
     /// Cut a recording into pieces.
@@ -14,6 +15,9 @@ pub enum Stage {
     /// Join what was heard into turns.
     #[strum(serialize = "pieces.heard")]
     Assemble,
+    /// Open a revision of a live call, with the turns that it has so far.
+    #[strum(serialize = "turns.appended")]
+    Advance,
     /// Mask the turns and point at spans.
     #[strum(serialize = "transcript.ready")]
     Extract,
@@ -78,6 +82,18 @@ impl Stage {
     /// It is tried until it is done.
     pub fn is_tombstone(self) -> bool {
         Self::TOMBSTONES.contains(&self)
+    }
+
+    /// Where the parts of live calls go, if they have this stage, so that they wait behind no backlog.
+    pub fn live_subject(self) -> Option<String> {
+        use Stage::*;
+        let has_lane = matches!(self, Extract | Residue | Fallback | Write | Fold | Index | Shred | Retire);
+        has_lane.then(|| format!("live.{self}"))
+    }
+
+    /// Every subject that carries this stage's parts.
+    pub fn subjects(self) -> impl Iterator<Item = String> {
+        [self.to_string()].into_iter().chain(self.live_subject())
     }
 
     /// Sleep-time work. It gives way to the rest, and a conversation is complete without it.

@@ -56,6 +56,17 @@ impl Detail {
     }
 }
 
+/// What one field of a form says of a call, unless no detail has that name.
+pub fn read_field(name: &str, value: &str) -> Option<Result<Details, FormatError>> {
+    let mut details = Details::default();
+    let set = match name {
+        "metadata" if value.trim().is_empty() => Ok(()),
+        "metadata" => crate::json::read_metadata(value).map(|metadata| details.metadata = metadata),
+        _ => Detail::ALL.into_iter().find(|detail| rank(detail.names(), name).is_some())?.set(&mut details, value),
+    };
+    Some(set.map(|()| details))
+}
+
 /// Whether `id` can name a conversation or a customer.
 pub fn check_id(id: &str) -> Result<(), FormatError> {
     self::id(id).map(drop).map_err(|problem| problem.of("id"))

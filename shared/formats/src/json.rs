@@ -4,7 +4,7 @@ mod conversation;
 mod syntax;
 mod value;
 
-use callmem_domain::Transcript;
+use callmem_domain::{Details, Metadata, Transcript};
 use serde_json::{Deserializer, value::RawValue};
 
 use self::value::Json;
@@ -35,6 +35,25 @@ pub(crate) fn read(text: &str) -> Result<Vec<Result<Transcript, FormatError>>, F
         }
     }
     Ok(items.into_iter().map(|item| item.and_then(|(json, line)| conversation::read(json, line))).collect())
+}
+
+pub(crate) fn read_details(text: &str) -> Result<Details, FormatError> {
+    let json = one_value(text)?;
+    if !json.is_object() {
+        return Err(json.is_not("an object").of("details"));
+    } else if conversation::has_turns(json) {
+        return Err(Problem::Expected("left out, and appended once the call is open").of("turns"));
+    }
+    conversation::details(json)
+}
+
+pub(crate) fn read_metadata(text: &str) -> Result<Metadata, FormatError> {
+    let json = one_value(text).map_err(|_| Problem::Expected("a JSON object").of("metadata"))?;
+    conversation::metadata(json).map_err(|problem| problem.of("metadata"))
+}
+
+fn one_value(text: &str) -> Result<Json<'_>, FormatError> {
+    serde_json::from_str(text).map(Json::new).map_err(|error| syntax::explain(&error, text, 1, 0))
 }
 
 /// Between values people leave commas, and JSON text sequences put a record separator.

@@ -9,9 +9,9 @@ mod limits;
 mod manifest;
 mod text;
 
-use callmem_domain::Transcript;
+use callmem_domain::{Details, Transcript};
 
-pub use details::check_id;
+pub use details::{check_id, read_field};
 pub use error::FormatError;
 use error::Problem;
 pub use limits::MAX_FILE_BYTES;
@@ -31,4 +31,9 @@ pub fn read(bytes: &[u8]) -> Result<Vec<Result<Transcript, FormatError>>, Format
         }
         Some(_) => Ok(conversations),
     }
+}
+
+/// A conversation that has no turns yet. Nothing at all says nothing of it.
+pub fn read_details(bytes: &[u8]) -> Result<Details, FormatError> {
+    if bytes.trim_ascii().is_empty() { Ok(Details::default()) } else { json::read_details(&text::decode(bytes)?) }
 }

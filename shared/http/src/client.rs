@@ -164,8 +164,18 @@ impl Client {
 
 /// Reads an answer of JSON Lines as it arrives.
 pub(crate) fn lines<T: DeserializeOwned>(body: Body) -> impl Stream<Item = Result<T, Problem>> {
+    text_lines(body).map(|line| from_json(line?.as_bytes()))
+}
+
+/// Reads the data of server-sent events as they arrive. One may be a problem document.
+pub(crate) fn events<T: DeserializeOwned>(body: Body) -> impl Stream<Item = Result<T, Problem>> {
+    let data = text_lines(body).try_filter_map(|line| ready(Ok(line.strip_prefix("data:").map(String::from))));
+    data.and_then(|data| ready(from_json(data.as_bytes()).map_or_else(|_| from_json(data.as_bytes()), Err)))
+}
+
+fn text_lines(body: Body) -> impl Stream<Item = Result<String, Problem>> {
     let bytes = StreamReader::new(body.into_data_stream().map_err(io::Error::other));
-    FramedRead::new(bytes, LinesCodec::new()).map(|line| from_json(line.map_err(internal)?.as_bytes()))
+    FramedRead::new(bytes, LinesCodec::new()).map_err(internal)
 }
 
 /// An empty answer reads as `()`.

@@ -6,6 +6,7 @@
 mod access;
 mod auth;
 pub mod briefs;
+pub mod calls;
 mod client;
 pub mod costs;
 mod extract;

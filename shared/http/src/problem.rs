@@ -19,6 +19,8 @@ pub enum Code {
     /// The key lacks the scope, or is limited to one customer.
     Forbidden,
     InvalidInput,
+    /// The `Idempotency-Key` was used for another request.
+    KeyReused,
     TooLarge,
     Conflict,
     /// A legal hold forbids it.
@@ -58,7 +60,7 @@ impl Code {
         match self {
             Self::BadRequest => StatusCode::BAD_REQUEST,
             Self::Unauthorized => StatusCode::UNAUTHORIZED,
-            Self::InvalidInput => StatusCode::UNPROCESSABLE_ENTITY,
+            Self::InvalidInput | Self::KeyReused => StatusCode::UNPROCESSABLE_ENTITY,
             Self::TooLarge => StatusCode::PAYLOAD_TOO_LARGE,
             Self::Forbidden => StatusCode::FORBIDDEN,
             Self::Conflict | Self::Held => StatusCode::CONFLICT,

@@ -34,10 +34,10 @@ impl Ports {
     }
 }
 
-fn message_for(Announcement { work, opened_at }: &Announcement) -> Message {
+fn message_for(Announcement { work, opened_at, is_live }: &Announcement) -> Message {
     let Work { revision, stage, part, .. } = work;
     Message {
-        subject: stage.to_string(),
+        subject: stage.live_subject().filter(|_| *is_live).unwrap_or_else(|| stage.to_string()),
         id: format!("{}/{}/{stage}/{part}/{opened_at}", revision.conversation, revision.number),
         payload: callmem_schemas::encode(work),
     }

@@ -29,7 +29,7 @@ impl Ports {
         turns: &[MaskedTurn],
         records: &[Record],
     ) -> Result<Option<CallSummary>, Failure> {
-        if header.note || turns.is_empty() {
+        if header.note || header.live || turns.is_empty() {
             return Ok(None);
         }
         let stored = self.stored_summary(tenant, revision).await?;

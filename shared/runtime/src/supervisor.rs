@@ -23,12 +23,15 @@ impl Supervisor {
         Ok(supervisor)
     }
 
-    /// Runs `handler` on up to `at_once` messages at a time.
+    /// Runs `handler` on up to `at_once` messages at a time, and on as many more of live calls.
     pub fn work(&mut self, handler: impl Handler, at_once: usize) {
         let handler = Arc::new(handler);
-        let worker = Worker { handler, ports: self.ports.clone(), policy: self.policy, stop: self.stop.clone() };
-        for worker in std::iter::repeat_n(worker, at_once) {
-            self.tasks.spawn(worker.run());
+        for subject in handler.stage().subjects() {
+            let (handler, ports, stop) = (handler.clone(), self.ports.clone(), self.stop.clone());
+            let worker = Worker { handler, subject, ports, policy: self.policy, stop };
+            for worker in std::iter::repeat_n(worker, at_once) {
+                self.tasks.spawn(worker.run());
+            }
         }
     }
 

@@ -31,6 +31,7 @@ enum Outcome {
 #[derive(Clone)]
 pub(crate) struct Worker {
     pub handler: Arc<dyn Handler>,
+    pub subject: String,
     pub ports: Ports,
     pub policy: Policy,
     pub stop: CancellationToken,
@@ -40,7 +41,7 @@ impl Worker {
     /// Works until told to stop, and then finishes the message in hand. Fails if an outage outlasts its patience.
     pub async fn run(self) -> Result<(), Failure> {
         let stage: &'static str = self.handler.stage().into();
-        let subscription = self.patiently(|| self.ports.bus.subscribe(stage)).await?;
+        let subscription = self.patiently(|| self.ports.bus.subscribe(&self.subject)).await?;
         while let Some(delivery) = self.patiently(|| subscription.next(&self.stop)).await? {
             let attempt = delivery.attempt();
             let span = tracing::info_span!(

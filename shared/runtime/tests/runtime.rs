@@ -250,6 +250,28 @@ async fn a_repeated_event_is_dropped_and_a_garbled_one_is_dead_lettered() {
 }
 
 #[tokio::test]
+async fn a_live_call_passes_a_backlog_that_holds_every_other_worker() {
+    let bench = Bench::new(vec![Step::Take(Duration::from_secs(600)); 2]).await;
+    let (store, tenant) = (&bench.ports.store, &bench.work.tenant);
+    for number in 2..=5 {
+        Call::numbered(number).open(store).await;
+    }
+    let _workers = bench.start().await;
+    until(async || bench.handler.calls.load(SeqCst) == 2).await;
+
+    let live = Call::numbered(6).open(store).await.revision.conversation;
+    let staging = bench.ports.new_staging(tenant).await.unwrap();
+    let mut tx = store.write(tenant, live).await.unwrap();
+    tx.begin_live(live, staging.id()).await.unwrap();
+    tx.commit().await.unwrap();
+    bench.ports.announce(tenant, live).await.unwrap();
+
+    let counts = async || store.read(tenant).await.unwrap().status_counts().await.unwrap();
+    until(async || counts().await.len() > 1).await;
+    assert_eq!(counts().await, [(Status::Open, 1), (Status::Queued, 5)]);
+}
+
+#[tokio::test]
 async fn a_chore_that_fails_is_reported() {
     let mut workers = Bench::new([]).await.start().await;
     workers.every(Duration::ZERO, |_| async { Err(Failure::permanent("broken")) });

@@ -131,7 +131,7 @@ fn conversation_from(row: &AnyRow) -> Result<Conversation> {
     })
 }
 
-fn parse_status(status: &str) -> Result<Status> {
+pub(crate) fn parse_status(status: &str) -> Result<Status> {
     status.parse().map_err(|_| StoreError::Malformed("status"))
 }
 

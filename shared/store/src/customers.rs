@@ -53,6 +53,17 @@ impl Tx {
         Ok(())
     }
 
+    /// Gives a revision the identifiers of the one before it.
+    pub async fn carry_identifiers(&mut self, revision: Revision) -> Result<()> {
+        let query = sqlx::query(
+            "INSERT INTO identifiers (tenant, conversation, revision, identifier, customer, stated)
+             SELECT tenant, conversation, revision + 1, identifier, customer, stated FROM identifiers
+             WHERE tenant = $1 AND conversation = $2 AND revision + 1 = $3",
+        );
+        scoped!(query, self, revision revision).execute(&mut *self.sql).await?;
+        Ok(())
+    }
+
     pub async fn customer_id(&mut self, key: &DataKey, customer: CustomerKey) -> Result<String> {
         let found: Option<Vec<u8>> =
             sqlx::query_scalar("SELECT sealed FROM customers WHERE tenant = $1 AND customer = $2")

@@ -5,7 +5,9 @@ use sqlx::{AssertSqlSafe, Row, any::AnyRow};
 use crate::{Result, Store, StoreError, parts::of_part};
 
 const BATCH: i64 = 256;
-const SELECT: &str = "SELECT tenant, conversation, revision, stage, part, opened_at FROM parts";
+const SELECT: &str = "SELECT tenant, conversation, revision, stage, part, opened_at,
+    (SELECT COUNT(*) FROM live_calls WHERE tenant = parts.tenant AND conversation = parts.conversation) AS live
+    FROM parts";
 
 /// A part whose event should go on the bus.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -13,6 +15,8 @@ pub struct Announcement {
     pub work: Work,
     /// Tells this opening of the part from an earlier one, which a bus would take it for a copy of.
     pub opened_at: i64,
+    /// It is a part of a live call.
+    pub is_live: bool,
 }
 
 impl Store {
@@ -37,7 +41,7 @@ impl Store {
         for of_conversation in announced.chunk_by(|a, b| a.work.revision == b.work.revision) {
             let first = &of_conversation[0].work;
             let mut tx = self.write(&first.tenant, first.revision.conversation).await?;
-            for Announcement { work, opened_at } in of_conversation {
+            for Announcement { work, opened_at, .. } in of_conversation {
                 // A part that was opened again meanwhile has an event of its own still to go.
                 of_part!("UPDATE parts SET announced_at = CASE opened_at WHEN $6 THEN $7 ELSE announced_at END", work)
                     .bind(opened_at)
@@ -60,5 +64,5 @@ fn announcement_from(row: &AnyRow) -> Result<Announcement> {
         stage: text("stage")?.parse().map_err(|_| StoreError::Malformed("stage"))?,
         part: number("part")? as u32,
     };
-    Ok(Announcement { work, opened_at: number("opened_at")? })
+    Ok(Announcement { work, opened_at: number("opened_at")?, is_live: number("live")? > 0 })
 }

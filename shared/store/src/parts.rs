@@ -131,6 +131,18 @@ impl Tx {
         Ok(scoped!(query, self, conversation conversation).fetch_optional(&mut *self.sql).await?.is_some())
     }
 
+    /// How many parts of each stage stand between a conversation and its being settled.
+    pub async fn parts_left(&mut self, conversation: ConversationKey) -> Result<Vec<(Stage, usize)>> {
+        let query = sqlx::query_as(
+            "SELECT stage, COUNT(*) FROM parts WHERE tenant = $1 AND conversation = $2 AND background = 0
+             GROUP BY stage",
+        );
+        let rows: Vec<(String, i64)> =
+            scoped!(query, self, conversation conversation).fetch_all(&mut *self.sql).await?;
+        let count = |(stage, parts): (String, i64)| Some((stage.parse().ok()?, parts as usize));
+        rows.into_iter().map(|row| count(row).ok_or(StoreError::Malformed("stage"))).collect()
+    }
+
     pub(crate) async fn open_parts(&mut self, revision: Revision, stage: Stage, parts: Range<u32>) -> Result<()> {
         for part in parts {
             let query = sqlx::query(
@@ -166,6 +178,8 @@ impl Tx {
             self.open_parts(replacement, Stage::Retire, 0..1).await?;
             self.notify_shown(replacement).await?;
             Status::Processing
+        } else if let Some(status) = self.review_live(conversation).await? {
+            status
         } else if self.has_gaps(conversation).await? {
             Status::Partial
         } else {

@@ -5,7 +5,7 @@ pub const STAGING_PREFIX: &str = "staging";
 /// The blob prefix of kept sound.
 pub const AUDIO_PREFIX: &str = "audio";
 /// The tables whose `staging` column names keys and blobs of their `conversation`.
-pub(crate) const NAMING_STAGING: &[&str] = &["revisions"];
+pub(crate) const NAMING_STAGING: &[&str] = &["revisions", "live_calls"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Place {
@@ -92,6 +92,9 @@ pub const HOLDINGS: &[Holding] = {
         holding(Store, "conversations", OpaqueIds, WithConversation("conversations")),
         holding(Store, "revisions", SealedText, WithConversation("conversations")),
         holding(Store, "assignments", OpaqueIds, WithConversation("conversations")),
+        holding(Store, "outcomes", OpaqueIds, WithConversation("conversations")),
+        holding(Store, "live_calls", OpaqueIds, WithConversation("staging")),
+        holding(Store, "live_turns", SealedText, WithConversation("staging")),
         holding(Store, "turn_pages", SealedText, WithConversation("turns")),
         holding(Store, "proposals", SealedText, WithConversation("records")),
         holding(Store, "record_pages", SealedText, WithConversation("records")),

@@ -36,6 +36,13 @@ impl Store {
 }
 
 impl Tx {
+    /// Makes claimed staging an expired upload, so that it is destroyed even if this process dies first.
+    pub(crate) async fn release_upload(&mut self, staging: StagingId) -> Result<()> {
+        let query = sqlx::query("INSERT INTO uploads (tenant, staging, begun_at) VALUES ($1, $2, 0)");
+        query.bind(self.tenant.as_str()).bind(staging.to_string()).execute(&mut *self.sql).await?;
+        Ok(())
+    }
+
     pub(crate) async fn claim_upload(&mut self, staging: StagingId) -> Result<()> {
         let query = sqlx::query("DELETE FROM uploads WHERE tenant = $1 AND staging = $2 AND begun_at > 0");
         let claimed = query.bind(self.tenant.as_str()).bind(staging.to_string()).execute(&mut *self.sql).await?;

@@ -88,6 +88,19 @@ impl Known {
         brief
     }
 
+    /// For a caller who may not be the customer: how much is known, and nothing that was said.
+    pub fn unverified_brief(&self) -> Brief {
+        let owed = self.commitments.iter().filter(|promise| promise.is_owed()).count();
+        let text = format!(
+            "An unverified caller, who may be a customer with {} and {} still owed. \
+             Verify who they are before you give or change any details.",
+            count(self.calls, "call"),
+            count(owed as u64, "commitment"),
+        );
+        let (customer, tokens) = (self.customer.clone(), estimate_tokens(&text));
+        Brief { customer, text, tokens, calls: self.calls, ..Brief::default() }
+    }
+
     /// Whatever is worth saying, once each, and what matters most first.
     pub(crate) fn lines(&self) -> Vec<Line<'_>> {
         let narrative = self.narrative.iter().map(|sentence| Line {

@@ -29,6 +29,7 @@ impl Call {
             metadata: Default::default(),
             source: None,
             note: false,
+            live: false,
         };
         let [content, details, recipe] = [(); 3].map(|()| Fingerprint(random()));
         let input =

@@ -1,15 +1,14 @@
 //! `POST /v1/context`.
 
 use axum::{Extension, Json, extract::State};
-use callmem_domain::{MaskedTurn, Role, Tenant, Turn};
-use callmem_extraction::infer_roles;
+use callmem_domain::{MaskedTurn, Tenant, Turn};
 use callmem_http::{
     Access, Caller, Code, Payload, Problem,
     briefs::{ContextRequest, MAX_BUDGET},
     search::{Hit, Hits, Place, Search},
 };
-use callmem_inference::text::Pack;
-use callmem_runtime::{Failure, blocking};
+use callmem_reading::Reader;
+use callmem_runtime::blocking;
 use callmem_summary::{Context, Piece, Source};
 
 use crate::Api;
@@ -24,18 +23,26 @@ pub async fn fill(
     State(api): State<Api>,
     Extension(tenant): Caller,
     access: Access,
-    Payload(ContextRequest { query, customer, budget, live, now }): Payload<ContextRequest>,
+    Payload(ContextRequest { query, customer, budget, live, conversation, now }): Payload<ContextRequest>,
 ) -> Result<Json<Context>, Problem> {
     if budget > MAX_BUDGET {
         return Err(Code::BadRequest.because(format!("the budget is at most {MAX_BUDGET} tokens")));
     }
-    let customer = access.confine(customer).await?;
+    let (owner, mut turns) = match conversation {
+        Some(id) => {
+            access.conversation(&id).await?;
+            api.call_so_far(&tenant, &id).await.map(|(owner, turns)| (Some(owner), turns))?
+        }
+        None => (None, Vec::new()),
+    };
+    let customer = access.confine(customer.or(owner)).await?;
     let known = match &customer {
         Some(id) => Some(api.known(&tenant, id, now).await?),
         None => None,
     };
     let (hits, live) = tokio::try_join!(api.hits_for(&tenant, query, customer, budget), api.mask_live(live))?;
-    let fill = move || Context::fill(budget, hits.iter().map(piece).collect(), &live, known.as_ref());
+    turns.extend(live);
+    let fill = move || Context::fill(budget, hits.iter().map(piece).collect(), &turns, known.as_ref());
     Ok(Json(blocking(fill).await?))
 }
 
@@ -86,23 +93,21 @@ impl Api {
         Ok(hits)
     }
 
+    /// Whose call it is, and its turns as they are shown.
+    async fn call_so_far(&self, tenant: &Tenant, id: &str) -> Result<(String, Vec<MaskedTurn>), Problem> {
+        let conversation = self.ports.keys.hashes(tenant).await?.conversation(id);
+        let mut tx = self.ports.store.read(tenant).await?;
+        let shown = tx.conversation(conversation).await?.ok_or_else(Problem::no_conversation)?.shown;
+        let keys = self.ports.keys.of_conversations(tenant, &[conversation]).await?;
+        let key = keys.get(&conversation).ok_or_else(Problem::no_conversation)?;
+        Ok((tx.header(key, shown).await?.customer, tx.turns(key, shown).await?))
+    }
+
     /// By the model and the rules, as a stored call is.
-    async fn mask_live(&self, mut turns: Vec<Turn>) -> Result<Vec<MaskedTurn>, Problem> {
+    async fn mask_live(&self, turns: Vec<Turn>) -> Result<Vec<MaskedTurn>, Problem> {
         if turns.is_empty() {
             return Ok(Vec::new());
         }
-        let rules = self.rules.clone();
-        let mask = move |pack: &Pack| -> Result<_, callmem_inference::Error> {
-            if let Some(secret) = pack.failed_tasks().iter().find(|&&task| rules.masks(task)) {
-                return Ok(Err(Failure::NoModel(format!("{secret} cannot be masked, as its model failed"))));
-            }
-            if turns.iter().any(|turn| turn.role == Role::Unknown) {
-                let agent_probabilities = pack.agent_probabilities(&turns)?;
-                infer_roles(&mut turns, &agent_probabilities);
-            }
-            let candidates = pack.read(&turns)?.candidates;
-            Ok(Ok(rules.extract(turns, &candidates, None).turns))
-        };
-        Ok(self.pack.run(mask).await??)
+        Ok(Reader::new(&self.pack, &self.rules).read(turns).await?.0.turns)
     }
 }

@@ -16,7 +16,7 @@ use crate::Api;
 
 /// For each thing asked. A first name alone may fit thousands.
 const MAX_CUSTOMERS: usize = 100;
-const MAX_TYPED_BYTES: usize = 1024;
+pub const MAX_TYPED_BYTES: usize = 1024;
 const LINKS: [Link; 2] = [Link::Stated, Link::Inferred];
 
 pub async fn find(

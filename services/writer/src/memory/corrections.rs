@@ -6,8 +6,8 @@ use callmem_http::{
     Caller, Code, Path, Payload, Problem,
     memory::{Changed, Correction},
 };
-use callmem_inference::text::Pack;
 use callmem_memory::{Dossier, Fact, FactStatus, Facts, Key, Ruling, correction, entries};
+use callmem_reading::Reader;
 use callmem_runtime::{
     Failure,
     memory::{Extent, Subject},
@@ -102,11 +102,7 @@ impl Desk {
     }
 
     async fn model_finds_secret(&self, typed: &str) -> Result<bool, Failure> {
-        let (rules, turns) = (self.rules.clone(), vec![Turn::new(Role::Customer, typed)]);
-        let find = move |pack: &Pack| {
-            let extraction = pack.read(&turns).map(|read| rules.extract(turns, &read.candidates, None));
-            extraction.map(|found| found.records.iter().any(|record| record.secret))
-        };
-        self.pack.run(find).await
+        let (read, _) = Reader::new(&self.pack, &self.rules).read(vec![Turn::new(Role::Customer, typed)]).await?;
+        Ok(read.records.iter().any(|record| record.secret))
     }
 }

@@ -26,6 +26,7 @@ impl Handler for Folder {
         let (customer, id) = (tx.input(revision).await?.customer, header.id.clone());
         drop(tx);
 
+        let is_over = !header.live;
         let (pages, hasher) = (turns.len().div_ceil(TURNS_PER_PAGE) as u32, hashes.clone());
         let (entries, mentions) = blocking(move || {
             let mut entries = entries(&header, &turns, &records, Timestamp::now(), |text| hasher.term(text));
@@ -53,8 +54,10 @@ impl Handler for Folder {
         tx.put_entries(&key, &hashes, revision, &entries).await?;
         tx.put_mentions(&hashes, revision, mentions).await?;
         tx.then(Stage::Index, 0..pages).await?;
-        tx.ask_for_summary(revision).await?;
-        if entries.iter().any(|entry| entry.can_be_disputed()) {
+        if is_over {
+            tx.ask_for_summary(revision).await?;
+        }
+        if is_over && entries.iter().any(|entry| entry.can_be_disputed()) {
             tx.ask_for(revision, Stage::Judge).await?;
         }
         Ok(tx.commit().await?)

@@ -49,7 +49,7 @@ fn transcript(json: Json, mut lines: Lines) -> Result<Transcript, FormatError> {
     if !json.is_object() {
         return Err(Problem::NotConversation.into());
     }
-    let [list, identifiers, metadata] = json.fields([TURNS, &["identifiers"], &["metadata"]])?;
+    let [list] = json.fields([TURNS])?;
     let list = list.ok_or(Problem::NotConversation)?;
     if !list.is_list() {
         return Err(list.is_not("a list").of("turns"));
@@ -65,14 +65,18 @@ fn transcript(json: Json, mut lines: Lines) -> Result<Transcript, FormatError> {
     if turns.iter().map(|turn| turn.text.len()).sum::<usize>() > MAX_TEXT_BYTES {
         return Err(Problem::TooLarge(MAX_TEXT_BYTES >> 20, "MiB of text in a conversation").into());
     }
+    Ok(Transcript { details: details(json)?, turns })
+}
 
+pub(super) fn details(json: Json) -> Result<Details, FormatError> {
+    let [identifiers, metadata] = json.fields([&["identifiers"], &["metadata"]])?;
     let metadata = optional(metadata, "metadata", self::metadata)?.unwrap_or_default();
     let mut details = Details { metadata, ..Details::default() };
     set_details(&mut details, json, [Detail::Id, Detail::Customer, Detail::StartedAt])?;
     if let Some(identifiers) = optional(identifiers, "identifiers", object)? {
         set_details(&mut details, identifiers, [Detail::Phone, Detail::Email])?;
     }
-    Ok(Transcript { details, turns })
+    Ok(details)
 }
 
 fn set_details<const N: usize>(details: &mut Details, json: Json, which: [Detail; N]) -> Result<(), FormatError> {
@@ -142,7 +146,7 @@ fn object(json: Json) -> Result<Json, Problem> {
     if json.is_object() { Ok(json) } else { Err(json.is_not("an object")) }
 }
 
-fn metadata(json: Json) -> Result<Metadata, Problem> {
+pub(super) fn metadata(json: Json) -> Result<Metadata, Problem> {
     if object(json)?.source().len() > MAX_METADATA_BYTES {
         return Err(Problem::TooLong(MAX_METADATA_BYTES >> 10, "KiB"));
     }

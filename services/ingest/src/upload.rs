@@ -1,0 +1,115 @@
+//! Taking in a file. A recording goes to staging as it arrives, and is never in memory whole.
+
+use std::pin::pin;
+
+use axum::body::Bytes;
+use callmem_domain::{Details, Stage, StagingId, Tenant, Transcript};
+use callmem_http::{Code, Problem};
+use callmem_runtime::{Failure, Item, Staging};
+use futures::{Stream, StreamExt, TryStreamExt};
+
+use crate::{
+    Ingest,
+    admit::{Call, Kind},
+    invalid,
+};
+
+/// Enough to tell a recording by.
+const HEAD_BYTES: usize = 4096;
+const MAX_RECORDING_GIB: u64 = 8;
+
+pub enum Upload {
+    Recording(Box<Staged>),
+    /// Anything else, cut off soon after its limit.
+    Text(Vec<u8>),
+}
+
+/// A call that no revision has claimed yet.
+pub struct Staged {
+    pub call: Call,
+    pub staging: Staging,
+}
+
+impl Ingest {
+    pub async fn receive(
+        &self,
+        tenant: &Tenant,
+        file: impl Stream<Item = Result<Bytes, Problem>>,
+        max_text_bytes: usize,
+    ) -> Result<Upload, Problem> {
+        let (mut file, mut bytes) = (pin!(file.fuse()), Vec::new());
+        read_past(HEAD_BYTES, &mut file, &mut bytes).await?;
+        if !callmem_audio::is_audio(&bytes) {
+            read_past(max_text_bytes, &mut file, &mut bytes).await?;
+            return Ok(Upload::Text(bytes));
+        }
+        let staging = self.ports.new_staging(tenant).await?;
+        let digest = self.or_discard(tenant, &staging, stage_recording(&staging, bytes, file).await).await?;
+        let call = Call { details: Details::default(), digest, first: Stage::Split, kind: Kind::Whole };
+        Ok(Upload::Recording(Box::new(Staged { call, staging })))
+    }
+
+    pub async fn stage(&self, tenant: &Tenant, transcript: Transcript, kind: Kind) -> Result<Staged, Failure> {
+        let turns = serde_json::to_vec(&transcript.turns).map_err(Failure::permanent)?;
+        let call = Call { details: transcript.details, digest: blake3::hash(&turns), first: Stage::Extract, kind };
+        Ok(Staged { call, staging: self.stage_turns(tenant, &turns).await? })
+    }
+
+    /// `turns` is a JSON list.
+    pub async fn stage_turns(&self, tenant: &Tenant, turns: &[u8]) -> Result<Staging, Failure> {
+        let staging = self.ports.new_staging(tenant).await?;
+        self.or_discard(tenant, &staging, staging.put_bytes(Item::Turns, turns).await).await?;
+        Ok(staging)
+    }
+
+    /// Passes on the result of a step that claims nothing, and destroys the staging if it failed.
+    pub async fn or_discard<T, E>(&self, tenant: &Tenant, staging: &Staging, result: Result<T, E>) -> Result<T, E> {
+        if result.is_err() {
+            self.discard(tenant, staging.id()).await;
+        }
+        result
+    }
+
+    pub async fn discard(&self, tenant: &Tenant, staging: StagingId) {
+        if let Err(failure) = self.ports.discard_upload(tenant, staging).await {
+            tracing::warn!("an upload is left for the sweeper: {failure}");
+        }
+    }
+}
+
+async fn stage_recording(
+    staging: &Staging,
+    head: Vec<u8>,
+    mut rest: impl Stream<Item = Result<Bytes, Problem>> + Unpin,
+) -> Result<blake3::Hash, Problem> {
+    let (mut writer, mut hasher) = (staging.write_recording(), blake3::Hasher::new());
+    let mut next = Some(Bytes::from(head));
+    while let Some(bytes) = next {
+        if hasher.update(&bytes).count() > MAX_RECORDING_GIB << 30 {
+            return Err(Code::TooLarge.because(format!("a recording can be at most {MAX_RECORDING_GIB} GiB")));
+        }
+        writer.write(&bytes).await?;
+        next = rest.try_next().await?;
+    }
+    writer.finish().await?;
+    staging.read_recording(callmem_audio::inspect).await?.map_err(invalid)?;
+    Ok(hasher.finalize())
+}
+
+/// Reads until the stream ends or `bytes` is longer than `length`.
+pub async fn read_past(
+    length: usize,
+    stream: &mut (impl Stream<Item = Result<Bytes, Problem>> + Unpin),
+    bytes: &mut Vec<u8>,
+) -> Result<(), Problem> {
+    while bytes.len() <= length
+        && let Some(chunk) = stream.try_next().await?
+    {
+        bytes.extend_from_slice(&chunk);
+    }
+    Ok(())
+}
+
+pub fn unreadable(cause: impl std::fmt::Display) -> Problem {
+    Code::BadRequest.because(format!("the file could not be read to its end: {cause}"))
+}
