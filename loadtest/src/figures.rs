@@ -69,6 +69,10 @@ impl Times {
         self.percentile(95).as_secs_f64() * 1e3
     }
 
+    pub fn p99_ms(&self) -> f64 {
+        self.percentile(99).as_secs_f64() * 1e3
+    }
+
     pub fn print(&self, name: &str) {
         let [median, p95, slowest] = [50, 95, 100].map(|percent| self.percentile(percent));
         println!("{name:<32}median {median:>8.1?}, p95 {p95:>8.1?}, slowest {slowest:>8.1?} of {}", self.0.len());

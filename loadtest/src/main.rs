@@ -5,6 +5,7 @@ mod long_call;
 mod process;
 mod search;
 mod server;
+mod serving;
 
 use std::{path::PathBuf, process::ExitCode};
 
@@ -29,6 +30,8 @@ enum Benchmark {
     LongCall(long_call::Args),
     /// Time searches and briefs in a large tenant against the embedder alone
     Search(search::Args),
+    /// Time searches and pick-ups during a backfill against an idle server, and weigh a large upload
+    Serving(serving::Args),
 }
 
 fn main() -> Result<ExitCode> {
@@ -37,6 +40,7 @@ fn main() -> Result<ExitCode> {
     let figures = match args.benchmark {
         Benchmark::LongCall(args) => long_call::run(&args, &binary)?,
         Benchmark::Search(args) => search::run(&args, &binary)?,
+        Benchmark::Serving(args) => serving::run(&args, &binary)?,
     };
     figures.iter().for_each(|figure| println!("{figure}"));
     Ok(ExitCode::from(u8::from(figures.iter().any(Figure::fails))))

@@ -4,7 +4,7 @@ mod index;
 mod load;
 mod noise;
 mod stores;
-mod talk;
+pub mod talk;
 
 use std::path::PathBuf;
 

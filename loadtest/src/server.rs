@@ -1,6 +1,7 @@
 //! `callmem serve` on a free port of the loopback interface, for as long as it is kept.
 
 use std::{
+    fs,
     io::{BufRead, BufReader},
     path::Path,
     process::{Child, Stdio},
@@ -8,7 +9,7 @@ use std::{
 };
 
 use anyhow::{Context, Result, ensure};
-use reqwest::blocking::{Client, RequestBuilder};
+use reqwest::blocking::{Body, Client, RequestBuilder};
 use serde_json::Value;
 
 use crate::process::{Binary, NEEDS_LINUX, peak_megabytes};
@@ -45,8 +46,23 @@ impl Server {
     }
 
     pub fn post(&self, path: &str, body: &Value) -> Result<Value> {
-        let request = self.client.post(format!("{}{path}", self.url));
-        self.send(request.header("content-type", "application/json").body(body.to_string()))
+        self.upload(path, "application/json", body.to_string().into())
+    }
+
+    pub fn upload(&self, path: &str, media: &str, body: Body) -> Result<Value> {
+        self.send(self.client.post(format!("{}{path}", self.url)).header("content-type", media).body(body))
+    }
+
+    /// Makes its peak what it holds now.
+    pub fn reset_peak(&self) -> Result<()> {
+        fs::write(format!("/proc/{}/clear_refs", self.child.id()), "5").context(NEEDS_LINUX)
+    }
+
+    pub fn processor_seconds(&self) -> Result<f64> {
+        const TICKS_A_SECOND: f64 = 100.0;
+        let stat = fs::read_to_string(format!("/proc/{}/stat", self.child.id())).context(NEEDS_LINUX)?;
+        let user_and_system = stat.rsplit_once(") ").context(NEEDS_LINUX)?.1.split(' ').skip(11).take(2);
+        Ok(user_and_system.map(str::parse::<f64>).sum::<Result<f64, _>>()? / TICKS_A_SECOND)
     }
 
     pub fn peak_megabytes(&self) -> Result<f64> {
