@@ -114,7 +114,7 @@ pub(super) fn spoken_chains<'a>(evidence: &Evidence<'a>) -> Vec<Chain<'a>> {
 /// The pieces with which one speaker, over several turns, makes a card by issuer, length and checksum.
 fn card_over_turns<'a>(evidence: &Evidence, chain: &[Piece<'a>]) -> Option<Vec<Piece<'a>>> {
     let voice = |piece: &Piece| &evidence.lines[piece.turn].voice;
-    let (mut own, mut digits) = (Vec::new(), String::new());
+    let (mut own, mut digits, mut longest) = (Vec::new(), String::new(), None);
     for &piece in chain.iter().filter(|it| voice(it) == voice(&chain[0])) {
         // A number and its echo, where speakers cannot be told apart.
         if digits == piece.run.text && digits.len() > 4 || digits.len() > *Subject::Card.lengths().end() {
@@ -123,10 +123,10 @@ fn card_over_turns<'a>(evidence: &Evidence, chain: &[Piece<'a>]) -> Option<Vec<P
         digits += &piece.run.text;
         own.push(piece);
         if is_card(&digits) && piece.turn > chain[0].turn {
-            return Some(own);
+            longest = Some(own.clone());
         }
     }
-    None
+    longest
 }
 
 pub(super) fn may_begin_card(digits: &str) -> bool {
