@@ -76,10 +76,10 @@ impl App {
     ) -> Result<Self> {
         let ports = stores.ports.clone();
         let rules = Extractor::new(&recipe.extraction)?;
-        let Models { embedder, reranker, pack, .. } = models.clone();
-        let desk =
-            Desk { pack: models.pack.clone(), ports: ports.clone(), embedder: embedder.clone(), rules: rules.clone() };
-        let api = Api { ports: ports.clone(), embedder, reranker, pack, gateway: gateway.clone(), rules };
+        let Models { embedder, query_embedder, reranker, pack, .. } = models.clone();
+        let desk = Desk { pack: models.pack.clone(), ports: ports.clone(), embedder, rules: rules.clone() };
+        let api =
+            Api { ports: ports.clone(), embedder: query_embedder, reranker, pack, gateway: gateway.clone(), rules };
         let router = callmem_ingest::routes(ports.clone(), recipe)?
             .merge(callmem_frontier_fallback::routes(ports.clone()))
             .merge(callmem_notifier::routes(ports.clone(), &config.webhooks))
@@ -95,7 +95,8 @@ impl App {
     /// Starts the handlers of these roles. They also take up whatever an earlier process left unfinished.
     /// Without `patience`, they wait for a store or a model for as long as it takes.
     pub async fn start_workers(&self, roles: &[Role], patience: Option<Duration>) -> Result<(Supervisor, Presence)> {
-        let mut policy = Policy { patience, ..Policy::default() };
+        let yields_to_queries = patience.is_none() && roles.contains(&Role::Api);
+        let mut policy = Policy { patience, yields_to_queries, ..Policy::default() };
         // A scratch call is printed with its summary, and a role that runs apart slows no other.
         if self.goal != Goal::Memory || !Role::are_all(roles) {
             policy.deference = Duration::ZERO;

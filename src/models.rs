@@ -22,6 +22,8 @@ pub struct Models {
     /// The packs that do some tasks in its place.
     pub task_packs: Vec<(Vec<RecordType>, Model<Pack>)>,
     pub embedder: Model<Embedder>,
+    /// The same model with sessions of its own, so that a query waits for no batch of the indexer's.
+    pub query_embedder: Model<Embedder>,
     pub reranker: Model<Reranker>,
     pub whisper: Model<Whisper>,
     pub threads: usize,
@@ -45,6 +47,7 @@ impl Models {
                 .map(|(at, tasks)| (tasks.keys().copied().collect(), tuned(at, tasks)))
                 .collect(),
             embedder: engine.then(Embedder::load),
+            query_embedder: engine.then(Embedder::load),
             reranker: engine.then(Reranker::load),
             whisper: engine.then(move |engine| Whisper::load(engine, &speech)),
             engine,

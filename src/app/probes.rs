@@ -21,13 +21,13 @@ impl App {
     /// any other is loaded when it is first used.
     pub fn probes(&self, roles: &[Role]) -> Router {
         let (mut probes, ports) = (Probes::default(), self.stores.ports.clone());
-        let Models { pack, embedder, whisper, .. } = &self.models;
+        let Models { pack, embedder, query_embedder, whisper, .. } = &self.models;
         let has = |wanted: &[Role]| wanted.iter().any(|role| roles.contains(role));
         if has(&[Role::Api, Role::ExtractorCpu]) {
             load(&mut probes, "pack", pack);
         }
         if has(&[Role::Api, Role::Indexer]) {
-            load(&mut probes, "embedder", embedder);
+            load(&mut probes, "embedder", if has(&[Role::Api]) { query_embedder } else { embedder });
         }
         // A process that does everything may never be sent a recording.
         if has(&[Role::Transcriber]) && !Role::are_all(roles) {

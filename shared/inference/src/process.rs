@@ -1,4 +1,4 @@
-//! The two things we ask of the process as a whole, and the only unsafe code.
+//! The two things we ask of the process as a whole, and this crate's only unsafe code.
 #![expect(unsafe_code)]
 
 /// Microsoft's builds read this variable as they load, before their API can turn telemetry off.

@@ -10,6 +10,7 @@ mod model;
 mod outbox;
 mod policy;
 mod ports;
+mod priority;
 mod staging;
 mod stores;
 pub mod summaries;

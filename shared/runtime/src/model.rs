@@ -4,7 +4,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use crate::Failure;
+use crate::{Failure, priority::compute};
 
 /// How long a failed load is remembered, so that a backlog does not repeat a doomed download for every call.
 const RELOAD_AFTER: Duration = Duration::from_secs(30);
@@ -45,8 +45,11 @@ impl<T: Send + Sync + 'static> Model<T> {
     }
 
     pub async fn get(&self) -> Result<Arc<T>, Failure> {
+        if let Ok(State::Loaded(model)) = self.0.state.try_lock().as_deref() {
+            return Ok(model.clone());
+        }
         let model = self.clone();
-        blocking(move || model.load()).await?.map_err(Failure::NoModel)
+        compute(move || model.load()).await?.map_err(Failure::NoModel)
     }
 
     /// Uses the model on a thread of its own.
@@ -55,7 +58,7 @@ impl<T: Send + Sync + 'static> Model<T> {
         infer: impl FnOnce(&T) -> Result<R, E> + Send + 'static,
     ) -> Result<R, Failure> {
         let model = self.get().await?;
-        blocking(move || infer(&model).map_err(Failure::transient)).await?
+        compute(move || infer(&model).map_err(Failure::transient)).await?
     }
 
     fn load(&self) -> Result<Arc<T>, String> {

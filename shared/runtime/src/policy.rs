@@ -19,6 +19,8 @@ pub struct Policy {
     pub overdue_after: Duration,
     /// How long a piece of sleep-time work waits for other work to end before it goes ahead anyway.
     pub deference: Duration,
+    /// The process also answers queries, so its workers' models give way to them.
+    pub yields_to_queries: bool,
 }
 
 impl Default for Policy {
@@ -31,6 +33,7 @@ impl Default for Policy {
             patience: None,
             overdue_after: Duration::from_secs(5 * 60),
             deference: Duration::from_secs(5),
+            yields_to_queries: false,
         }
     }
 }

@@ -7,7 +7,10 @@ use tokio::time::{Instant, sleep, timeout};
 use tokio_util::{sync::CancellationToken, task::AbortOnDropHandle};
 use tracing::{Instrument, Span, field};
 
-use crate::{Failure, Policy, Ports};
+use crate::{Failure, Policy, Ports, priority::giving_way};
+
+/// Beside a query or a live call, a backlog gets a tenth of a core.
+const BACKLOG_NICENESS: i32 = 10;
 
 /// What a service does about one kind of event. It knows nothing of the bus.
 #[async_trait]
@@ -152,7 +155,10 @@ impl Worker {
     /// Runs the handler as a task of its own, so that its panic fails the message and not the worker.
     async fn handle(&self, work: Work) -> Result<(), Failure> {
         let (handler, ports) = (self.handler.clone(), self.ports.clone());
-        let task = tokio::spawn(async move { handler.handle(&ports, &work).await }.in_current_span());
+        let is_live = work.stage.live_subject().as_ref() == Some(&self.subject);
+        let niceness = self.policy.yields_to_queries.then_some(if is_live { 0 } else { BACKLOG_NICENESS });
+        let handle = giving_way(niceness, async move { handler.handle(&ports, &work).await });
+        let task = tokio::spawn(handle.in_current_span());
         let finished = timeout(self.policy.handler_timeout, AbortOnDropHandle::new(task)).await;
         finished.map_err(|_| Failure::transient("the work took too long"))??
     }

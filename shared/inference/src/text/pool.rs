@@ -13,9 +13,17 @@ pub struct Pool {
     engine: Engine,
     graph: Graph,
     threads_each: usize,
+    desk: Mutex<Desk>,
+    changed: Condvar,
+}
+
+/// Lends in the order of asking, or a long call would take back each session that it returns.
+#[derive(Default)]
+struct Desk {
     /// A place is `None` until there is work for it. Open sessions are at the end, and are taken first.
-    idle: Mutex<Vec<Option<Session>>>,
-    returned: Condvar,
+    idle: Vec<Option<Session>>,
+    asked: u64,
+    served: u64,
 }
 
 impl Pool {
@@ -24,7 +32,8 @@ impl Pool {
         let threads_each = engine.threads().div_ceil(MOST_SESSIONS);
         let mut idle: Vec<_> = (1..engine.threads() / threads_each).map(|_| None).collect();
         idle.push(Some(engine.session(&graph, threads_each)?));
-        Ok(Self { engine: engine.clone(), graph, threads_each, idle: Mutex::new(idle), returned: Condvar::new() })
+        let desk = Mutex::new(Desk { idle, ..Desk::default() });
+        Ok(Self { engine: engine.clone(), graph, threads_each, desk, changed: Condvar::new() })
     }
 
     pub fn size(&self) -> usize {
@@ -37,8 +46,7 @@ impl Pool {
 
     /// Waits for a free session and lends it to `work`.
     pub fn with<T>(&self, work: impl FnOnce(&mut Session) -> Result<T, Error>) -> Result<T, Error> {
-        let waited = self.returned.wait_while(self.idle(), |idle| idle.is_empty());
-        let mut loan = Loan { pool: self, session: waited.unwrap_or_else(PoisonError::into_inner).pop().flatten() };
+        let mut loan = self.borrow();
         let session = match loan.session.take() {
             Some(session) => session,
             None => self.engine.session(&self.graph, self.threads_each)?,
@@ -46,8 +54,19 @@ impl Pool {
         work(loan.session.insert(session))
     }
 
-    fn idle(&self) -> MutexGuard<'_, Vec<Option<Session>>> {
-        self.idle.lock().unwrap_or_else(PoisonError::into_inner)
+    fn borrow(&self) -> Loan<'_> {
+        let mut desk = self.desk();
+        let turn = desk.asked;
+        desk.asked += 1;
+        let waited = self.changed.wait_while(desk, |desk| desk.served < turn || desk.idle.is_empty());
+        let mut desk = waited.unwrap_or_else(PoisonError::into_inner);
+        desk.served += 1;
+        self.changed.notify_all();
+        Loan { pool: self, session: desk.idle.pop().flatten() }
+    }
+
+    fn desk(&self) -> MutexGuard<'_, Desk> {
+        self.desk.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
@@ -59,7 +78,7 @@ struct Loan<'a> {
 
 impl Drop for Loan<'_> {
     fn drop(&mut self) {
-        self.pool.idle().push(self.session.take());
-        self.pool.returned.notify_one();
+        self.pool.desk().idle.push(self.session.take());
+        self.pool.changed.notify_all();
     }
 }
