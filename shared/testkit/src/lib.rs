@@ -8,6 +8,7 @@ pub mod events;
 pub mod index;
 pub mod keys;
 pub mod knowledge;
+pub mod live;
 pub mod memory;
 pub mod servers;
 pub mod store;

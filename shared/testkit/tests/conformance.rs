@@ -13,6 +13,8 @@ use tempfile::TempDir;
 conform!(bus, sqlite_bus);
 conform!(store, sqlite_store);
 conform!(store, postgres_store, #[cfg_attr(not(postgres), ignore = "needs CALLMEM_TEST_POSTGRES_URL")]);
+conform!(live, sqlite_live);
+conform!(live, postgres_live, #[cfg_attr(not(postgres), ignore = "needs CALLMEM_TEST_POSTGRES_URL")]);
 conform!(memory, sqlite_memory);
 conform!(memory, postgres_memory, #[cfg_attr(not(postgres), ignore = "needs CALLMEM_TEST_POSTGRES_URL")]);
 conform!(summaries, sqlite_summaries);
@@ -43,6 +45,14 @@ async fn sqlite_store() -> (Store, TempDir) {
 
 async fn postgres_store() -> (Store, ()) {
     (Store::open(&postgres_keys().await.0).await.unwrap(), ())
+}
+
+async fn sqlite_live() -> (Store, TempDir) {
+    sqlite_store().await
+}
+
+async fn postgres_live() -> (Store, ()) {
+    postgres_store().await
 }
 
 async fn sqlite_memory() -> (Store, TempDir) {
