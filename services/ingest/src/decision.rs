@@ -29,7 +29,10 @@ pub fn decide(stored: Option<(Status, Input)>, sent: &Input, replace: bool) -> D
 
 #[cfg(test)]
 mod tests {
-    use callmem_domain::{CustomerKey, Fingerprint, StagingId, Status::*};
+    use callmem_domain::{
+        CustomerKey, Fingerprint, StagingId,
+        Status::{Complete, Failed, Processing},
+    };
 
     use super::{Decision::*, *};
 

@@ -60,6 +60,8 @@ pub struct Topic {
     pub query: String,
     /// The customer's id, not their name.
     pub customer: Option<String>,
+    /// The id of the live call that you are in, if it is being sent to callmem.
+    pub conversation: Option<String>,
     /// The most tokens to give; 1500 unless you say.
     #[schemars(range(min = 1, max = MOST_BUDGET))]
     budget: Option<usize>,

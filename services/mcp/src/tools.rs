@@ -79,8 +79,8 @@ impl Tools {
     /// search_memory together, when you are about to answer and want one call.
     #[tool(annotations(title = "Get context for a reply", read_only_hint = true, open_world_hint = false))]
     async fn get_context(&self, Parameters(topic): Parameters<Topic>) -> Result<Json<Cited>, String> {
-        let (budget, Topic { query, customer, .. }) = (topic.budget()?, topic);
-        let request = ContextRequest { query, customer, budget, live: Vec::new(), now: None };
+        let (budget, Topic { query, customer, conversation, .. }) = (topic.budget()?, topic);
+        let request = ContextRequest { query, customer, budget, live: Vec::new(), conversation, now: None };
         let Context { text, citations, .. } = self.0.context(&request).await.map_err(told)?;
         Ok(Json(Cited { text, citations }))
     }
