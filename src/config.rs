@@ -19,7 +19,7 @@ use callmem_inference::EngineSettings;
 use callmem_ingest::{LiveSettings, Recipe};
 use callmem_notifier::WebhookSettings;
 use callmem_runtime::{BlobSettings, IndexSettings, Layout, StoreSettings};
-use callmem_seal::MasterKey;
+use callmem_seal::MasterKeys;
 use callmem_speech::SpeechSettings;
 use callmem_telemetry::TelemetrySettings;
 use etcetera::BaseStrategy;
@@ -137,7 +137,7 @@ impl Config {
     }
 
     /// From the environment only, so that it is not left in a file with the other settings.
-    fn master_key() -> Result<Option<MasterKey>> {
+    fn master_key() -> Result<Option<MasterKeys>> {
         let given = env::var("CALLMEM_MASTER_KEY").ok().filter(|key| !key.is_empty());
         given.map(|key| key.parse()).transpose().map_err(|error| anyhow!("CALLMEM_MASTER_KEY: {error}"))
     }

@@ -58,7 +58,7 @@ impl Index for PgvectorIndex {
     async fn put(&self, tenant: &Tenant, batch: &Batch) -> Result<()> {
         batch.check()?;
         let Batch { revision, kind, numbers, .. } = batch;
-        let mut tx = self.database.write(&format!("index/{}", revision.conversation)).await?;
+        let mut tx = self.database.of(tenant).write(&format!("index/{}", revision.conversation)).await?;
         let replaced = format!(
             "tenant = $1 AND conversation = '{}' AND revision = {} AND kind = {} AND number >= {} AND number < {}",
             revision.conversation, revision.number, *kind as u8, numbers.start, numbers.end
@@ -71,7 +71,7 @@ impl Index for PgvectorIndex {
     async fn remove(&self, tenant: &Tenant, selection: Selection<'_>) -> Result<()> {
         let some = format!("id IN (SELECT id FROM passages WHERE {} LIMIT {REMOVED_AT_ONCE})", condition(selection));
         loop {
-            let mut tx = self.database.write(&format!("index/{tenant}")).await?;
+            let mut tx = self.database.of(tenant).write(&format!("index/{tenant}")).await?;
             let removed = delete(&mut tx, tenant, &some).await?;
             let emptied = sqlx::query("DELETE FROM passage_totals WHERE tenant = $1 AND entries = 0");
             emptied.bind(tenant.as_str()).execute(&mut *tx).await?;
@@ -85,11 +85,12 @@ impl Index for PgvectorIndex {
     async fn count(&self, tenant: &Tenant, selection: Selection<'_>) -> Result<u64> {
         let count = format!("SELECT COUNT(*) FROM passages WHERE {}", condition(selection));
         let count = sqlx::query_scalar::<_, i64>(AssertSqlSafe(count)).persistent(false).bind(tenant.as_str());
-        Ok(count.fetch_one(&mut *self.database.read().await?).await? as u64)
+        Ok(count.fetch_one(&mut *self.database.of(tenant).read().await?).await? as u64)
     }
 
     async fn search(&self, tenant: &Tenant, query: &Query, limit: usize) -> Result<Found> {
-        let search = Search { tx: self.database.read().await?, tenant, query, scanned_up_to: self.scanned_up_to };
+        let search =
+            Search { tx: self.database.of(tenant).read().await?, tenant, query, scanned_up_to: self.scanned_up_to };
         shortlist::search(search, query, limit).await
     }
 }

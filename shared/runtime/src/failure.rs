@@ -40,6 +40,8 @@ impl From<StoreError> for Failure {
         match &error {
             StoreError::Stale => Self::Stale,
             StoreError::Sql(sql) if sql.is_outage() => Self::Outage(format!("the store: {error}")),
+            // A rotation has got ahead of this process's keys, and one that has them can do the work.
+            StoreError::WrongMasterKey(_) => Self::Outage(error.to_string()),
             StoreError::Sql(_) => Self::Transient(format!("the store: {error}")),
             _ => Self::permanent(error),
         }

@@ -77,7 +77,7 @@ impl Stores {
 
     /// Stores for one command. Their master key is only ever in memory, so what a crash leaves is unreadable.
     pub async fn scratch(folder: &Path) -> Result<Self, OpenError> {
-        let layout = Layout { master: Some(MasterKey::generate()), ..Layout::in_folder(folder) };
+        let layout = Layout { master: Some(MasterKey::generate().into()), ..Layout::in_folder(folder) };
         Self::connect(&layout, Durability::Nothing, Durability::Nothing).await
     }
 
@@ -112,7 +112,7 @@ impl Stores {
     async fn connect(layout: &Layout, data: Durability, events: Durability) -> Result<Self, OpenError> {
         let StoreSettings { url, keys_url, .. } = &layout.store;
         let keys = layout.database(keys_url.as_ref().or(url.as_ref()), KEYS, data)?;
-        let keys = Keyring::open(&keys, layout.master_key()?).await?;
+        let keys = Keyring::open(&keys, layout.master_keys()?).await?;
         let (index, index_database) = open_index(layout, data).await?;
         let store = Store::open(&layout.database(url.as_ref(), STORE, data)?).await?;
         let (bus, local_bus) = open_bus(layout, events).await?;

@@ -7,12 +7,14 @@ mod hash;
 mod key;
 mod mac;
 mod master;
+mod masters;
 mod sign;
 
 pub use hash::HashKey;
 pub use key::{DataKey, Unsealable};
 pub use mac::authenticate;
 pub use master::{MasterKey, MasterKeyError};
+pub use masters::MasterKeys;
 pub use sign::{MalformedPublicKey, PublicKey, Signer};
 
 /// Bytes from the operating system's generator.

@@ -1,9 +1,4 @@
-use std::{
-    fs,
-    io::{self, Write},
-    path::{Path, PathBuf},
-    str::FromStr,
-};
+use std::{io, path::PathBuf, str::FromStr};
 
 use zeroize::Zeroizing;
 
@@ -28,33 +23,8 @@ impl MasterKey {
         Self(DataKey::generate())
     }
 
-    pub fn read(file: &Path) -> Result<Option<Self>, MasterKeyError> {
-        match fs::read(file).map(Zeroizing::new) {
-            Ok(bytes) => {
-                let key = str::from_utf8(&bytes).ok().and_then(|text| text.parse().ok());
-                key.map(Some).ok_or_else(|| MasterKeyError::Damaged(file.into()))
-            }
-            Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(None),
-            Err(cause) => Err(MasterKeyError::File { file: file.into(), cause }),
-        }
-    }
-
-    /// Writes a new key that only this user can read. If another process gets there first, its key is the key.
-    pub fn create(file: &Path) -> Result<Self, MasterKeyError> {
-        let key = Self::generate();
-        match key.write_new(file) {
-            Ok(()) => Ok(key),
-            Err(cause) => Self::read(file)?.ok_or(MasterKeyError::File { file: file.into(), cause }),
-        }
-    }
-
-    fn write_new(&self, file: &Path) -> io::Result<()> {
-        let folder = file.parent().unwrap_or(Path::new("."));
-        let mut draft = tempfile::NamedTempFile::new_in(folder)?;
-        writeln!(draft, "{}", *Zeroizing::new(hex::encode(*self.0.0)))?;
-        draft.as_file().sync_all()?;
-        draft.persist_noclobber(file)?;
-        if cfg!(unix) { fs::File::open(folder)?.sync_all() } else { Ok(()) }
+    pub(crate) fn digits(&self) -> Zeroizing<String> {
+        Zeroizing::new(hex::encode(*self.0.0))
     }
 
     /// Names this key without giving it away, so that a wrong one is reported as such.
@@ -79,29 +49,5 @@ impl FromStr for MasterKey {
         let mut bytes = Zeroizing::new([0; 32]);
         hex::decode_to_slice(text.trim(), &mut *bytes).map_err(|_| MasterKeyError::Malformed)?;
         Ok(Self(DataKey(bytes)))
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_first_key_written_is_the_one_that_everybody_gets() {
-        let folder = tempfile::tempdir().unwrap();
-        let file = folder.path().join("master.key");
-        assert!(MasterKey::read(&file).unwrap().is_none());
-        let first = MasterKey::create(&file).unwrap();
-        assert_eq!(MasterKey::create(&file).unwrap().id(), first.id());
-        assert_ne!(MasterKey::generate().id(), first.id());
-    }
-
-    #[test]
-    fn a_damaged_key_is_never_replaced() {
-        let folder = tempfile::tempdir().unwrap();
-        let file = folder.path().join("master.key");
-        fs::write(&file, "0123").unwrap();
-        assert!(matches!(MasterKey::create(&file), Err(MasterKeyError::Damaged(_))));
-        assert_eq!(fs::read_to_string(&file).unwrap(), "0123");
     }
 }

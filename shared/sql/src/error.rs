@@ -7,6 +7,8 @@ pub enum SqlError {
     Open { place: String, cause: Box<SqlError> },
     #[error("the {schema} tables are at version {found} and this callmem knows only {known}; upgrade callmem")]
     Newer { schema: &'static str, found: usize, known: usize },
+    #[error("its tables were never free for long enough to be migrated; let any backup or long query end first")]
+    NeverFree,
     #[error("{DAMAGED}")]
     Damaged,
     #[error("another process is holding its log")]
@@ -23,15 +25,19 @@ impl SqlError {
             Self::Open { cause, .. } => cause.is_outage(),
             Self::Query(Io(_) | Tls(_) | PoolTimedOut | PoolClosed | WorkerCrashed) | Self::LogInUse => true,
             Self::Query(Database(error)) => error.code().is_some_and(|code| is_outage_code(&code)),
-            Self::Query(_) | Self::Newer { .. } | Self::Damaged => false,
+            Self::Query(_) | Self::Newer { .. } | Self::NeverFree | Self::Damaged => false,
         }
+    }
+
+    pub(crate) fn is_lock_timeout(&self) -> bool {
+        matches!(self, Self::Query(sqlx::Error::Database(error)) if error.code().as_deref() == Some("55P03"))
     }
 }
 
 fn is_outage_code(code: &str) -> bool {
     if code.len() == SQLSTATE_LENGTH {
-        // PostgreSQL: connection, rollback, resources, operator intervention, system, read-only standby.
-        return ["08", "40", "53", "57", "58", "25006"].iter().any(|class| code.starts_with(class));
+        // PostgreSQL: connection, rollback, resources, operator intervention, system, read-only standby, locks.
+        return ["08", "40", "53", "57", "58", "25006", "55P03"].iter().any(|class| code.starts_with(class));
     }
     // Busy, locked, out of memory, I/O, full, cannot open.
     matches!(sqlite_class(code), Some(5 | 6 | 7 | 10 | 13 | 14))

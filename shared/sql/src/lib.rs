@@ -4,18 +4,31 @@
 //! `SELECT *` breaks when another process migrates the table.
 
 mod error;
+mod flag;
 mod migrate;
 mod open;
+mod rows;
+mod transactions;
+mod wall;
 
-use std::time::{Duration, SystemTime};
+use std::{
+    path::PathBuf,
+    time::{Duration, SystemTime},
+};
 
 pub use error::SqlError;
+pub use flag::Flag;
 pub use open::{Durability, Location};
+pub use rows::{Cell, Table};
 use sqlx::{Any, AnyPool};
+pub use transactions::Transactions;
 
 pub type Transaction = sqlx::Transaction<'static, Any>;
 
 /// A family of tables and the steps that build it. A released step never changes: add another.
+///
+/// A step that earlier versions can go on running beside begins `-- Usable from version N.`, N being the fewest steps
+/// that such a version knows. Any other step shuts them out.
 #[derive(Clone, Copy, Debug)]
 pub struct Schema {
     pub name: &'static str,
@@ -31,54 +44,27 @@ enum Dialect {
 #[derive(Clone, Debug)]
 pub struct Database {
     dialect: Dialect,
+    schema: Schema,
+    /// SQLite's.
+    file: Option<PathBuf>,
     readers: AnyPool,
     /// On SQLite a single connection, so that this process's writers queue instead of polling a file lock.
     writers: AnyPool,
 }
 
 impl Database {
-    /// For a lone statement that reads.
+    pub fn schema(&self) -> Schema {
+        self.schema
+    }
+
+    /// For a lone statement that reads. It sees every tenant's rows.
     pub fn reader(&self) -> &AnyPool {
         &self.readers
     }
 
-    /// For a lone statement that writes.
+    /// For a lone statement that writes. It reaches every tenant's rows.
     pub fn writer(&self) -> &AnyPool {
         &self.writers
-    }
-
-    /// A transaction that sees one moment throughout.
-    pub async fn read(&self) -> Result<Transaction, SqlError> {
-        let begin = match self.dialect {
-            Dialect::Sqlite => "BEGIN",
-            Dialect::Postgres => "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY",
-        };
-        Ok(self.readers.begin_with(begin).await?)
-    }
-
-    /// A transaction that runs alone among those that name the same `lock`. Never start one inside another.
-    pub async fn write(&self, lock: &str) -> Result<Transaction, SqlError> {
-        self.locked("SELECT 1 FROM pg_advisory_xact_lock(hashtextextended($1, 0))", &[lock]).await
-    }
-
-    /// The same, and it also takes turns with a transaction whose lock is `whole`.
-    pub async fn write_within(&self, whole: &str, lock: &str) -> Result<Transaction, SqlError> {
-        // In this order, or one who waits for the whole could keep a lock that a holder of the whole is waiting for.
-        let locks = "WITH whole AS MATERIALIZED (SELECT 1 FROM pg_advisory_xact_lock_shared(hashtextextended($1, 0)))
-            SELECT CAST(pg_advisory_xact_lock(hashtextextended($2, 0)) AS TEXT) FROM whole";
-        self.locked(locks, &[whole, lock]).await
-    }
-
-    async fn locked(&self, on_postgres: &'static str, names: &[&str]) -> Result<Transaction, SqlError> {
-        match self.dialect {
-            Dialect::Sqlite => Ok(self.writers.begin_with("BEGIN IMMEDIATE").await?),
-            Dialect::Postgres => {
-                let mut transaction = self.writers.begin().await?;
-                let query = names.iter().fold(sqlx::query(on_postgres), |query, name| query.bind(*name));
-                query.execute(&mut *transaction).await?;
-                Ok(transaction)
-            }
-        }
     }
 
     /// Empties SQLite's write-ahead log, which holds earlier versions of pages. PostgreSQL's is out of reach.

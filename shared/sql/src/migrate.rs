@@ -1,40 +1,94 @@
+use std::time::Duration;
+
 use sqlx::{Any, AssertSqlSafe, Executor};
+use tokio::time::{Instant, sleep};
 
-use crate::{Database, Dialect, Schema, SqlError};
+use crate::{Database, Dialect, Schema, SqlError, Transaction, wall};
 
-impl Database {
-    /// Applies the missing steps in one transaction, so a crash or a second process sees all or none.
-    pub(crate) async fn migrate(&self, schema: Schema) -> Result<(), SqlError> {
-        let known = schema.migrations.len();
-        // The usual case takes no lock, so a command that only reads never waits for a writer.
-        if version(self.reader(), schema).await.is_ok_and(|found| found == known) {
-            return Ok(());
-        }
-        let mut transaction = self.write("migrations").await?;
-        transaction
-            .execute("CREATE TABLE IF NOT EXISTS schema_versions (name TEXT PRIMARY KEY, version BIGINT NOT NULL)")
-            .await?;
-        let found = version(&mut *transaction, schema).await?;
-        for step in schema.migrations.get(found..).ok_or(SqlError::Newer { schema: schema.name, found, known })? {
-            let step = match self.dialect {
-                Dialect::Sqlite => step.to_string(),
-                Dialect::Postgres => step.replace(" BLOB", " BYTEA"),
-            };
-            transaction.execute(AssertSqlSafe(step)).await?;
-        }
-        sqlx::query("INSERT INTO schema_versions VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET version = $2")
-            .bind(schema.name)
-            .bind(known as i64)
-            .execute(&mut *transaction)
-            .await?;
-        Ok(transaction.commit().await?)
+/// While a step waits for a table, all who want that table wait behind it. So it soon gives up, and comes back.
+const GIVE_WAY: &str = "SET LOCAL lock_timeout = '200ms'";
+const PAUSE: Duration = Duration::from_secs(1);
+const PATIENCE: Duration = Duration::from_secs(10 * 60);
+
+impl Schema {
+    pub fn version(&self) -> usize {
+        self.migrations.len()
+    }
+
+    /// The earliest version that can work on these tables.
+    pub fn usable_from(&self) -> usize {
+        let stated = |step: &str| step.strip_prefix("-- Usable from version ")?.split_once('.')?.0.parse().ok();
+        (1..).zip(self.migrations).map(|(version, step)| stated(step).unwrap_or(version)).max().unwrap_or(0)
+    }
+
+    /// The version in the database, if this one can work on it or migrate it.
+    async fn found(&self, executor: impl Executor<'_, Database = Any>) -> Result<usize, SqlError> {
+        let select = sqlx::query_as("SELECT version, usable_from FROM schema_versions WHERE name = $1").bind(self.name);
+        let (found, usable_from): (i64, i64) = select.fetch_optional(executor).await?.unwrap_or_default();
+        let (found, known) = (found as usize, self.version());
+        if usable_from as usize <= known { Ok(found) } else { Err(SqlError::Newer { schema: self.name, found, known }) }
     }
 }
 
-async fn version(executor: impl Executor<'_, Database = Any>, schema: Schema) -> Result<usize, SqlError> {
-    let query = sqlx::query_scalar("SELECT version FROM schema_versions WHERE name = $1").bind(schema.name);
-    let version: Option<i64> = query.fetch_optional(executor).await?;
-    Ok(version.unwrap_or(0) as usize)
+impl Database {
+    pub(crate) async fn migrate(&self) -> Result<(), SqlError> {
+        // The usual case takes no lock, so a command that only reads never waits for a writer.
+        if self.schema.found(self.reader()).await.is_ok_and(|found| found >= self.schema.version()) {
+            return Ok(());
+        }
+        let deadline = Instant::now() + PATIENCE;
+        loop {
+            let mut transaction = self.write("migrations").await?;
+            match self.apply_missing_steps(&mut transaction).await {
+                Err(error) if error.is_lock_timeout() => transaction.rollback().await?,
+                applied => return Ok(applied.map(|()| transaction)?.commit().await?),
+            }
+            if Instant::now() > deadline {
+                return Err(SqlError::NeverFree);
+            }
+            sleep(PAUSE).await;
+        }
+    }
+
+    /// In one transaction, so a crash or a second process sees all or none.
+    async fn apply_missing_steps(&self, transaction: &mut Transaction) -> Result<(), SqlError> {
+        let create = "CREATE TABLE IF NOT EXISTS schema_versions
+                      (name TEXT PRIMARY KEY, version BIGINT NOT NULL, usable_from BIGINT NOT NULL)";
+        transaction.execute(create).await?;
+        let Some(steps) = self.schema.migrations.get(self.schema.found(&mut **transaction).await?..) else {
+            return Ok(());
+        };
+        match self.dialect {
+            Dialect::Sqlite => apply(transaction, steps.iter().map(ToString::to_string).collect()).await?,
+            Dialect::Postgres => {
+                transaction.execute(GIVE_WAY).await?;
+                let not_ours = wall::exposed(transaction).await?;
+                apply(transaction, steps.iter().map(|step| step.replace(" BLOB", " BYTEA")).collect()).await?;
+                for table in wall::exposed(transaction).await? {
+                    if !not_ours.contains(&table) {
+                        wall::build(transaction, &table).await?;
+                    }
+                }
+            }
+        }
+        sqlx::query(
+            "INSERT INTO schema_versions VALUES ($1, $2, $3)
+             ON CONFLICT (name) DO UPDATE SET version = $2, usable_from = $3",
+        )
+        .bind(self.schema.name)
+        .bind(self.schema.version() as i64)
+        .bind(self.schema.usable_from() as i64)
+        .execute(&mut **transaction)
+        .await?;
+        Ok(())
+    }
+}
+
+async fn apply(transaction: &mut Transaction, steps: Vec<String>) -> Result<(), SqlError> {
+    for step in steps {
+        transaction.execute(AssertSqlSafe(step)).await?;
+    }
+    Ok(())
 }
 
 #[cfg(test)]

@@ -1,16 +1,23 @@
 use std::{
+    io,
     path::{Path, PathBuf},
     time::Duration,
 };
 
 use sqlx::{AnyConnection, Connection, Executor, any::AnyPoolOptions};
+use tokio::time::timeout;
 
-use crate::{Database, Dialect, Schema, SqlError};
+use crate::{Database, Dialect, Schema, SqlError, wall};
 
 const SQLITE_READERS: u32 = 4;
 /// A role that has nothing to do gives its connections back to the server.
 const POSTGRES_IDLE: Duration = Duration::from_secs(30);
-const ACQUIRE_TIMEOUT: Duration = Duration::from_secs(60);
+const SQLITE_PATIENCE: Duration = Duration::from_secs(60);
+/// Also how long a request waits for a server that is down.
+const POSTGRES_PATIENCE: Duration = Duration::from_secs(15);
+/// The server frees the locks of a machine that vanishes within a minute. No statement repays being compiled.
+const POSTGRES_SESSION: &str =
+    "SET tcp_keepalives_idle = 30; SET tcp_keepalives_interval = 10; SET tcp_keepalives_count = 3; SET jit = off";
 
 #[derive(Clone)]
 pub enum Location {
@@ -34,10 +41,10 @@ impl Database {
         sqlx::any::install_default_drivers();
         let opened = async {
             let database = match location {
-                Location::Sqlite { file, durability } => open_sqlite(file, *durability).await?,
-                Location::Postgres { url, connections } => open_postgres(url, *connections).await?,
+                Location::Sqlite { file, durability } => open_sqlite(file, *durability, schema).await?,
+                Location::Postgres { url, connections } => open_postgres(url, *connections, schema).await?,
             };
-            database.migrate(schema).await.map(|()| database)
+            database.migrate().await.map(|()| database)
         };
         opened.await.map_err(|cause| {
             let place = match location {
@@ -50,7 +57,7 @@ impl Database {
     }
 }
 
-async fn open_sqlite(file: &Path, durability: Durability) -> Result<Database, SqlError> {
+async fn open_sqlite(file: &Path, durability: Durability, schema: Schema) -> Result<Database, SqlError> {
     let path: String = file.as_os_str().as_encoded_bytes().iter().map(|byte| format!("%{byte:02x}")).collect();
     let url = format!("sqlite:{path}?mode=rwc");
     create_private(file);
@@ -61,7 +68,7 @@ async fn open_sqlite(file: &Path, durability: Durability) -> Result<Database, Sq
         Durability::Nothing => "PRAGMA synchronous = OFF",
     };
     let pool = |size| {
-        pool_options(size).test_before_acquire(false).after_connect(move |connection, _| {
+        pool_options(size, SQLITE_PATIENCE).test_before_acquire(false).after_connect(move |connection, _| {
             Box::pin(async move {
                 connection.execute("PRAGMA busy_timeout = 30000; PRAGMA secure_delete = ON").await?;
                 connection.execute(synchronous).await.map(drop)
@@ -70,6 +77,8 @@ async fn open_sqlite(file: &Path, durability: Durability) -> Result<Database, Sq
     };
     Ok(Database {
         dialect: Dialect::Sqlite,
+        schema,
+        file: Some(file.into()),
         readers: pool(SQLITE_READERS).connect_lazy(&url)?,
         writers: pool(1).connect_lazy(&url)?,
     })
@@ -97,15 +106,25 @@ async fn enable_write_ahead_log(url: &str) -> Result<(), SqlError> {
     Ok(connection.close().await?)
 }
 
-async fn open_postgres(url: &str, connections: u32) -> Result<Database, SqlError> {
+async fn open_postgres(url: &str, connections: u32, schema: Schema) -> Result<Database, SqlError> {
     // A pool would retry a refused connection, and then report only that it timed out.
-    AnyConnection::connect(url).await?.close().await?;
-    let pool = |size| pool_options(size).idle_timeout(POSTGRES_IDLE).connect_lazy(url);
+    let first = timeout(POSTGRES_PATIENCE, AnyConnection::connect(url)).await;
+    first.map_err(|_| sqlx::Error::Io(io::ErrorKind::TimedOut.into()))??.close().await?;
+    let pool = |size| {
+        let options =
+            pool_options(size, POSTGRES_PATIENCE).idle_timeout(POSTGRES_IDLE).after_connect(|connection, _| {
+                Box::pin(async move {
+                    connection.execute(POSTGRES_SESSION).await?;
+                    connection.execute(wall::SPAN_ALL_TENANTS).await.map(drop)
+                })
+            });
+        options.connect_lazy(url)
+    };
     // Apart, or writers who wait for a lock could take the connection that its holder needs for a read.
     let (readers, writers) = (pool(connections / 2)?, pool(connections.div_ceil(2))?);
-    Ok(Database { dialect: Dialect::Postgres, readers, writers })
+    Ok(Database { dialect: Dialect::Postgres, schema, file: None, readers, writers })
 }
 
-fn pool_options(size: u32) -> AnyPoolOptions {
-    AnyPoolOptions::new().max_connections(size).acquire_timeout(ACQUIRE_TIMEOUT)
+fn pool_options(size: u32, patience: Duration) -> AnyPoolOptions {
+    AnyPoolOptions::new().max_connections(size).acquire_timeout(patience)
 }

@@ -15,8 +15,12 @@ pub enum StoreError {
     Malformed(&'static str),
     #[error(transparent)]
     Unsealable(#[from] Unsealable),
-    #[error("this data was sealed under another master key; restore master.key, or set CALLMEM_MASTER_KEY to that key")]
-    WrongMasterKey,
+    #[error(
+        "this data was sealed under another master key, with the id {0}; add it to master.key or CALLMEM_MASTER_KEY"
+    )]
+    WrongMasterKey(String),
+    #[error("another process is rotating the master key")]
+    Rotating,
 }
 
 impl From<sqlx::Error> for StoreError {

@@ -1,8 +1,11 @@
+mod masters;
+
 use std::{collections::BTreeMap, fmt};
 
 use callmem_domain::{ConversationKey, CustomerKey, StagingId, Tenant};
-use callmem_seal::{DataKey, HashKey, MasterKey, Signer};
+use callmem_seal::{DataKey, HashKey, MasterKeys, Signer};
 use callmem_sql::{Database, Location, Schema};
+pub use masters::masters_in_use;
 use sqlx::AssertSqlSafe;
 
 use crate::{Result, StoreError, literals};
@@ -41,18 +44,18 @@ impl fmt::Display for KeyName {
 #[derive(Clone)]
 pub struct Keyring {
     database: Database,
-    master: MasterKey,
+    masters: MasterKeys,
 }
 
 impl Keyring {
-    pub async fn open(location: &Location, master: MasterKey) -> Result<Self> {
-        let database = Database::open(location, SCHEMA).await?;
-        let in_use: Option<String> =
-            sqlx::query_scalar("SELECT master FROM data_keys LIMIT 1").fetch_optional(database.reader()).await?;
-        if in_use.is_some_and(|id| id != master.id()) {
-            return Err(StoreError::WrongMasterKey);
-        }
-        Ok(Self { database, master })
+    pub async fn open(location: &Location, masters: impl Into<MasterKeys>) -> Result<Self> {
+        let keyring = Self { masters: masters.into(), database: Database::open(location, SCHEMA).await? };
+        keyring.masters_in_use().await?.iter().try_for_each(|id| keyring.master(id).map(drop))?;
+        Ok(keyring)
+    }
+
+    pub fn masters(&self) -> &MasterKeys {
+        &self.masters
     }
 
     pub fn database(&self) -> &Database {
@@ -69,13 +72,10 @@ impl Keyring {
     }
 
     pub async fn get(&self, tenant: &Tenant, name: KeyName) -> Result<DataKey> {
-        let wrapped: Option<Vec<u8>> =
-            sqlx::query_scalar("SELECT wrapped FROM data_keys WHERE tenant = $1 AND name = $2")
-                .bind(tenant.as_str())
-                .bind(name.to_string())
-                .fetch_optional(self.database.reader())
-                .await?;
-        Ok(self.master.unwrap(&place(tenant, name), &wrapped.ok_or(StoreError::Missing("a key"))?)?)
+        let select = sqlx::query_as("SELECT master, wrapped FROM data_keys WHERE tenant = $1 AND name = $2");
+        let row = select.bind(tenant.as_str()).bind(name.to_string()).fetch_optional(self.database.reader()).await?;
+        let (master, wrapped): (String, Vec<u8>) = row.ok_or(StoreError::Missing("a key"))?;
+        self.unwrap(&master, &place(tenant, name), &wrapped)
     }
 
     /// The keys of as many of these conversations as still have one.
@@ -88,14 +88,12 @@ impl Keyring {
         for batch in conversations.chunks(KEYS_AT_ONCE) {
             let wanted: BTreeMap<_, _> = batch.iter().map(|&it| (KeyName::Conversation(it).to_string(), it)).collect();
             let names = crate::placeholders(2, wanted.len());
-            let select = format!("SELECT name, wrapped FROM data_keys WHERE tenant = $1 AND name IN ({names})");
+            let select = format!("SELECT name, master, wrapped FROM data_keys WHERE tenant = $1 AND name IN ({names})");
             let query = sqlx::query_as(AssertSqlSafe(select)).bind(tenant.as_str());
-            let rows: Vec<(String, Vec<u8>)> =
+            let rows: Vec<(String, String, Vec<u8>)> =
                 wanted.keys().fold(query, |query, name| query.bind(name)).fetch_all(self.database.reader()).await?;
-            for (name, wrapped) in rows {
-                let conversation = wanted[&name];
-                let place = place(tenant, KeyName::Conversation(conversation));
-                keys.insert(conversation, self.master.unwrap(&place, &wrapped)?);
+            for (name, master, wrapped) in rows {
+                keys.insert(wanted[&name], self.unwrap(&master, &place(tenant, &name), &wrapped)?);
             }
         }
         Ok(keys)
@@ -114,16 +112,18 @@ impl Keyring {
             Err(StoreError::Missing(_)) => {}
             found => return found,
         }
-        let key = DataKey::generate();
+        let (key, place) = (DataKey::generate(), place(tenant, name));
+        let (mut tx, master) = self.wrapping(&place).await?;
         let inserted = sqlx::query(
             "INSERT INTO data_keys (tenant, name, master, wrapped) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING",
         )
         .bind(tenant.as_str())
         .bind(name.to_string())
-        .bind(self.master.id())
-        .bind(self.master.wrap(&place(tenant, name), &key))
-        .execute(self.database.writer())
+        .bind(master.id())
+        .bind(master.wrap(&place, &key))
+        .execute(&mut *tx)
         .await?;
+        tx.commit().await?;
         if inserted.rows_affected() == 1 { Ok(key) } else { self.get(tenant, name).await }
     }
 
@@ -146,6 +146,6 @@ impl Keyring {
     }
 }
 
-fn place(tenant: &Tenant, name: KeyName) -> String {
+fn place(tenant: impl fmt::Display, name: impl fmt::Display) -> String {
     format!("{tenant}/{name}")
 }

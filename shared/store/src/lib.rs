@@ -35,7 +35,7 @@ use callmem_sql::{Database, Location, Schema, Transaction};
 pub use conversations::{Conversation, Cursor};
 pub use customers::Link;
 pub use error::StoreError;
-pub use keyring::{KeyName, Keyring};
+pub use keyring::{KeyName, Keyring, masters_in_use};
 pub use live::LiveCall;
 pub use llm_log::{Exchange, Logged};
 pub use outbox::Announcement;
@@ -85,7 +85,7 @@ impl Store {
     }
 
     pub async fn read(&self, tenant: &Tenant) -> Result<Tx> {
-        Ok(Tx { tenant: tenant.clone(), sql: self.database.read().await? })
+        Ok(Tx { tenant: tenant.clone(), sql: self.database.of(tenant).read().await? })
     }
 
     /// Those who charge one tenant's spend take turns.
@@ -100,11 +100,11 @@ impl Store {
 
     /// Runs with no other write to the tenant under way, which is how an erasure wins its races. Keep it short.
     pub async fn write_alone(&self, tenant: &Tenant) -> Result<Tx> {
-        Ok(Tx { tenant: tenant.clone(), sql: self.database.write(&whole(tenant)).await? })
+        Ok(Tx { tenant: tenant.clone(), sql: self.database.of(tenant).write(&whole(tenant)).await? })
     }
 
     async fn write_under(&self, tenant: &Tenant, lock: &str) -> Result<Tx> {
-        Ok(Tx { tenant: tenant.clone(), sql: self.database.write_within(&whole(tenant), lock).await? })
+        Ok(Tx { tenant: tenant.clone(), sql: self.database.of(tenant).write_within(&whole(tenant), lock).await? })
     }
 }
 

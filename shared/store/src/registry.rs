@@ -136,6 +136,7 @@ pub const HOLDINGS: &[Holding] = {
         holding(Store, "document_sections", SealedText, WithDocument("documents")),
         holding(Store, "schema_versions", NothingPersonal, Never),
         holding(Keys, "data_keys", WrappedKeys, WithConversation("keys")),
+        holding(Keys, "master_keys", NothingPersonal, Never),
         holding(Keys, "schema_versions", NothingPersonal, Never),
         holding(Index, "blocks", Derived, WithConversation("index")),
         holding(Index, "segments", Derived, WithConversation("index")),

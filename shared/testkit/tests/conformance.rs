@@ -1,6 +1,7 @@
 //! Every adapter against its port's suite.
 
 mod brokers;
+mod postgres;
 
 use callmem_blobs::Blobs;
 use callmem_bus::SqliteBus;

@@ -2,7 +2,7 @@
 
 use std::{fs, io, path::Path};
 
-use callmem_seal::MasterKey;
+use callmem_seal::MasterKeys;
 
 use super::{Layout, OpenError};
 
@@ -37,15 +37,15 @@ impl Layout {
         lost.map_or(Ok(()), |file| Err(OpenError::Missing(file)))
     }
 
-    pub(super) fn master_key(&self) -> Result<MasterKey, OpenError> {
+    pub(super) fn master_keys(&self) -> Result<MasterKeys, OpenError> {
         if let Some(given) = &self.master {
             return Ok(given.clone());
         }
         let (in_use, file) = (has_content(&self.path(KEYS)?), self.path(MASTER_KEY)?);
-        match MasterKey::read(&file)? {
+        match MasterKeys::read(&file)? {
             Some(key) => Ok(key),
             None if in_use => Err(OpenError::NoMasterKey(file)),
-            None => Ok(MasterKey::create(&file)?),
+            None => Ok(MasterKeys::create(&file)?),
         }
     }
 }

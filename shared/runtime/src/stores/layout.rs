@@ -6,7 +6,7 @@ use std::{
 };
 
 use callmem_bus::BusSettings;
-use callmem_seal::MasterKey;
+use callmem_seal::MasterKeys;
 use callmem_sql::{Durability, Location};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -60,8 +60,8 @@ pub struct Layout {
     pub index: IndexSettings,
     pub blobs: BlobSettings,
     pub bus: BusSettings,
-    /// Without one, the key is the folder's own.
-    pub master: Option<MasterKey>,
+    /// Without any, they are the folder's own.
+    pub master: Option<MasterKeys>,
 }
 
 impl Layout {
