@@ -4,6 +4,7 @@ mod app;
 mod args;
 mod commands;
 mod config;
+mod folder;
 mod inputs;
 mod manifest;
 mod models;

@@ -1,6 +1,6 @@
 use std::ops::Range;
 
-use callmem_domain::MaskedTurn;
+use callmem_domain::{MaskedTurn, first_cut};
 
 /// About 150 tokens, which the embedder reads whole.
 const MAX_CHARS: usize = 600;
@@ -20,7 +20,7 @@ pub fn passages(turn: &MaskedTurn) -> Vec<Passage> {
     let mut passages = Vec::new();
     let mut start = 0;
     while start < chars.len() {
-        let end = start + first_cut(&chars[start..]);
+        let end = start + first_cut(&chars[start..], MAX_CHARS);
         if chars[start..end].iter().any(|c| c.is_alphanumeric()) {
             let text = format!("{speaker}: {}", String::from_iter(&chars[start..end]));
             passages.push(Passage { chars: start..end, text });
@@ -28,15 +28,6 @@ pub fn passages(turn: &MaskedTurn) -> Vec<Passage> {
         start = end;
     }
     passages
-}
-
-fn first_cut(rest: &[char]) -> usize {
-    if rest.len() <= MAX_CHARS {
-        return rest.len();
-    }
-    let mut after_spaces = (MAX_CHARS / 2..=MAX_CHARS).rev().filter(|&at| rest[at - 1].is_whitespace());
-    let sentence_end = after_spaces.clone().find(|&at| matches!(rest[at - 2], '.' | '?' | '!'));
-    sentence_end.or_else(|| after_spaces.next()).unwrap_or(MAX_CHARS)
 }
 
 #[cfg(test)]

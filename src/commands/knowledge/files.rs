@@ -7,13 +7,13 @@ use callmem_documents::MAX_FILE_BYTES;
 use callmem_http::knowledge::AddOptions;
 use clap::{CommandFactory, error::ErrorKind};
 use tokio::io::{AsyncRead, AsyncReadExt, stdin};
-use walkdir::{DirEntry, WalkDir};
 
-use crate::{args::Args, inputs::a_few, output::Output};
+use crate::{args::Args, folder::Wanted, output::Output};
 
-/// What is taken from a folder. Documents that cannot be read are among them, so that they are refused, not missed.
-const EXTENSIONS: &[&str] =
-    &["md", "markdown", "mdx", "txt", "text", "html", "htm", "xhtml", "pdf", "doc", "docx", "odt", "rtf"];
+const DOCUMENTS: Wanted = Wanted {
+    extensions: &["md", "markdown", "mdx", "txt", "text", "html", "htm", "xhtml", "pdf", "doc", "docx", "odt", "rtf"],
+    usual: ".md, .txt, .html or .pdf",
+};
 
 pub struct File {
     pub path: PathBuf,
@@ -48,37 +48,11 @@ pub fn gather(paths: &[PathBuf], name: Option<String>, output: &Output) -> Resul
 fn walk(folder: &Path, output: &Output) -> Vec<File> {
     let real = folder.canonicalize().unwrap_or_default();
     let top = Path::new(real.file_name().unwrap_or_default());
-    // Word keeps a lock file beside each document that is open.
-    let is_visible = |entry: &DirEntry| {
-        entry.depth() == 0 || !matches!(entry.file_name().as_encoded_bytes(), [b'.', ..] | [b'~', b'$', ..])
+    let file = |(path, found): (PathBuf, Result<(), String>)| match found {
+        Ok(()) => File::named(&path, &top.join(path.strip_prefix(folder).unwrap_or(&path))),
+        Err(cause) => File { path, options: Err(anyhow!(cause)) },
     };
-    let (mut files, mut passed_over) = (Vec::new(), Vec::new());
-    for entry in WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter().filter_entry(is_visible) {
-        match entry {
-            Ok(entry) if entry.file_type().is_file() && is_document(entry.path()) => {
-                let inside = entry.path().strip_prefix(folder).unwrap_or(entry.path());
-                files.push(File::named(entry.path(), &top.join(inside)));
-            }
-            Ok(entry) if entry.file_type().is_dir() => {}
-            Ok(entry) => passed_over.push(entry.file_name().display().to_string()),
-            Err(error) => {
-                let path = error.path().unwrap_or(folder).into();
-                let cause = error.into_io_error().map_or(anyhow!("its links form a loop"), Into::into);
-                files.push(File { path, options: Err(cause) });
-            }
-        }
-    }
-    if files.is_empty() {
-        let cause = anyhow!("the folder holds no .md, .txt, .html or .pdf files");
-        files.push(File { path: folder.into(), options: Err(cause) });
-    } else if !passed_over.is_empty() {
-        output.note(format_args!("{}: passed over {}", folder.display(), a_few(&passed_over)));
-    }
-    files
-}
-
-fn is_document(file: &Path) -> bool {
-    file.extension().is_some_and(|extension| EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known)))
+    DOCUMENTS.in_folder(folder, output).into_iter().map(file).collect()
 }
 
 impl File {
