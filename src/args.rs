@@ -6,7 +6,7 @@ use clap::{Parser, Subcommand};
 
 use crate::{
     app::Role,
-    commands::{briefs, costs, eval, knowledge, live, memory, replay, retry, search, webhooks},
+    commands::{audio, briefs, costs, eval, knowledge, live, memory, replay, retry, search, webhooks},
 };
 
 /// Turns call recordings and transcripts into masked, searchable customer memory.
@@ -54,6 +54,8 @@ pub enum Command {
         #[arg(value_parser = id)]
         id: String,
     },
+    /// Save the audio that is kept of a conversation, with its secrets silenced
+    Audio(audio::Args),
     /// List stored conversations, newest first
     List {
         /// Only this customer's

@@ -1,5 +1,6 @@
 //! Each command is a client of the services' routes.
 
+pub mod audio;
 pub mod briefs;
 pub mod costs;
 mod doctor;
@@ -86,7 +87,7 @@ pub async fn run(args: Args, mut config: Config, output: &Output) -> Result<Outc
         Command::Show { .. } | Command::List { .. } | Command::Retry(_) | Command::Costs(_) | Command::Replay(_) => {
             Needs::Reading
         }
-        Command::Search(_) => Needs::Reading,
+        Command::Search(_) | Command::Audio(_) => Needs::Reading,
         Command::Mcp => Needs::Writing,
         Command::Webhooks(command) => command.needs(),
         Command::Live(_) => Needs::Writing,
@@ -100,6 +101,7 @@ pub async fn run(args: Args, mut config: Config, output: &Output) -> Result<Outc
         Command::Ingest { calls, replace } => job(replace).run(calls).await,
         Command::Extract(calls) | Command::Transcribe(calls) => job(false).run(calls).await,
         Command::Show { id } => recall::show(&app.client, &id, output).await,
+        Command::Audio(audio) => audio.run(&app.client, output).await,
         Command::List { customer } => recall::list(&app.client, customer, output).await,
         Command::Search(search) => search.run(&app.client, output).await,
         Command::Live(command) => command.run(&app, output).await,

@@ -22,6 +22,7 @@ use callmem_runtime::{BlobSettings, IndexSettings, Layout, StoreSettings};
 use callmem_seal::MasterKeys;
 use callmem_speech::SpeechSettings;
 use callmem_telemetry::TelemetrySettings;
+use callmem_transcriber::AudioSettings;
 use etcetera::BaseStrategy;
 use figment::{
     Figment,
@@ -48,6 +49,7 @@ pub struct Config {
     pub pack: Option<PathBuf>,
     pub models: EngineSettings,
     pub speech: SpeechSettings,
+    audio: AudioSettings,
     extraction: ExtractionSettings,
     pub live: LiveSettings,
     /// What differs for one task, by its record type.
@@ -114,7 +116,7 @@ impl Config {
         let llms = LlmTier::VARIANTS.iter().map(|&tier| self.llm.endpoint(tier).map(|endpoint| &endpoint.model));
         let ladder = (&self.ladder.provisional, self.ladder.prompts()?, Vec::from_iter(llms));
         let models = format!("{:?}", (self.task_recipes(), &self.speech.model, ladder));
-        Ok(Recipe { extraction: self.extraction.clone(), models })
+        Ok(Recipe { extraction: self.extraction.clone(), models, keep_audio: self.audio.keep })
     }
 
     /// What decides each task's candidates.

@@ -7,7 +7,7 @@ use callmem_extractor_cpu::{ExtractorCpu, TaskPack};
 use callmem_frontier_fallback::FrontierFallback;
 use callmem_residue_llm::ResidueLlm;
 use callmem_runtime::Supervisor;
-use callmem_transcriber::{Assembler, Splitter, Transcriber};
+use callmem_transcriber::{Assembler, Keeper, Splitter, Transcriber};
 use callmem_writer::Writer;
 use strum::VariantArray;
 
@@ -63,6 +63,7 @@ impl App {
                 workers.work(Splitter, *threads);
                 workers.work(Transcriber { whisper: whisper.clone() }, *threads);
                 workers.work(Assembler, 1);
+                workers.work(Keeper, *threads);
             }
             Role::ExtractorCpu => workers.work(self.extractor(at_once)?, at_once),
             Role::ResidueLlm => {

@@ -38,6 +38,9 @@ impl Readable for Conversation {
         if self.cost.llm_calls > 0 {
             writeln!(out, "  {}.", spent(&self.cost))?;
         }
+        if let Some(audio) = self.audio {
+            writeln!(out, "  {} of audio is kept, with its secrets silenced.", clock(audio.seconds))?;
+        }
         let mut masked = BTreeMap::new();
         for secret in self.records.iter().filter(|record| record.secret) {
             *masked.entry(secret.kind).or_insert(0) += 1;

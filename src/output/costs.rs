@@ -69,8 +69,9 @@ impl Readable for Gap {
         let tasks: Vec<String> = self.tasks.iter().map(ToString::to_string).collect();
         let turns =
             self.turns.first().zip(self.turns.last()).map(|(first, last)| format!(" in turns {first} to {last}"));
-        let gap = style("Gap:").yellow();
-        writeln!(out, "  {gap} {}{}: {}.", tasks.join(", "), turns.unwrap_or_default(), plain(&self.reason))
+        let place = tasks.join(", ") + &turns.unwrap_or_default();
+        let place = if place.is_empty() { place } else { place + ": " };
+        writeln!(out, "  {} {place}{}.", style("Gap:").yellow(), plain(&self.reason))
     }
 }
 

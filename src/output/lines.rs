@@ -11,6 +11,7 @@ use super::{
     conversation::title,
     text::{count, plain},
 };
+use crate::commands::audio::Saved;
 
 impl Readable for Listed {
     fn write(&self, out: &mut impl Write) -> io::Result<()> {
@@ -21,6 +22,12 @@ impl Readable for Listed {
             count(self.turn_count, "turn"),
             count(self.record_count, "record")
         )
+    }
+}
+
+impl Readable for Saved {
+    fn write(&self, out: &mut impl Write) -> io::Result<()> {
+        writeln!(out, "Wrote {} ({:.1} MB).", plain(&self.file), self.bytes as f64 / 1e6)
     }
 }
 

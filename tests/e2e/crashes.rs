@@ -92,6 +92,26 @@ fn a_call_is_masked_as_its_sender_asked_whoever_finishes_it() {
     );
 }
 
+#[test]
+fn a_recording_that_cannot_be_kept_is_shredded_all_the_same() {
+    let sender = with_calls().with("CALLMEM_AUDIO_KEEP", "true");
+    let mut child = ingest_until(&sender, "audio.received");
+    child.kill().unwrap();
+    child.wait().unwrap();
+    // The recording is already cut into pieces, so only keeping it needs this.
+    let recording = sender.files("data/blobs").into_iter().find(|blob| blob.ends_with("chunk-0"));
+    std::fs::remove_file(recording.unwrap()).unwrap();
+
+    let finisher = sender.with("CALLMEM_AUDIO_KEEP", "false");
+    let run = finisher.run(INGEST);
+    let call = run.lines().pop().unwrap();
+    assert_eq!((run.code, call["status"].as_str(), call.get("audio")), (Some(3), Some("partial"), None));
+    assert!(call["gaps"][0]["reason"].as_str().unwrap().starts_with("its audio was not kept"), "{call}");
+    assert_eq!(call["turns"], UNDISTURBED.conversations.last().unwrap()["turns"]);
+    assert!(finisher.files("data/blobs").is_empty());
+    assert_eq!(finisher.rows()["Keys/data_keys"], UNDISTURBED.rows["Keys/data_keys"]);
+}
+
 #[cfg(unix)]
 #[test]
 fn a_terminated_ingest_stops_in_good_order() {

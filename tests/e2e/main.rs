@@ -1,5 +1,6 @@
 //! The built binary, with the real models, as its users run it.
 
+mod audio;
 mod bad_input;
 mod briefs;
 mod conversations;

@@ -7,7 +7,7 @@ use callmem_store::registry::{HOLDINGS, Place};
 use sqlx::AssertSqlSafe;
 use walkdir::WalkDir;
 
-use crate::harness::{Callmem, call};
+use crate::harness::{Callmem, example};
 
 impl Callmem {
     /// Every file under a folder.
@@ -35,8 +35,8 @@ impl Callmem {
 
 #[test]
 fn the_registry_names_every_table_and_blob_prefix() {
-    let callmem = Callmem::new();
-    callmem.ingest(call("c1", "ann", &["Hello."]));
+    let callmem = Callmem::new().with("CALLMEM_AUDIO_KEEP", "true");
+    callmem.one(&["ingest", &example("lost-card.mp3")]);
     let blobs = std::fs::read_dir(callmem.path("data/blobs/default")).unwrap();
     let blobs = blobs.map(|prefix| format!("{:?}/{}", Place::Blobs, prefix.unwrap().file_name().display()));
     let mut found: Vec<String> = callmem.rows().into_keys().chain(blobs).collect();

@@ -8,12 +8,12 @@ use callmem_domain::{ConversationKey, LlmCall, Tenant};
 use callmem_http::{Caller, Conversation, Heading, Path, Problem, Query, RawTranscript, WaitOptions};
 use callmem_runtime::Item;
 use callmem_seal::DataKey;
-use callmem_store::{self as store, Tx};
+use callmem_store::{self as store, Recording, Tx};
 pub use list::list;
 pub use progress::events;
 use tokio::time::{Instant, timeout};
 
-use crate::Api;
+use crate::{Api, audio};
 
 const MAX_WAIT: Duration = Duration::from_secs(60);
 /// How soon a wait notices that another process has finished the work.
@@ -32,11 +32,13 @@ pub async fn show(
     let (turns, records) = (tx.turns(&key, revision).await?, tx.records(&key, revision).await?);
     let heading = heading(&mut tx, &key, row).await?;
     let summarizing = options.summarized && tx.has_work(conversation).await?;
-    let gaps = tx.gaps(&key, revision).await?;
+    let (mut gaps, recording) = (tx.gaps(&key, revision).await?, tx.recording(revision).await?);
+    gaps.extend(recording.as_ref().and_then(Recording::gap));
+    let audio = recording.and_then(|recording| recording.extent()).map(audio::describe);
     let cost = tx.llm_calls(revision).await?.iter().map(LlmCall::cost).sum();
     drop(tx);
     let summary = api.ports.summary_to_show(&tenant, revision, &heading.header, &turns, &records).await?;
-    Ok(Json(Conversation { heading, turns, records, summary, summarizing, gaps, cost }))
+    Ok(Json(Conversation { heading, turns, records, audio, summary, summarizing, gaps, cost }))
 }
 
 pub async fn raw(

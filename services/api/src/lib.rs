@@ -1,5 +1,6 @@
 //! Recall: conversations, facts, briefs, search and costs.
 
+mod audio;
 mod briefs;
 mod conversations;
 mod costs;
@@ -64,7 +65,9 @@ impl Api {
                 conversations::raw,
             ),
             Goal::Records => routes,
-            Goal::Memory => routes.merge(search::routes()).merge(memory::routes()).merge(briefs::routes()),
+            Goal::Memory => {
+                routes.merge(search::routes()).merge(memory::routes()).merge(briefs::routes()).merge(audio::routes())
+            }
         };
         routes.with_state(self)
     }

@@ -21,8 +21,14 @@ impl Handler for Shredder {
     }
 
     async fn handle(&self, ports: &Ports, work: &Work) -> Result<(), Failure> {
-        let input = ports.store.read(&work.tenant).await?.input(work.revision).await?;
+        let mut tx = ports.store.read(&work.tenant).await?;
+        let (input, recording) = (tx.input(work.revision).await?, tx.recording(work.revision).await?);
+        drop(tx);
         ports.shred(&work.tenant, input.staging).await?;
+        // A copy that is not whole by now never will be.
+        if recording.is_some_and(|recording| recording.extent().is_none()) {
+            ports.destroy_audio(&work.tenant, input.staging).await?;
+        }
         Ok(ports.store.finish(work).await?.commit().await?)
     }
 }
@@ -38,6 +44,10 @@ impl Handler for Retirer {
 
     async fn handle(&self, ports: &Ports, work: &Work) -> Result<(), Failure> {
         ports.index.remove(&work.tenant, Selection::Before(work.revision)).await?;
+        let recordings = ports.store.read(&work.tenant).await?.recordings_before(work.revision).await?;
+        for staging in recordings {
+            ports.destroy_audio(&work.tenant, staging).await?;
+        }
         let mut tx = ports.store.finish(work).await?;
         tx.remove_revisions_before(work.revision).await?;
         Ok(tx.commit().await?)

@@ -84,7 +84,8 @@ impl Handler for ExtractorCpu {
             tx.put_first_reading(&key, work, &first).await?;
         }
         tx.hand_over(&key, work, &handover).await?;
-        tx.then(Stage::Shred, 0..1).await?;
+        let keeps_sound = self.goal == Goal::Memory && tx.recording(work.revision).await?.is_some();
+        tx.then(if keeps_sound { Stage::Keep } else { Stage::Shred }, 0..1).await?;
         Ok(tx.commit().await?)
     }
 }

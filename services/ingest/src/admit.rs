@@ -149,6 +149,9 @@ impl Ingest {
                 let header = self.header(id.clone(), customer.id.clone(), details, options.source.as_deref());
                 let header = Header { note: call.kind == Kind::Note, live: call.kind == Kind::Live, ..header };
                 let revision = tx.open_revision(&key, conversation, &header, input, call.first).await?;
+                if self.recipe.keep_audio && call.first == Stage::Split {
+                    tx.want_recording(revision, staging.id()).await?;
+                }
                 self.remember(&mut tx, tenant, revision, input.customer, customer).await?;
                 if let Some(staging) = for_turns {
                     tx.begin_live(conversation, staging.id()).await?;

@@ -31,6 +31,8 @@ pub struct Recipe {
     pub extraction: ExtractionSettings,
     /// Any text that changes when the models do.
     pub models: String,
+    /// Whether a recording's sound is kept.
+    pub keep_audio: bool,
 }
 
 #[derive(Clone)]

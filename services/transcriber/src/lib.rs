@@ -1,10 +1,13 @@
 //! Turns staged audio into turns, in pieces of about five minutes: a crash repeats one, and workers share a long call.
 
+mod keeper;
+
 use async_trait::async_trait;
 use callmem_audio::{AudioError, Piece};
 use callmem_domain::{Stage, Work};
-use callmem_runtime::{Failure, Handler, Item, Model, Ports};
+use callmem_runtime::{Failure, Handler, Item, Model, Ports, Staging};
 use callmem_speech::{Utterance, Whisper};
+pub use keeper::{AudioSettings, Keeper};
 use tokio::runtime::Handle;
 
 /// Cuts a recording at silences, and asks for each piece to be heard.
@@ -73,16 +76,20 @@ impl Handler for Assembler {
 
     async fn handle(&self, ports: &Ports, work: &Work) -> Result<(), Failure> {
         let staging = ports.staging_for(work).await?;
-        let mut heard: Vec<Utterance> = Vec::new();
-        for piece in 0..staging.get::<u32>(Item::PieceCount).await? {
-            heard.append(&mut staging.get(Item::Heard(piece)).await?);
-        }
-        staging.put(Item::Turns, &callmem_speech::turns(heard)).await?;
+        staging.put(Item::Turns, &callmem_speech::turns(heard(&staging).await?)).await?;
 
         let mut tx = ports.store.finish(work).await?;
         tx.then(Stage::Extract, 0..1).await?;
         Ok(tx.commit().await?)
     }
+}
+
+async fn heard(staging: &Staging) -> Result<Vec<Utterance>, Failure> {
+    let mut heard = Vec::new();
+    for piece in 0..staging.get::<u32>(Item::PieceCount).await? {
+        heard.append(&mut staging.get(Item::Heard(piece)).await?);
+    }
+    Ok(heard)
 }
 
 fn undecodable(error: AudioError) -> Failure {

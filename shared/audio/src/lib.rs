@@ -8,6 +8,7 @@ mod format;
 mod mp3;
 mod piece;
 mod recording;
+mod redact;
 mod resample;
 mod tones;
 mod wav;
@@ -17,6 +18,7 @@ pub use error::AudioError;
 pub use format::is_audio;
 pub use piece::{Clip, Piece};
 pub use recording::{AudioInfo, MAX_HOURS, inspect};
+pub use redact::{Redacted, Redaction};
 
 /// Samples a second in every [`Clip`], whatever the file's rate.
 pub const SAMPLE_RATE: usize = 16_000;

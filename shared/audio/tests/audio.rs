@@ -6,7 +6,7 @@ use std::{
     sync::LazyLock,
 };
 
-use callmem_audio::{Clip, Piece, SAMPLE_RATE, inspect, is_audio, pieces};
+use callmem_audio::{Clip, Piece, Redacted, Redaction, SAMPLE_RATE, inspect, is_audio, pieces};
 use proptest::{collection::vec, prelude::*, sample::Index, test_runner::RngSeed};
 
 const CALL: &[u8] = include_bytes!("../../../examples/lost-card.mp3");
@@ -118,6 +118,25 @@ fn every_coding_and_rate_gives_the_same_speakers_at_the_same_times() {
         assert_eq!(entrances(&file), [(Some(1), 0), (Some(2), 5)], "{coding:?}");
         let info = inspect(Cursor::new(file)).unwrap();
         assert_eq!((info.channels, info.sample_rate as usize, info.seconds), (2, rate, 10.0));
+    }
+}
+
+#[test]
+fn a_redacted_copy_keeps_time_and_sounds_only_where_allowed() {
+    let hum = tones(&[440.0], 1.0, 1.0);
+    let redaction = Redaction { audible: vec![(Some(1), 0.0..4.0), (None, 5.0..9.0)], secret: vec![2.0..3.0; 1] };
+    for (rate, kept_rate) in [(8000, 8000), (11_025, 11_025), (44_100, SAMPLE_RATE)] {
+        let file = wav_as(Coding::Integer(24), rate, &[&hum, &hum]);
+        let (mut redacted, mut data) = (Redacted::new(Cursor::new(file), &redaction).unwrap(), Vec::new());
+        while redacted.read_into(&mut data).unwrap() {}
+
+        assert_eq!(redacted.header(), header(1, 16, 2, kept_rate as u32, data.len() as u32));
+        assert_eq!(redacted.milliseconds(), 6000);
+        let sounds = |channel| {
+            let is_heard = |second: &[u8]| second.chunks(2).skip(channel).step_by(2).any(|sample| sample != [0, 0]);
+            String::from_iter(data.chunks(4 * kept_rate).map(|second| if is_heard(second) { '~' } else { '_' }))
+        };
+        assert_eq!([0, 1].map(sounds), ["~~_~_~", "_____~"], "{rate}");
     }
 }
 

@@ -36,6 +36,9 @@ pub enum Stage {
     /// Make one page of turns searchable.
     #[strum(serialize = "memory.changed")]
     Index,
+    /// Keep a copy of the recording, with its secrets silenced.
+    #[strum(serialize = "recording.wanted")]
+    Keep,
     /// Destroy the raw input, now that its masked form is stored.
     #[strum(serialize = "staging.spent")]
     Shred,

@@ -4,6 +4,7 @@
 //! [`Routes`] says how to add one.
 
 mod access;
+mod audio;
 mod auth;
 pub mod briefs;
 pub mod calls;
@@ -21,6 +22,7 @@ pub mod webhooks;
 mod wire;
 
 pub use access::{Access, Grant};
+pub use audio::KeptAudio;
 pub use auth::behind_key;
 pub use callmem_domain::{Action, Scope};
 pub use client::Client;

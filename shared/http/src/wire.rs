@@ -3,7 +3,7 @@ use callmem_summary::CallSummary;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::Problem;
+use crate::{KeptAudio, Problem};
 
 /// The first part of an import; the file is the second.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
@@ -65,6 +65,9 @@ pub struct Conversation {
     pub heading: Heading,
     pub turns: Vec<MaskedTurn>,
     pub records: Vec<Record>,
+    /// Present if its sound is kept.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub audio: Option<KeptAudio>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub summary: Option<CallSummary>,
     /// The wait for its sleep-time work ran out.

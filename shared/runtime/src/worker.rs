@@ -110,7 +110,7 @@ impl Worker {
             Err(Failure::Transient(reason) | Failure::NoModel(reason) | Failure::Permanent(reason)) => {
                 tracing::info!("giving up: {reason}");
                 self.patiently(|| self.ports.store.fail(&work, &reason)).await?;
-                return Ok(Outcome::Dead(reason));
+                Outcome::Dead(reason)
             }
         };
         // After stale work too: its last worker may have died between committing and announcing.

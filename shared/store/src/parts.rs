@@ -54,6 +54,9 @@ impl Store {
 
     /// Gives up on a part until [`Tx::retry`], and fails its conversation. `reason` is free of personal data.
     pub async fn fail(&self, work: &Work, reason: &str) -> Result<()> {
+        if work.stage == Stage::Keep {
+            return self.give_up_recording(work, reason).await;
+        }
         let mut tx = self.write(&work.tenant, work.revision.conversation).await?;
         if of_part!("UPDATE parts SET failure = $6", work).bind(reason).execute(&mut *tx.sql).await?.rows_affected() > 0
         {
@@ -180,7 +183,7 @@ impl Tx {
             Status::Processing
         } else if let Some(status) = self.review_live(conversation).await? {
             status
-        } else if self.has_gaps(conversation).await? {
+        } else if self.has_gaps(conversation).await? || self.has_lost_recording(conversation).await? {
             Status::Partial
         } else {
             Status::Complete
