@@ -3,10 +3,8 @@
 use anyhow::Result;
 use callmem_domain::EventType;
 use callmem_http::{Client, webhooks::NewWebhook};
-use clap::builder::{PossibleValuesParser, TypedValueParser};
-use strum::VariantArray;
 
-use super::{Needs, Outcome, memory::print_all};
+use super::{Needs, Outcome, memory::print_all, search::one_of};
 use crate::{args::id, output::Output};
 
 #[derive(Debug, clap::Subcommand)]
@@ -15,7 +13,7 @@ pub enum Command {
     Add {
         url: String,
         /// Only these events [default: all]
-        #[arg(long = "event", value_name = "TYPE", value_delimiter = ',', value_parser = event_type())]
+        #[arg(long = "event", value_name = "TYPE", value_delimiter = ',', value_parser = one_of::<EventType>())]
         events: Vec<EventType>,
     },
     /// List the webhooks, and how many events wait for each
@@ -60,8 +58,4 @@ impl Command {
         }
         Ok(Outcome::Done)
     }
-}
-
-fn event_type() -> impl TypedValueParser<Value = EventType> {
-    PossibleValuesParser::new(EventType::VARIANTS.iter().map(<&str>::from)).try_map(|name| name.parse())
 }

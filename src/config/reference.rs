@@ -33,7 +33,7 @@ fn row(Key { path, schema }: &Key, variable: &str) -> String {
     if (2..=MOST_CHOICES).contains(&choices.len()) {
         meaning += &format!(" One of {}.", choices.join(", "));
     }
-    format!("| `{path}` | {variable} | {} | {meaning} |\n", shown(&schema["default"])).replace("|  |", "| |")
+    format!("| `{path}` | {variable} | {} | {meaning} |\n", shown(&schema["default"])).replace("  ", " ")
 }
 
 fn shown(value: &Value) -> String {

@@ -39,7 +39,7 @@ pub struct BusSettings {
     pub key_file: Option<PathBuf>,
     /// The user to sign in as.
     pub username: Option<String>,
-    /// That user's password. Without `username`, a NATS token.
+    /// The password of `username`. Without one, a NATS token.
     pub password: Option<String>,
     /// A NATS `.creds` file, in place of a password.
     pub credentials_file: Option<PathBuf>,

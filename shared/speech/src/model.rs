@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct SpeechSettings {
-    /// A larger model mishears less and takes longer.
+    /// The size of Whisper. A larger one mishears less and takes longer.
     pub model: SpeechModel,
 }
 
