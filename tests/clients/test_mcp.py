@@ -62,7 +62,9 @@ def test_every_tool_is_listed_and_answers_with_citations(callmem: Callmem, trans
             for tool in ["search_memory", "deep_memory"]:
                 [best] = (await answer(client, tool, query="whose boiler is whistling?", k=1))["passages"]
                 assert "whistling" in best["text"] and best["citations"][0]["conversation"] == "call-bob"
-                assert (await answer(client, tool, query="boiler", customer="bob", since="2026-04-01"))["passages"] == []
+                assert (await answer(client, tool, query="boiler", customer="bob", since="2026-04-01"))[
+                    "passages"
+                ] == []
             brief = await answer(client, "get_brief", customer="ann")
             assert "0132" in brief["text"] and brief["citations"][0]["conversation"] == "call-ann"
             context = await answer(client, "get_context", customer="ann", query="what is broken?", budget=300)

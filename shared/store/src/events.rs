@@ -126,11 +126,13 @@ impl Tx {
         Ok(Some(Event { id, notice, happened_at }))
     }
 
-    /// Tells of a call's latest revision once for each way that it settles, however often it is reviewed.
+    /// Tells of a call's latest revision once for each way that it settles, however often it is reviewed. A
+    /// call that is still going on has not finished, even if it has failed.
     pub(crate) async fn notify_settled(&mut self, conversation: ConversationKey, status: Status) -> Result<()> {
         let query = sqlx::query_scalar(
             "UPDATE conversations SET settled_as = CAST(latest AS TEXT) || $3
              WHERE tenant = $1 AND conversation = $2 AND note = 0 AND settled_as <> CAST(latest AS TEXT) || $3
+             AND NOT EXISTS (SELECT 1 FROM live_calls WHERE tenant = $1 AND conversation = $2 AND closed = 0)
              RETURNING latest",
         );
         let query = scoped!(query, self, conversation conversation).bind(format!(" {status}"));
