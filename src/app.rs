@@ -8,7 +8,7 @@ use std::time::Duration;
 use anyhow::{Result, anyhow};
 use axum::Router;
 use callmem_api::Api;
-use callmem_deleter::sweep_uploads;
+use callmem_deleter::{Deleter, sweep_uploads};
 use callmem_domain::{Goal, Tenant};
 use callmem_extraction::Extractor;
 use callmem_gateway::{Gateway, Source};
@@ -31,9 +31,10 @@ pub struct App {
     /// In a replay, where the calls are stored.
     replaying: Option<(Ports, Tenant)>,
     desk: Desk,
+    deleter: Deleter,
     stores: Stores,
     /// Holds the stores, unless they are in a data folder.
-    _scratch: Option<TempDir>,
+    scratch: Option<TempDir>,
 }
 
 /// Whom scratch stores work for.
@@ -62,7 +63,7 @@ impl App {
         let replaying = (answers != Source::Models).then(|| (books.clone(), tenant.clone()));
         let gateway = config.gateway()?.on_behalf_of(books, tenant.clone(), answers);
         let app = Self::on(stores, gateway, config.recipe()?, config, models, goal, tenant)?;
-        Ok(Self { replaying, _scratch: Some(folder), ..app })
+        Ok(Self { replaying, scratch: Some(folder), ..app })
     }
 
     fn on(
@@ -80,16 +81,18 @@ impl App {
         let desk = Desk { pack: models.pack.clone(), ports: ports.clone(), embedder, rules: rules.clone() };
         let api =
             Api { ports: ports.clone(), embedder: query_embedder, reranker, pack, gateway: gateway.clone(), rules };
+        let deleter = Deleter::new(ports.clone(), config.erasure);
         let router = callmem_ingest::routes(ports.clone(), recipe)?
             .merge(callmem_frontier_fallback::routes(ports.clone()))
             .merge(callmem_notifier::routes(ports.clone(), &config.webhooks))
             .merge(desk.clone().routes())
+            .merge(deleter.clone().routes())
             .merge(api.routes(goal))
             .into_router(&ports);
         let router = router.clone().merge(callmem_mcp::routes(router));
         let (client, models, config) =
             (Client::in_process(router.clone(), tenant.clone()), models.clone(), config.clone());
-        Ok(Self { models, client, goal, router, config, gateway, replaying: None, desk, stores, _scratch: None })
+        Ok(Self { models, client, goal, router, config, gateway, replaying: None, desk, deleter, stores, scratch: None })
     }
 
     /// Starts the handlers of these roles. They also take up whatever an earlier process left unfinished.
@@ -113,6 +116,16 @@ impl App {
             self.start(role, &mut workers)?;
         }
         Ok((workers, presence))
+    }
+
+    /// Whether it stands in for an installation that is not there.
+    pub fn is_scratch(&self) -> bool {
+        self.scratch.is_some()
+    }
+
+    /// The installation's stores, if this process has them.
+    pub fn own_stores(&self) -> Option<&Ports> {
+        Some(&self.stores.ports).filter(|_| !self.is_scratch())
     }
 
     pub async fn close(self) {

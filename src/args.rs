@@ -6,7 +6,7 @@ use clap::{Parser, Subcommand};
 
 use crate::{
     app::Role,
-    commands::{audio, briefs, costs, eval, knowledge, live, memory, replay, retry, search, webhooks},
+    commands::{audio, briefs, costs, eval, knowledge, live, memory, privacy, replay, retry, search, webhooks},
 };
 
 /// Turns call recordings and transcripts into masked, searchable customer memory.
@@ -72,6 +72,8 @@ pub enum Command {
     Briefs(briefs::Command),
     #[command(flatten)]
     Knowledge(knowledge::Command),
+    #[command(flatten)]
+    Privacy(privacy::Command),
     /// Finish what a partial or failed conversation lacks
     Retry(retry::Args),
     /// Show what LLMs cost, beside what sending whole transcripts to the frontier would have

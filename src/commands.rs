@@ -11,6 +11,7 @@ mod mcp;
 pub mod memory;
 mod migrate;
 mod names;
+pub mod privacy;
 mod process;
 mod recall;
 pub mod replay;
@@ -94,6 +95,7 @@ pub async fn run(args: Args, mut config: Config, output: &Output) -> Result<Outc
         Command::Memory(command) => command.needs(),
         Command::Briefs(command) => command.needs(),
         Command::Knowledge(command) => command.needs(),
+        Command::Privacy(command) => command.needs(),
     };
     let (app, books) = open(needs, &config, &models, &args.tenant, output).await?;
     let job = |replace| process::Job { app: &app, output, replace, names: Default::default() };
@@ -110,6 +112,7 @@ pub async fn run(args: Args, mut config: Config, output: &Output) -> Result<Outc
         Command::Knowledge(command) => command.run(&app, output).await,
         Command::Mcp => mcp::run(&app, output).await,
         Command::Webhooks(command) => command.run(&app.client, output).await,
+        Command::Privacy(command) => command.run(&app, output).await,
         Command::Retry(retry) => retry.run(&app, output).await,
         Command::Costs(costs) => costs.run(&app.client, output).await,
         Command::Replay(replay) => replay.run(&app, &config, &args.tenant, output).await,

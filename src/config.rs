@@ -11,6 +11,7 @@ use std::{
 
 use anyhow::{Result, anyhow, bail};
 use callmem_bus::BusSettings;
+use callmem_deleter::ErasureSettings;
 use callmem_domain::{LlmTier, RecordType};
 use callmem_extraction::{ExtractionSettings, Extractor};
 use callmem_extractor_cpu::Recipes;
@@ -62,6 +63,7 @@ pub struct Config {
     store: StoreSettings,
     index: IndexSettings,
     blobs: BlobSettings,
+    pub erasure: ErasureSettings,
 }
 
 impl Config {

@@ -7,9 +7,10 @@ mod eval;
 pub mod knowledge;
 mod lines;
 pub mod memory;
+pub mod privacy;
 mod progress;
 pub mod search;
-mod text;
+pub mod text;
 mod webhooks;
 
 use std::{
@@ -53,12 +54,16 @@ impl Output {
         } else {
             result.write(&mut bytes)?;
         }
-        self.to_stdout(&bytes)
+        self.bytes(&bytes)
+    }
+
+    pub fn is_json(&self) -> bool {
+        self.json
     }
 
     /// A line that only people want.
     pub fn remark(&self, remark: impl Display) -> io::Result<()> {
-        if self.json { Ok(()) } else { self.to_stdout(format!("{}\n", style(remark).dim()).as_bytes()) }
+        if self.json { Ok(()) } else { self.bytes(format!("{}\n", style(remark).dim()).as_bytes()) }
     }
 
     pub fn note(&self, note: impl Display) {
@@ -77,7 +82,8 @@ impl Output {
         self.bars.clone()
     }
 
-    fn to_stdout(&self, bytes: &[u8]) -> io::Result<()> {
+    /// What is to be printed as it is.
+    pub fn bytes(&self, bytes: &[u8]) -> io::Result<()> {
         let written = self.bars.suspend(|| io::stdout().write_all(bytes));
         written.map_err(|error| io::Error::new(error.kind(), format!("cannot write the output: {error}")))
     }

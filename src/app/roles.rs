@@ -1,7 +1,6 @@
 //! What each role runs.
 
 use anyhow::Result;
-use callmem_deleter::{Retirer, Shredder, UPLOAD_LIFETIME, sweep_uploads};
 use callmem_domain::LlmTier;
 use callmem_extractor_cpu::{ExtractorCpu, TaskPack};
 use callmem_frontier_fallback::FrontierFallback;
@@ -80,11 +79,7 @@ impl App {
             }
             Role::Indexer => desk.start_indexing(workers, at_once),
             Role::Summarizer => callmem_summarizer::start(workers, gateway, *goal),
-            Role::Deleter => {
-                workers.work(Shredder, 1);
-                workers.work(Retirer, 1);
-                workers.every(UPLOAD_LIFETIME / 4, |ports| sweep_uploads(ports, UPLOAD_LIFETIME));
-            }
+            Role::Deleter => self.deleter.start(workers),
             Role::Notifier => callmem_notifier::start(workers, &config.webhooks)?,
         }
         Ok(())

@@ -18,6 +18,11 @@ pub async fn with_workers<T>(app: &App, output: &Output, job: impl Future<Output
     beside(app.start_workers(Role::ALL, Some(PATIENCE)).await?, output, job).await
 }
 
+/// The same, with the deleter alone, so that an erasure waits for no other work.
+pub async fn with_deleter<T>(app: &App, output: &Output, job: impl Future<Output = Result<T>>) -> Result<T> {
+    beside(app.start_workers(&[Role::Deleter], Some(PATIENCE)).await?, output, job).await
+}
+
 /// The same, for workers that are already running.
 pub async fn beside<T>(
     (mut workers, _presence): (Supervisor, Presence),

@@ -26,19 +26,7 @@ pub async fn show(
     Query(options): Query<WaitOptions>,
 ) -> Result<Json<Conversation>, Problem> {
     let conversation = api.ports.keys.hashes(&tenant).await?.conversation(&id);
-    let (mut tx, row) = api.once_settled(&tenant, conversation, options).await?;
-    let key = api.ports.conversation_key(&tenant, conversation).await?;
-    let revision = row.shown;
-    let (turns, records) = (tx.turns(&key, revision).await?, tx.records(&key, revision).await?);
-    let heading = heading(&mut tx, &key, row).await?;
-    let summarizing = options.summarized && tx.has_work(conversation).await?;
-    let (mut gaps, recording) = (tx.gaps(&key, revision).await?, tx.recording(revision).await?);
-    gaps.extend(recording.as_ref().and_then(Recording::gap));
-    let audio = recording.and_then(|recording| recording.extent()).map(audio::describe);
-    let cost = tx.llm_calls(revision).await?.iter().map(LlmCall::cost).sum();
-    drop(tx);
-    let summary = api.ports.summary_to_show(&tenant, revision, &heading.header, &turns, &records).await?;
-    Ok(Json(Conversation { heading, turns, records, audio, summary, summarizing, gaps, cost }))
+    api.conversation(&tenant, conversation, options).await.map(Json)
 }
 
 pub async fn raw(
@@ -52,6 +40,30 @@ pub async fn raw(
 }
 
 impl Api {
+    /// One that is erased while it is being read is not found.
+    pub(crate) async fn conversation(&self, tenant: &Tenant, key: ConversationKey, options: WaitOptions) -> Result<Conversation, Problem> {
+        match self.read_conversation(tenant, key, options).await {
+            Err(_) if self.ports.store.read(tenant).await?.conversation(key).await?.is_none() => Err(Problem::no_conversation()),
+            read => read,
+        }
+    }
+
+    async fn read_conversation(&self, tenant: &Tenant, conversation: ConversationKey, options: WaitOptions) -> Result<Conversation, Problem> {
+    let (mut tx, row) = self.once_settled(tenant, conversation, options).await?;
+    let key = self.ports.conversation_key(tenant, conversation).await?;
+    let revision = row.shown;
+    let (turns, records) = (tx.turns(&key, revision).await?, tx.records(&key, revision).await?);
+    let heading = heading(&mut tx, &key, row).await?;
+    let summarizing = options.summarized && tx.has_work(conversation).await?;
+    let (mut gaps, recording) = (tx.gaps(&key, revision).await?, tx.recording(revision).await?);
+    gaps.extend(recording.as_ref().and_then(Recording::gap));
+    let audio = recording.and_then(|recording| recording.extent()).map(audio::describe);
+    let cost = tx.llm_calls(revision).await?.iter().map(LlmCall::cost).sum();
+    drop(tx);
+    let summary = self.ports.summary_to_show(tenant, revision, &heading.header, &turns, &records).await?;
+    Ok(Conversation { heading, turns, records, audio, summary, summarizing, gaps, cost })
+}
+
     /// The conversation as it is once settled or after the wait, with the transaction that saw it so.
     async fn once_settled(
         &self,

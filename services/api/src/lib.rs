@@ -6,6 +6,7 @@ mod conversations;
 mod costs;
 mod memory;
 mod search;
+mod subjects;
 
 use callmem_domain::Goal;
 use callmem_extraction::Extractor;
@@ -66,7 +67,7 @@ impl Api {
             ),
             Goal::Records => routes,
             Goal::Memory => {
-                routes.merge(search::routes()).merge(memory::routes()).merge(briefs::routes()).merge(audio::routes())
+                routes.merge(search::routes()).merge(memory::routes()).merge(briefs::routes()).merge(audio::routes()).merge(subjects::routes())
             }
         };
         routes.with_state(self)

@@ -1,68 +1,75 @@
-//! Destroys what must not be kept: raw input once it is masked, abandoned uploads, and replaced revisions.
+//! Erasure, with its receipts, holds and retention, and the destruction of whatever else must not be kept.
 
-use std::time::Duration;
+mod deadlines;
+mod erasures;
+mod holds;
+mod leftovers;
+mod log;
+mod originals;
+mod receipt;
+mod requests;
+mod retention;
+mod routes;
+mod sweep;
 
-use async_trait::async_trait;
-use callmem_domain::{Stage, Work};
-use callmem_index::Selection;
-use callmem_runtime::{Failure, Handler, Ports};
-use callmem_sql::{micros, now};
+use std::{num::NonZeroU16, sync::Arc, time::Duration};
 
-/// An upload that no revision has claimed after this long lost its process.
-pub const UPLOAD_LIFETIME: Duration = Duration::from_secs(60 * 60);
+use callmem_domain::Stage;
+use callmem_runtime::{Ports, Supervisor};
+use jiff::Timestamp;
+pub use leftovers::sweep_uploads;
+use leftovers::{Retirer, Shredder, UPLOAD_LIFETIME};
+pub use log::{Entry as LogEntry, Log, LogError};
+pub use receipt::{ReceiptError, verify};
+use schemars::JsonSchema;
+use serde::Deserialize;
+use tokio::sync::Mutex;
 
-/// Destroys a revision's raw input.
-pub struct Shredder;
+const WATCH_EVERY: Duration = Duration::from_secs(30);
+const EXPIRE_EVERY: Duration = Duration::from_secs(60 * 60);
 
-#[async_trait]
-impl Handler for Shredder {
-    fn stage(&self) -> Stage {
-        Stage::Shred
-    }
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct ErasureSettings {
+    /// The days that the law allows from a request to its erasure.
+    pub deadline_days: NonZeroU16,
+}
 
-    async fn handle(&self, ports: &Ports, work: &Work) -> Result<(), Failure> {
-        let mut tx = ports.store.read(&work.tenant).await?;
-        let (input, recording) = (tx.input(work.revision).await?, tx.recording(work.revision).await?);
-        drop(tx);
-        ports.shred(&work.tenant, input.staging).await?;
-        // A copy that is not whole by now never will be.
-        if recording.is_some_and(|recording| recording.extent().is_none()) {
-            ports.destroy_audio(&work.tenant, input.staging).await?;
-        }
-        Ok(ports.store.finish(work).await?.commit().await?)
+impl Default for ErasureSettings {
+    fn default() -> Self {
+        Self { deadline_days: const { NonZeroU16::new(30).unwrap() } }
     }
 }
 
-/// Removes the revisions that one has replaced.
-pub struct Retirer;
+#[derive(Clone)]
+pub struct Deleter {
+    ports: Ports,
+    settings: ErasureSettings,
+    /// A survey holds one connection while it uses another, so several at once could wait on each other.
+    surveying: Arc<Mutex<()>>,
+}
 
-#[async_trait]
-impl Handler for Retirer {
-    fn stage(&self) -> Stage {
-        Stage::Retire
+impl Deleter {
+    pub fn new(ports: Ports, settings: ErasureSettings) -> Self {
+        Self { ports, settings, surveying: Arc::default() }
     }
 
-    async fn handle(&self, ports: &Ports, work: &Work) -> Result<(), Failure> {
-        ports.index.remove(&work.tenant, Selection::Before(work.revision)).await?;
-        let recordings = ports.store.read(&work.tenant).await?.recordings_before(work.revision).await?;
-        for staging in recordings {
-            ports.destroy_audio(&work.tenant, staging).await?;
+    pub fn start(&self, workers: &mut Supervisor) {
+        workers.work(Shredder, 1);
+        workers.work(Retirer, 1);
+        for stage in Stage::TOMBSTONES {
+            workers.work(sweep::Sweeper { deleter: self.clone(), stage }, 1);
         }
-        let mut tx = ports.store.finish(work).await?;
-        tx.remove_revisions_before(work.revision).await?;
-        Ok(tx.commit().await?)
+        workers.every(UPLOAD_LIFETIME / 4, |ports| sweep_uploads(ports, UPLOAD_LIFETIME));
+        let (watcher, expirer) = (self.clone(), self.clone());
+        workers.every(WATCH_EVERY, move |_| watcher.clone().watch_deadlines());
+        // A command that was run for something else should not delete as it goes.
+        if workers.is_unattended() {
+            workers.every(EXPIRE_EVERY, move |_| expirer.clone().expire_everywhere());
+        }
     }
 }
 
-/// Destroys the unclaimed uploads that are older than `age`.
-pub async fn sweep_uploads(ports: Ports, age: Duration) -> Result<(), Failure> {
-    loop {
-        let expired = ports.store.expire_uploads(now() - micros(age)).await?;
-        if expired.is_empty() {
-            return Ok(());
-        }
-        for (tenant, staging) in expired {
-            ports.discard_upload(&tenant, staging).await?;
-        }
-    }
+fn time(micros: i64) -> Timestamp {
+    Timestamp::from_microsecond(micros).unwrap_or_default()
 }

@@ -10,6 +10,7 @@ pub mod briefs;
 pub mod calls;
 mod client;
 pub mod costs;
+pub mod erasure;
 mod extract;
 pub mod knowledge;
 mod lines;
@@ -19,6 +20,7 @@ mod problem;
 mod routes;
 pub mod search;
 pub mod webhooks;
+pub mod subjects;
 mod wire;
 
 pub use access::{Access, Grant};
@@ -30,7 +32,7 @@ pub use extract::{Path, Query};
 pub use lines::Lines;
 pub use payload::{Limits, Payload};
 pub use problem::{Code, Problem};
-pub use routes::{About, Input, Operation, Output, Routes, media};
+pub use routes::{About, Input, Named, Operation, Output, Routes, media};
 pub use wire::*;
 
 /// The tenant that a request acts for. Whoever admits the request sets it; the request itself cannot.

@@ -16,7 +16,7 @@ use axum::{
 };
 use callmem_runtime::Ports;
 use guard::Guard;
-pub use operation::{About, Operation};
+pub use operation::{About, Named, Operation};
 use signature::Signature;
 pub use signature::{Input, Output};
 

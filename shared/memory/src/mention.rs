@@ -15,6 +15,8 @@ pub enum Mention {
     Amount(String),
     /// A value claimed for the customer. Whether it still holds is for the facts to say.
     Claimed(Key, String),
+    /// A name, number or e-mail address that was said, whoever's it is.
+    Said(Key, String),
 }
 
 impl Mention {
@@ -33,11 +35,26 @@ impl Mention {
         let form = Form::of(key, value);
         let mut words = form.words().iter().filter(|word| key != Key::Name || !is_initial(word));
         let (first, last) = (words.next()?, words.next_back());
-        Some(last.map_or_else(|| Self::Claimed(key, first.clone()), |last| Self::pair(first, last)))
+        Some(Self::Claimed(key, last.map_or_else(|| first.clone(), |last| pair(first, last))))
     }
 
-    fn pair(one: &str, other: &str) -> Self {
-        Self::Claimed(Key::Name, format!("{} {}", one.min(other), one.max(other)))
+    /// The same value, wherever it was said.
+    pub fn anybodys(self) -> Self {
+        match self {
+            Self::Claimed(key, value) => Self::Said(key, value),
+            other => other,
+        }
+    }
+
+    /// Those that a name, number or e-mail address in a record gives.
+    pub fn said_in(record: &Record) -> Vec<Self> {
+        let key = match record.kind {
+            RecordType::PersonName => Key::Name,
+            RecordType::Phone => Key::Phone,
+            RecordType::Email => Key::Email,
+            _ => return Vec::new(),
+        };
+        record.value.iter().flat_map(|value| parts(key, value)).map(|part| Self::Said(key, part)).collect()
     }
 }
 
@@ -47,6 +64,7 @@ impl fmt::Display for Mention {
             Self::Reference(value) => write!(f, "reference/{value}"),
             Self::Amount(value) => write!(f, "amount/{value}"),
             Self::Claimed(key, value) => write!(f, "claimed/{key}/{value}"),
+            Self::Said(key, value) => write!(f, "said/{key}/{value}"),
         }
     }
 }
@@ -56,15 +74,23 @@ pub fn mentions(records: &[Record], entries: &[Entry]) -> BTreeSet<Mention> {
     let mut mentions: BTreeSet<_> = records.iter().filter_map(Mention::in_record).collect();
     for claim in entries.iter().filter_map(Entry::claim).filter(|claim| claim.affirms()) {
         if matches!(claim.key, Key::Name | Key::Phone | Key::Email) {
-            let form = Form::of(claim.key, &claim.value);
-            let words: Vec<_> = form.words().iter().filter(|word| !is_initial(word)).take(MAX_NAME_WORDS).collect();
-            for (at, &word) in words.iter().enumerate() {
-                mentions.insert(Mention::Claimed(claim.key, word.clone()));
-                mentions.extend(words[..at].iter().map(|earlier| Mention::pair(earlier, word)));
-            }
+            mentions.extend(parts(claim.key, &claim.value).into_iter().map(|part| Mention::Claimed(claim.key, part)));
         }
     }
+    mentions.extend(records.iter().flat_map(Mention::said_in));
     mentions
+}
+
+/// Each word of a value, and each pair of them.
+fn parts(key: Key, value: &str) -> Vec<String> {
+    let form = Form::of(key, value);
+    let words: Vec<_> = form.words().iter().filter(|word| !is_initial(word)).take(MAX_NAME_WORDS).collect();
+    let pairs = words.iter().enumerate().flat_map(|(at, word)| words[..at].iter().map(|earlier| pair(earlier, word)));
+    words.iter().map(|&word| word.clone()).chain(pairs).collect()
+}
+
+fn pair(one: &str, other: &str) -> String {
+    format!("{} {}", one.min(other), one.max(other))
 }
 
 fn is_initial(word: &str) -> bool {

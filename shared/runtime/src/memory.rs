@@ -11,7 +11,7 @@ use callmem_domain::{ConversationKey, CustomerKey, Revision, Stage, Status, Tena
 pub use callmem_memory::Subject;
 use callmem_memory::{Commitment, Fact, Facts, commitments};
 pub use callmem_store::memory::Shared;
-use callmem_store::{Conversation, KeyName};
+use callmem_store::{Conversation, KeyName, StoreError, Tx};
 pub use dossier::Extent;
 use jiff::Timestamp;
 
@@ -45,6 +45,15 @@ impl Ports {
     pub async fn customer_id(&self, tenant: &Tenant, customer: CustomerKey) -> Result<String, Failure> {
         let key = self.keys.get(tenant, KeyName::Customer(customer)).await?;
         Ok(self.store.read(tenant).await?.customer_id(&key, customer).await?)
+    }
+
+    /// The same, within a transaction, unless the customer has been erased.
+    pub async fn id_if_known(&self, tx: &mut Tx, customer: CustomerKey) -> Result<Option<String>, Failure> {
+        let id = async { tx.customer_id(&self.keys.get(tx.tenant(), KeyName::Customer(customer)).await?, customer).await };
+        match id.await {
+            Err(StoreError::Missing(_)) => Ok(None),
+            id => Ok(Some(id?)),
+        }
     }
 
     /// Has the sleep-time work on a customer done again, now that their calls are not the ones that they were. Gives

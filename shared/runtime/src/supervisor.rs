@@ -51,6 +51,11 @@ impl Supervisor {
         });
     }
 
+    /// Whether this is a server, and not a command that a person is waiting for.
+    pub fn is_unattended(&self) -> bool {
+        self.policy.patience.is_none()
+    }
+
     /// Resolves only if a task fails.
     pub async fn failure(&mut self) -> Failure {
         while let Some(ended) = self.tasks.join_next().await {

@@ -77,6 +77,18 @@ impl Tx {
         query.fetch_all(&mut *self.sql).await?.iter().map(conversation_from).collect()
     }
 
+    /// Every call and note of these customers, oldest first.
+    pub async fn history_of(&mut self, family: &[CustomerKey]) -> Result<Vec<ConversationKey>> {
+        let select = format!(
+            "SELECT conversation FROM conversations WHERE tenant = $1 AND customer IN ({})
+             ORDER BY happened_at, accepted_at, conversation",
+            crate::literals(family)
+        );
+        let select = sqlx::query_scalar(AssertSqlSafe(select)).persistent(false).bind(self.tenant.as_str());
+        let rows: Vec<String> = select.fetch_all(&mut *self.sql).await?;
+        rows.iter().map(|conversation| Ok(conversation.parse()?)).collect()
+    }
+
     /// How many calls have each status.
     pub async fn status_counts(&mut self) -> Result<Vec<(Status, u64)>> {
         let rows: Vec<(String, i64)> = sqlx::query_as(

@@ -111,6 +111,10 @@ impl Store {
 }
 
 impl Tx {
+    pub fn tenant(&self) -> &Tenant {
+        &self.tenant
+    }
+
     pub async fn commit(self) -> Result<()> {
         Ok(self.sql.commit().await?)
     }

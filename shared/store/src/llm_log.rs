@@ -89,16 +89,32 @@ impl Tx {
             "SELECT id, sealed, {FIGURES} FROM llm_calls WHERE tenant = $1 AND request = $2 ORDER BY called_at DESC LIMIT 1"
         );
         let query = sqlx::query(AssertSqlSafe(select)).bind(self.tenant.as_str()).bind(request.to_string());
-        let Some(row) = query.fetch_optional(&mut *self.sql).await? else { return Ok(None) };
+        match query.fetch_optional(&mut *self.sql).await? {
+            Some(row) => self.logged(&row).await.map(Some),
+            None => Ok(None),
+        }
+    }
+
+    /// The calls whose text is kept, of those that a conversation has borne the cost of. Oldest first.
+    pub async fn exchanges(&mut self, conversation: ConversationKey) -> Result<Vec<Logged>> {
+        let select = format!(
+            "SELECT id, sealed, {FIGURES} FROM llm_calls WHERE tenant = $1 AND conversation = $2 AND sealed IS NOT NULL
+             ORDER BY called_at"
+        );
+        let query = scoped!(sqlx::query(AssertSqlSafe(select)), self, conversation conversation);
+        let mut exchanges = Vec::new();
+        for row in query.fetch_all(&mut *self.sql).await? {
+            exchanges.push(self.logged(&row).await?);
+        }
+        Ok(exchanges)
+    }
+
+    async fn logged(&mut self, row: &AnyRow) -> Result<Logged> {
         let id: String = row.try_get("id")?;
-        let sources: Vec<String> =
-            sqlx::query_scalar("SELECT conversation FROM llm_call_sources WHERE tenant = $1 AND id = $2")
-                .bind(self.tenant.as_str())
-                .bind(id.as_str())
-                .fetch_all(&mut *self.sql)
-                .await?;
+        let select = sqlx::query_scalar("SELECT conversation FROM llm_call_sources WHERE tenant = $1 AND id = $2");
+        let sources: Vec<String> = scoped!(select, self, by id).fetch_all(&mut *self.sql).await?;
         let sources = sources.iter().map(|source| source.parse()).collect::<Result<_, _>>()?;
-        Ok(Some(Logged { call: call_from(&row)?, sources, id, sealed: row.try_get("sealed")? }))
+        Ok(Logged { call: call_from(row)?, sources, id, sealed: row.try_get("sealed")? })
     }
 }
 

@@ -1,9 +1,12 @@
 //! Where conversations were sent from, and what tells them from others when they are sent again.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use callmem_domain::{ConversationKey, Fingerprint};
 use callmem_seal::{DataKey, HashKey};
+use sqlx::AssertSqlSafe;
 
-use crate::{Result, Tx, scoped, sealed};
+use crate::{Result, Tx, literals, scoped, sealed};
 
 const PLACE: &str = "origin";
 
@@ -34,10 +37,12 @@ impl Tx {
         Ok(())
     }
 
-    pub async fn origins(&mut self, key: &DataKey, conversation: ConversationKey) -> Result<Vec<String>> {
-        let select =
-            sqlx::query_scalar("SELECT sealed FROM origins WHERE tenant = $1 AND conversation = $2 ORDER BY origin");
-        let rows: Vec<Vec<u8>> = scoped!(select, self, conversation conversation).fetch_all(&mut *self.sql).await?;
-        rows.iter().map(|origin| sealed::open(key, PLACE, origin)).collect()
+    /// Those of the conversations whose keys these are.
+    pub async fn origins(&mut self, keys: &BTreeMap<ConversationKey, DataKey>) -> Result<BTreeSet<String>> {
+        let conversations = literals(keys.keys());
+        let select = format!("SELECT conversation, sealed FROM origins WHERE tenant = $1 AND conversation IN ({conversations})");
+        let select = sqlx::query_as(AssertSqlSafe(select)).persistent(false).bind(self.tenant.as_str());
+        let rows: Vec<(String, Vec<u8>)> = select.fetch_all(&mut *self.sql).await?;
+        rows.iter().map(|(conversation, origin)| sealed::open(&keys[&conversation.parse()?], PLACE, origin)).collect()
     }
 }

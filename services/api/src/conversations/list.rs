@@ -27,8 +27,11 @@ pub async fn list(
 
     let cursor = rows.get(PAGE_SIZE as usize - 1).map(|last| last.cursor.to_string());
     let mut conversations = Vec::with_capacity(rows.len());
+    let listed = Vec::from_iter(rows.iter().map(|row| row.shown.conversation));
+    let mut keys = api.ports.keys.of_conversations(&tenant, &listed).await?;
     for row in rows {
-        let key = api.ports.conversation_key(&tenant, row.shown.conversation).await?;
+        // It has been erased since the page was read.
+        let Some(key) = keys.remove(&row.shown.conversation) else { continue };
         conversations.push(Listed {
             turn_count: tx.turn_count(row.shown).await?,
             record_count: tx.record_count(row.shown).await?,

@@ -64,7 +64,7 @@ impl Api {
         Ok(Candidates { customers, more: more && (wanted.len() == 1 || fit < wanted.len()) })
     }
 
-    fn wanted(&self, Find { phone, email, name }: Find) -> Result<Vec<(Key, String)>, Problem> {
+    pub(crate) fn wanted(&self, Find { phone, email, name }: Find) -> Result<Vec<(Key, String)>, Problem> {
         let given = [(Key::Phone, phone), (Key::Email, email), (Key::Name, name)];
         let given = Vec::from_iter(given.into_iter().filter_map(|(key, typed)| Some((key, typed?))));
         if given.is_empty() {

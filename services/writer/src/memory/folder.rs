@@ -1,7 +1,7 @@
 use std::collections::HashMap;
 
 use async_trait::async_trait;
-use callmem_domain::{Notice, Stage, Work};
+use callmem_domain::{Notice, Record, RecordType, Role, Stage, Work};
 use callmem_memory::{Dossier, entries, mentions};
 use callmem_runtime::{Failure, Handler, Ports, blocking};
 use callmem_store::TURNS_PER_PAGE;
@@ -27,6 +27,9 @@ impl Handler for Folder {
         drop(tx);
 
         let is_over = !header.live;
+        let is_callers = |record: &&Record| turns.get(record.span.turn).is_some_and(|turn| turn.role != Role::Agent);
+        let asks_for_erasure = records.iter().filter(is_callers).any(|it| it.kind == RecordType::ErasureRequest);
+        let said_at = header.started_at.map_or_else(Timestamp::now, |time| time.instant());
         let (pages, hasher) = (turns.len().div_ceil(TURNS_PER_PAGE) as u32, hashes.clone());
         let (entries, mentions) = blocking(move || {
             let mut entries = entries(&header, &turns, &records, Timestamp::now(), |text| hasher.term(text));
@@ -54,6 +57,9 @@ impl Handler for Folder {
         tx.put_entries(&key, &hashes, revision, &entries).await?;
         tx.put_mentions(&hashes, revision, mentions).await?;
         tx.then(Stage::Index, 0..pages).await?;
+        if asks_for_erasure {
+            tx.request_erasure(revision.conversation, customer, said_at.as_microsecond()).await?;
+        }
         if is_over {
             tx.ask_for_summary(revision).await?;
         }

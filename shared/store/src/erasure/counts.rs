@@ -11,10 +11,6 @@ use crate::{Result, StoreError, Tx, scoped};
 pub struct Counts(BTreeMap<&'static str, u64>);
 
 impl Counts {
-    pub fn of(store: &'static str, count: u64) -> Self {
-        Self([(store, count)].into())
-    }
-
     pub fn add(&mut self, store: &'static str, count: u64) {
         *self.0.entry(store).or_default() += count;
     }
@@ -33,9 +29,23 @@ impl Counts {
     }
 }
 
+impl Extend<(&'static str, u64)> for Counts {
+    fn extend<I: IntoIterator<Item = (&'static str, u64)>>(&mut self, counts: I) {
+        counts.into_iter().for_each(|(store, count)| self.add(store, count));
+    }
+}
+
+impl FromIterator<(&'static str, u64)> for Counts {
+    fn from_iter<I: IntoIterator<Item = (&'static str, u64)>>(counts: I) -> Self {
+        let mut all = Self::default();
+        all.extend(counts);
+        all
+    }
+}
+
 impl AddAssign for Counts {
     fn add_assign(&mut self, other: Self) {
-        other.iter().for_each(|(store, count)| self.add(store, count));
+        self.extend(other.0);
     }
 }
 

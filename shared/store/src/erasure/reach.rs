@@ -13,11 +13,12 @@ pub enum Reach {
     Family(Vec<CustomerKey>),
     Conversation(ConversationKey),
     Tenant,
-    /// A page of what is older than `before`, and is none of `spared`'s.
+    /// Up to `limit` of what is older than `before`, and is none of `spared`'s.
     Expired {
         kind: Retained,
         before: i64,
         spared: Vec<CustomerKey>,
+        limit: u32,
     },
     /// What the tombstones of an erasure name, which were copied from a log.
     Logged(ErasureId),
@@ -52,16 +53,16 @@ impl Reach {
                 let each = NAMING_STAGING.iter().map(|table| of_conversations("staging", table));
                 each.collect::<Option<Vec<_>>>()?.join(" UNION ")
             }
-            (Kind::Audio, Self::Expired { kind: Retained::Audio, before, spared }) => format!(
+            (Kind::Audio, Self::Expired { kind: Retained::Audio, before, spared, limit }) => format!(
                 "SELECT it.staging AS name FROM recordings it JOIN revisions USING (tenant, conversation, revision)
-                 WHERE tenant = $1 AND happened_at < {before} AND customer NOT IN ({}) ORDER BY name LIMIT {PAGE}",
+                 WHERE tenant = $1 AND happened_at < {before} AND customer NOT IN ({}) ORDER BY name LIMIT {limit}",
                 literals(spared)
             ),
-            (Kind::LlmCall, Self::Expired { kind: Retained::LlmLog, before, spared }) => format!(
+            (Kind::LlmCall, Self::Expired { kind: Retained::LlmLog, before, spared, limit }) => format!(
                 "SELECT id AS name FROM llm_calls
                  WHERE tenant = $1 AND sealed IS NOT NULL AND called_at < {before} AND id NOT IN (
                      SELECT id FROM llm_call_sources WHERE tenant = $1 AND conversation IN ({}))
-                 ORDER BY called_at, id LIMIT {PAGE}",
+                 ORDER BY called_at, id LIMIT {limit}",
                 owned_by(&literals(spared))
             ),
             (_, Self::Expired { .. }) | (Kind::Document | Kind::Audio | Kind::LlmCall, _) => return None,
@@ -92,10 +93,11 @@ impl Reach {
             Self::Logged(erasure) => {
                 format!("{} UNION {}", owned_by(&named(*erasure, Kind::Customer)), named(*erasure, Kind::Conversation))
             }
-            Self::Expired { kind: Retained::Transcript, before, spared } => format!(
+            Self::Expired { kind: Retained::Transcript, before, spared, limit } => format!(
                 "SELECT conversation FROM conversations
-                 WHERE tenant = $1 AND note IN (0, 1) AND happened_at < {before} AND conversation NOT IN ({})
-                 ORDER BY note, happened_at, accepted_at, conversation LIMIT {PAGE}",
+                 WHERE tenant = $1 AND note IN (0, 1) AND happened_at < {before}
+                 AND status NOT IN ('queued', 'processing') AND conversation NOT IN ({})
+                 ORDER BY note, happened_at, accepted_at, conversation LIMIT {limit}",
                 owned_by(&literals(spared))
             ),
             Self::Expired { .. } => return None,

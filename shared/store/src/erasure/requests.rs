@@ -1,7 +1,7 @@
 //! Each erasure's own row.
 
 use callmem_domain::{
-    ConversationKey, CustomerKey, ErasureId, Fingerprint, Tenant,
+    ConversationKey, CustomerKey, ErasureId, Fingerprint, Notice, Tenant,
     erasure::{ErasureScope, ErasureStatus},
 };
 use callmem_seal::random;
@@ -62,9 +62,23 @@ impl Store {
         Ok(self.erasures_that_are(ErasureStatus::Pending).await?.0)
     }
 
-    /// Those who have an erasure, a hold or a retention policy.
-    pub async fn tenants_with_erasures(&self) -> Result<Vec<Tenant>> {
-        let select = "SELECT tenant FROM erasures UNION SELECT tenant FROM holds UNION SELECT tenant FROM retention";
+    pub async fn tenants_with_held_erasures(&self) -> Result<Vec<Tenant>> {
+        self.tenants_in("SELECT DISTINCT tenant FROM erasures WHERE status = 'held' AND answered_by IS NULL").await
+    }
+
+    pub async fn tenants_with_retention(&self) -> Result<Vec<Tenant>> {
+        self.tenants_in("SELECT DISTINCT tenant FROM retention").await
+    }
+
+    /// Those who have anything to erase, or have had.
+    pub async fn tenants(&self) -> Result<Vec<Tenant>> {
+        self.tenants_in(
+            "SELECT tenant FROM customers UNION SELECT tenant FROM documents UNION SELECT tenant FROM erasures ORDER BY 1",
+        )
+        .await
+    }
+
+    async fn tenants_in(&self, select: &'static str) -> Result<Vec<Tenant>> {
         let names: Vec<String> = sqlx::query_scalar(select).fetch_all(self.database.reader()).await?;
         names.iter().map(|name| Ok(name.parse()?)).collect()
     }
@@ -76,7 +90,8 @@ impl Tx {
             "INSERT INTO erasures (tenant, id, scope, subject, spoken_in, status, requested_at, erased_at, receipt)
              VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
              ON CONFLICT (tenant, id) DO UPDATE
-             SET subject = $4, spoken_in = $5, status = $6, requested_at = $7, erased_at = $8, receipt = $9",
+             SET subject = $4, spoken_in = $5, status = $6, answered_by = NULL, requested_at = $7, erased_at = $8,
+                 receipt = $9",
         );
         scoped!(insert, self, by erasure.id)
             .bind(erasure.scope.to_string())
@@ -122,13 +137,13 @@ impl Tx {
         Ok(self.erasures_where(&condition).await?.pop())
     }
 
-    /// Opens a request for a person to approve, unless the call or its customer has one. Gives it if it is new.
+    /// Opens a request for a person to approve, unless the call or its customer has one.
     pub async fn request_erasure(
         &mut self,
         conversation: ConversationKey,
         customer: CustomerKey,
         asked_at: i64,
-    ) -> Result<Option<ErasureId>> {
+    ) -> Result<()> {
         use ErasureStatus::{Declined, Held, Requested};
         let of_call = format!("status IN ({}) AND spoken_in = '{conversation}'", literals([Requested, Declined, Held]));
         let mut request = Erasure::new(ErasureScope::Customer, Some(customer.0));
@@ -137,13 +152,14 @@ impl Tx {
             if earlier.status == Requested {
                 self.put_erasure(&Erasure { subject: request.subject, ..earlier }).await?;
             }
-            return Ok(None);
+            return Ok(());
         }
         if self.erasure_like(&request, &[Requested, Held]).await?.is_some() {
-            return Ok(None);
+            return Ok(());
         }
         (request.spoken_in, request.requested_at) = (Some(conversation), asked_at.min(request.requested_at));
-        self.put_erasure(&request).await.map(|()| Some(request.id))
+        self.put_erasure(&request).await?;
+        self.notify(Notice::ErasureRequested(request.id)).await
     }
 
     /// Lets an erasure that has just begun stand for the requests that it covers, and take on their deadline.

@@ -1,9 +1,10 @@
-use callmem_domain::{CustomerKey, Revision};
+use callmem_domain::{ConversationKey, CustomerKey, Revision};
 use callmem_memory::Mention;
 use callmem_seal::HashKey;
+use sqlx::AssertSqlSafe;
 
 use super::{IS_SHOWN, hashed};
-use crate::{Result, Tx, scoped};
+use crate::{Result, Tx, literals, scoped};
 
 /// How many of a conversation's references and amounts are followed.
 const MAX_FOLLOWED: i64 = 16;
@@ -30,7 +31,7 @@ impl Tx {
             let strength: i64 = match mention {
                 Mention::Reference(_) => 0,
                 Mention::Amount(_) => 1,
-                Mention::Claimed(..) => 2,
+                Mention::Claimed(..) | Mention::Said(..) => 2,
             };
             let insert = sqlx::query(
                 "INSERT INTO mentions (tenant, conversation, revision, mention, strength, customer, happened_at)
@@ -71,6 +72,41 @@ impl Tx {
             }
         }
         Ok(links)
+    }
+
+    /// Up to `limit` of the conversations in which something is mentioned, but for those of `except`.
+    pub async fn conversations_mentioning(
+        &mut self,
+        hashes: &HashKey,
+        mention: &Mention,
+        except: &[CustomerKey],
+        limit: usize,
+    ) -> Result<Vec<ConversationKey>> {
+        let select = format!(
+            "SELECT conversation FROM mentions it
+             WHERE tenant = $1 AND mention = $2 AND customer NOT IN ({}) AND {IS_SHOWN} ORDER BY customer LIMIT $3",
+            literals(except)
+        );
+        let select = sqlx::query_scalar(AssertSqlSafe(select)).persistent(false).bind(self.tenant.as_str());
+        let rows: Vec<String> = select.bind(hashed(hashes, mention)).bind(limit as i64).fetch_all(&mut *self.sql).await?;
+        rows.iter().map(|conversation| Ok(conversation.parse()?)).collect()
+    }
+
+    /// The newest `limit` of one customer's conversations in which something is mentioned.
+    pub async fn mentioning_among(
+        &mut self,
+        hashes: &HashKey,
+        mention: &Mention,
+        customer: CustomerKey,
+        limit: usize,
+    ) -> Result<Vec<ConversationKey>> {
+        let select = format!(
+            "SELECT conversation FROM mentions it WHERE tenant = $1 AND customer = $2 AND mention = $3 AND {IS_SHOWN}
+             ORDER BY happened_at DESC LIMIT $4"
+        );
+        let select = self.of_customer(select, customer).bind(hashed(hashes, mention)).bind(limit as i64);
+        let rows: Vec<(String,)> = select.fetch_all(&mut *self.sql).await?;
+        rows.iter().map(|(conversation,)| Ok(conversation.parse()?)).collect()
     }
 
     /// Up to `limit` of the customers in whose conversations something is mentioned.

@@ -1,0 +1,121 @@
+//! Bringing restored stores up to date with the erasure log.
+
+use std::{collections::BTreeMap, str::FromStr};
+
+use callmem_domain::{ErasureId, Fingerprint, Tenant, erasure::ErasureStatus};
+use callmem_runtime::{Failure, Ports};
+use callmem_store::erasure::{Erasure, Hold, Kind, Reach, Tombstone};
+
+use super::{Entry, Log, LogError};
+
+/// What the logs say of one tenant.
+#[derive(Default)]
+struct Events {
+    holds: Vec<Hold>,
+    waiting: Vec<Erasure>,
+    done: BTreeMap<ErasureId, (Erasure, Vec<(Kind, Vec<Tombstone>)>)>,
+}
+
+impl Log {
+    /// Places the holds, and begins each erasure that the stores have not had. The deleter's workers finish those.
+    /// Safe to repeat.
+    pub async fn apply(&self, ports: &Ports) -> Result<(), LogError> {
+        let ours = ports.keys.signer().await.map_err(Failure::from)?.public_key().to_string();
+        if self.headings.iter().any(|heading| heading.public_key != ours) {
+            return Err(LogError::Foreign);
+        }
+        let events = self.by_tenant()?;
+        if !self.headings.iter().any(|heading| heading.of_all_tenants) {
+            let tenants = ports.store.tenants().await.map_err(Failure::from)?;
+            if let Some(uncovered) = tenants.iter().find(|tenant| !events.contains_key(tenant.as_str())) {
+                return Err(LogError::Uncovered(uncovered.to_string()));
+            }
+        }
+        for (tenant, events) in events {
+            events.apply(ports, &parse(tenant, "tenant")?).await?;
+        }
+        Ok(())
+    }
+
+    fn by_tenant(&self) -> Result<BTreeMap<&str, Events>, LogError> {
+        let (mut all, mut tenant, mut current) = (BTreeMap::<_, Events>::new(), None, None);
+        for entry in &self.entries {
+            match entry {
+                Entry::Log(_) | Entry::Signature(_) => continue,
+                Entry::Tenant(name) => (tenant, current) = (Some(name.as_str()), None),
+                _ => {}
+            }
+            let events = all.entry(tenant.ok_or(LogError::Malformed("order"))?).or_default();
+            match *entry {
+                Entry::Hold { ref customer, placed_at, released_at } => events.holds.push(Hold {
+                    customer: parse(customer, "customer")?,
+                    placed_at: placed_at.as_microsecond(),
+                    released_at: released_at.map(|time| time.as_microsecond()),
+                }),
+                Entry::Waiting { ref id, scope, ref subject, requested_at } => events.waiting.push(Erasure {
+                    id: parse(id, "id")?,
+                    status: ErasureStatus::Held,
+                    requested_at: requested_at.as_microsecond(),
+                    ..Erasure::new(scope, subject.as_deref().map(name).transpose()?)
+                }),
+                Entry::Erasure { ref id, scope, requested_at, erased_at } => {
+                    let erasure = Erasure {
+                        id: *current.insert(parse(id, "id")?),
+                        status: ErasureStatus::Pending,
+                        requested_at: requested_at.as_microsecond(),
+                        erased_at: Some(erased_at.as_microsecond()),
+                        ..Erasure::new(scope, None)
+                    };
+                    events.done.insert(erasure.id, (erasure, Vec::new()));
+                }
+                Entry::Covered { ref kind, ref names } => {
+                    let page = names.iter().map(|(it, revision)| Ok(Tombstone { name: name(it)?, revision: *revision }));
+                    let page = (parse(kind, "kind")?, page.collect::<Result<_, LogError>>()?);
+                    current.and_then(|id| events.done.get_mut(&id)).ok_or(LogError::Malformed("order"))?.1.push(page);
+                }
+                Entry::Log(_) | Entry::Tenant(_) | Entry::Signature(_) => {}
+            }
+        }
+        Ok(all)
+    }
+}
+
+impl Events {
+    async fn apply(self, ports: &Ports, tenant: &Tenant) -> Result<(), Failure> {
+        let mut tx = ports.store.write_alone(tenant).await?;
+        for hold in self.holds {
+            tx.put_hold(hold).await?;
+        }
+        for erasure in self.waiting {
+            if tx.erasure(erasure.id).await?.is_none_or(|known| known.status == ErasureStatus::Requested) {
+                tx.put_erasure(&erasure).await?;
+            }
+        }
+        let mut done = Vec::from_iter(self.done.into_values());
+        done.sort_by_key(|(erasure, _)| erasure.erased_at);
+        for (erasure, pages) in &done {
+            // A backup that has had it may hold the same customer's later calls, which stay.
+            if tx.erasure(erasure.id).await?.is_some_and(|known| known.id == erasure.id && known.erased_at.is_some()) {
+                continue;
+            }
+            tx.put_erasure(erasure).await?;
+            for (kind, page) in pages {
+                tx.add_tombstones(erasure.id, *kind, page).await?;
+            }
+            tx.bury(erasure.id, &Reach::Logged(erasure.id)).await?;
+        }
+        tx.commit().await?;
+        for (erasure, _) in done {
+            ports.announce(tenant, erasure.id.revision().conversation).await?;
+        }
+        Ok(())
+    }
+}
+
+fn parse<T: FromStr>(text: &str, what: &'static str) -> Result<T, LogError> {
+    text.parse().map_err(|_| LogError::Malformed(what))
+}
+
+fn name(hex: &str) -> Result<[u8; 16], LogError> {
+    parse::<Fingerprint>(hex, "name").map(|name| name.0)
+}

@@ -1,0 +1,134 @@
+//! The list of erasures, and a person's word on those that callers have asked for.
+
+use axum::{Extension, Json, extract::State};
+use callmem_domain::{
+    Citation, ConversationKey, CustomerKey, ErasureId, RecordType, Tenant,
+    erasure::{ErasureScope, ErasureStatus},
+};
+use callmem_http::{
+    Access, Caller, Code, Path, Problem, Query,
+    erasure::{ErasureOptions, Erasures, Listed, Quote, Receipt},
+};
+use callmem_runtime::Failure;
+use callmem_store::{Tx, erasure::Erasure};
+
+use crate::{
+    Deleter,
+    routes::{no_erasure, parse_id},
+    time,
+};
+
+const PAGE_SIZE: usize = 200;
+
+pub async fn list(
+    State(deleter): State<Deleter>,
+    Extension(tenant): Caller,
+    access: Access,
+    Query(ErasureOptions { status, cursor }): Query<ErasureOptions>,
+) -> Result<Json<Erasures>, Problem> {
+    let parse = |cursor: String| {
+        let before = cursor.split_once('.').and_then(|(at, id)| Some((at.parse().ok()?, id.parse().ok()?)));
+        before.ok_or_else(|| Code::BadRequest.because("the cursor is not one that a listing gave"))
+    };
+    let mut tx = deleter.ports.store.read(&tenant).await?;
+    let rows = tx.erasures(status.as_slice(), cursor.map(parse).transpose()?, PAGE_SIZE).await?;
+    let cursor = rows.get(PAGE_SIZE - 1).map(|last| format!("{}.{}", last.requested_at, last.id));
+    let mut erasures = Vec::new();
+    for row in rows {
+        let listed = deleter.listed(&mut tx, &row).await?;
+        if listed.customer.is_some() {
+            access.about(row.subject.map(CustomerKey), row.spoken_in);
+        }
+        erasures.push(listed);
+    }
+    Ok(Json(Erasures { erasures, cursor }))
+}
+
+pub async fn approve(
+    State(deleter): State<Deleter>,
+    Extension(tenant): Caller,
+    access: Access,
+    Path(id): Path<String>,
+) -> Result<Json<Receipt>, Problem> {
+    let (tx, erasure) = deleter.to_decide(&tenant, &access, &id).await?;
+    let id = match erasure.status {
+        ErasureStatus::Requested => deleter.carry_out(tx, erasure).await?,
+        ErasureStatus::Declined => return Err(Code::Conflict.because("it was declined; erase the customer by their id")),
+        _ => {
+            drop(tx);
+            erasure.id
+        }
+    };
+    deleter.known_receipt(&tenant, id).await
+}
+
+pub async fn decline(
+    State(deleter): State<Deleter>,
+    Extension(tenant): Caller,
+    access: Access,
+    Path(id): Path<String>,
+) -> Result<Json<Receipt>, Problem> {
+    let (mut tx, erasure) = deleter.to_decide(&tenant, &access, &id).await?;
+    if !matches!(erasure.status, ErasureStatus::Requested | ErasureStatus::Held | ErasureStatus::Declined) {
+        return Err(Code::Conflict.because(format!("it is {}, and can no longer be declined", erasure.status)));
+    }
+    let id = erasure.id;
+    tx.put_erasure(&Erasure { status: ErasureStatus::Declined, ..erasure }).await?;
+    tx.commit().await?;
+    deleter.known_receipt(&tenant, id).await
+}
+
+impl Deleter {
+    pub(crate) async fn known_receipt(&self, tenant: &Tenant, id: ErasureId) -> Result<Json<Receipt>, Problem> {
+        self.receipt(tenant, id).await?.map(Json).ok_or_else(no_erasure)
+    }
+
+    async fn to_decide(&self, tenant: &Tenant, access: &Access, id: &str) -> Result<(Tx, Erasure), Problem> {
+        let id = parse_id(id)?;
+        let mut tx = self.ports.store.write_alone(tenant).await?;
+        let erasure = tx.erasure(id).await?.ok_or_else(no_erasure)?;
+        note_subject(access, &erasure);
+        Ok((tx, erasure))
+    }
+
+    async fn listed(&self, tx: &mut Tx, erasure: &Erasure) -> Result<Listed, Failure> {
+        let mut listed = Listed {
+            id: erasure.id.to_string(),
+            scope: erasure.scope,
+            status: erasure.status,
+            requested_at: time(erasure.requested_at),
+            due_at: self.due_at(erasure),
+            customer: None,
+            said: Vec::new(),
+        };
+        // Once it has run, the same id is somebody who has come back, and must not be tied to it.
+        let subject = erasure.subject.filter(|_| erasure.scope == ErasureScope::Customer && erasure.erased_at.is_none());
+        if let Some(customer) = subject.map(CustomerKey).filter(|_| erasure.status != ErasureStatus::NotFound) {
+            listed.customer = self.ports.id_if_known(tx, customer).await?;
+        }
+        if let Some(conversation) = erasure.spoken_in {
+            listed.said = self.said_in(tx, conversation).await?;
+        }
+        Ok(listed)
+    }
+
+    async fn said_in(&self, tx: &mut Tx, conversation: ConversationKey) -> Result<Vec<Quote>, Failure> {
+        let keys = self.ports.keys.of_conversations(tx.tenant(), &[conversation]).await?;
+        let mut said = Vec::new();
+        for (revision, header) in tx.shown_headers(&keys).await? {
+            let records = tx.records(&keys[&conversation], revision).await?.into_iter();
+            said.extend(records.filter(|record| record.kind == RecordType::ErasureRequest).map(|record| Quote {
+                text: record.text,
+                citation: Citation { conversation: header.id.clone(), span: record.span },
+            }));
+        }
+        Ok(said)
+    }
+}
+
+pub fn note_subject(access: &Access, erasure: &Erasure) {
+    match erasure.scope {
+        ErasureScope::Conversation => access.about(None, erasure.subject.map(ConversationKey)),
+        _ => access.about(erasure.subject.map(CustomerKey), None),
+    }
+}

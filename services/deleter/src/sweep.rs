@@ -1,0 +1,93 @@
+//! A tombstone's work: one store counts what it has, deletes it, and is read back.
+
+mod stores;
+
+use async_trait::async_trait;
+use callmem_domain::{ErasureId, Notice, Stage, Work, erasure::ErasureStatus};
+use callmem_runtime::{Failure, Handler, Ports};
+use callmem_store::{
+    Tx,
+    erasure::{Counts, Kind, Tombstone},
+};
+use futures::{Stream, StreamExt, TryStreamExt, stream};
+pub use stores::Store;
+
+use crate::Deleter;
+
+pub struct Sweeper {
+    pub deleter: Deleter,
+    pub stage: Stage,
+}
+
+#[async_trait]
+impl Handler for Sweeper {
+    fn stage(&self) -> Stage {
+        self.stage
+    }
+
+    async fn handle(&self, ports: &Ports, work: &Work) -> Result<(), Failure> {
+        let (erasure, store) = (ErasureId::of_tombstone(work.revision), Store::of(self.stage));
+        let found = count(ports, work, store).await?;
+        let mut tx = ports.store.claim(work).await?;
+        tx.record_found(erasure, self.stage, &found).await?;
+        tx.commit().await?;
+
+        let mut pages = pages(ports, work);
+        while let Some((kind, page)) = pages.try_next().await? {
+            store.remove(ports, work, kind, &page).await?;
+        }
+        store.scrub(ports).await?;
+
+        let remaining = count(ports, work, store).await?;
+        if remaining.total() > 0 {
+            let mut tx = ports.store.claim(work).await?;
+            tx.record_remaining(erasure, self.stage, &remaining).await?;
+            tx.commit().await?;
+            return Err(Failure::transient(format!("{} were still there when read back", remaining.total())));
+        }
+        let mut tx = ports.store.finish(work).await?;
+        tx.record_remaining(erasure, self.stage, &remaining).await?;
+        if tx.unanswered(erasure).await?.is_empty() {
+            self.deleter.complete(&mut tx, erasure).await?;
+        }
+        Ok(tx.commit().await?)
+    }
+}
+
+impl Deleter {
+    async fn complete(&self, tx: &mut Tx, id: ErasureId) -> Result<(), Failure> {
+        let mut erasure = tx.erasure(id).await?.ok_or_else(|| Failure::permanent("the erasure is not in the store"))?;
+        erasure.status = ErasureStatus::Complete;
+        let receipt = self.receipt_of(tx, &erasure).await?;
+        erasure.receipt = Some(serde_json::to_string(&receipt).map_err(Failure::permanent)?);
+        tx.put_erasure(&erasure).await?;
+        if erasure.scope.is_retention() {
+            return Ok(tx.keep_only_tombstones(id, &[]).await?);
+        }
+        tx.keep_only_tombstones(id, &Kind::LASTING).await?;
+        Ok(tx.notify(Notice::ErasureFinished(id)).await?)
+    }
+}
+
+async fn count(ports: &Ports, work: &Work, store: Store) -> Result<Counts, Failure> {
+    let (mut pages, mut counts) = (pages(ports, work), store.nothing());
+    while let Some((kind, page)) = pages.try_next().await? {
+        counts += store.count(ports, &work.tenant, kind, &page).await?;
+    }
+    Ok(counts)
+}
+
+/// The erasure's tombstones. No transaction is held between pages.
+fn pages<'a>(
+    ports: &'a Ports,
+    work: &'a Work,
+) -> impl Stream<Item = Result<(Kind, Vec<Tombstone>), Failure>> + Send + Unpin + 'a {
+    let erasure = ErasureId::of_tombstone(work.revision);
+    let of_kind = move |kind| {
+        stream::try_unfold(None, move |after| async move {
+            let page = ports.store.read(&work.tenant).await?.tombstones(erasure, kind, after).await?;
+            Ok(page.last().copied().map(|last| ((kind, page), Some(last))))
+        })
+    };
+    stream::iter(Store::KINDS).flat_map(of_kind).boxed()
+}

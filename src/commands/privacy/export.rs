@@ -1,0 +1,94 @@
+//! `export`.
+
+use std::{
+    fs,
+    io::Write,
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Result, anyhow, bail};
+use axum::body::{Body, to_bytes};
+use callmem_http::{
+    Client,
+    subjects::{Export, ExportFormat, LeadKind},
+};
+use clap::ArgGroup;
+use futures::TryStreamExt;
+
+use super::choose::Person;
+use crate::{
+    args::id,
+    commands::Outcome,
+    output::{Output, privacy::Written},
+};
+
+#[derive(Debug, clap::Args)]
+#[group(skip)]
+#[command(group = ArgGroup::new("whom").required(true).multiple(true))]
+pub struct Args {
+    /// This customer, with every id merged with theirs
+    #[arg(long, value_name = "ID", value_parser = id, group = "whom", conflicts_with_all = ["email", "phone", "name"])]
+    customer: Option<String>,
+    #[command(flatten)]
+    person: Person,
+    /// Write it to this new or empty folder instead, as JSON and as a page
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+}
+
+impl Args {
+    pub async fn run(self, client: &Client, output: &Output) -> Result<Outcome> {
+        let customer = match self.customer {
+            Some(customer) => customer,
+            None => match self.person.choose(client, true, output).await? {
+                Some(lead) if lead.kind != LeadKind::Mention => lead.customer,
+                Some(_) => bail!("that call is somebody else's; read it with `show`, and pass on only what is theirs"),
+                None => {
+                    output.note("nothing was exported; choose with --customer ID");
+                    return Ok(Outcome::Failed);
+                }
+            },
+        };
+        let fetch = async |format| client.export(&customer, format).await.map_err(|it| anyhow!("{customer}: {it}"));
+        let json = fetch(ExportFormat::Json).await?;
+        if let Some(folder) = &self.out {
+            make_empty(folder).map_err(|cause| anyhow!("{}: {cause}", folder.display()))?;
+            let files = vec![folder.join("export.json"), folder.join("export.html")];
+            save(json, &files[0]).await?;
+            save(fetch(ExportFormat::Html).await?, &files[1]).await?;
+            output.print(&Written { customer: customer.clone(), files })?;
+        } else if output.is_json() {
+            copy(json, |bytes| output.bytes(bytes)).await?;
+        } else {
+            output.print(&serde_json::from_slice::<Export>(&to_bytes(json, usize::MAX).await?)?)?;
+        }
+        Ok(Outcome::Done)
+    }
+}
+
+/// Empty, so that one person's data is never handed over with another's.
+fn make_empty(folder: &Path) -> Result<()> {
+    fs::create_dir_all(folder)?;
+    if fs::read_dir(folder)?.next().is_some() {
+        bail!("the folder is not empty");
+    }
+    Ok(())
+}
+
+/// Only its owner can read the file, and it is there whole or not at all.
+async fn save(body: Body, file: &Path) -> Result<()> {
+    let saved = async {
+        let mut draft = tempfile::NamedTempFile::new_in(file.parent().unwrap_or(Path::new(".")))?;
+        copy(body, |bytes| draft.write_all(bytes)).await?;
+        anyhow::Ok(drop(draft.persist(file)?))
+    };
+    saved.await.map_err(|cause| anyhow!("{}: {cause}", file.display()))
+}
+
+async fn copy(body: Body, mut write: impl FnMut(&[u8]) -> std::io::Result<()>) -> Result<()> {
+    let mut chunks = body.into_data_stream();
+    while let Some(bytes) = chunks.try_next().await? {
+        write(&bytes)?;
+    }
+    Ok(())
+}

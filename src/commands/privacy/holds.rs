@@ -1,0 +1,52 @@
+//! `hold`.
+
+use anyhow::{Result, anyhow};
+use callmem_http::erasure::{HoldOptions, NewHold};
+
+use super::erase::see_through;
+use crate::{app::App, args::id, commands::Outcome, output::Output};
+
+#[derive(Debug, clap::Subcommand)]
+pub enum Command {
+    /// Keep everything of a customer's from being erased, replaced or expired
+    Add {
+        #[arg(long, value_name = "ID", value_parser = id)]
+        customer: String,
+        /// Such as the matter's reference
+        #[arg(long)]
+        reason: Option<String>,
+    },
+    /// Release a hold, and carry out the erasures that were waiting for it
+    Release {
+        #[arg(long, value_name = "ID", value_parser = id)]
+        customer: String,
+    },
+    /// Print the holds in force
+    List {
+        /// Only this customer's
+        #[arg(long, value_name = "ID", value_parser = id)]
+        customer: Option<String>,
+    },
+}
+
+impl Command {
+    pub async fn run(self, app: &App, output: &Output) -> Result<Outcome> {
+        let client = &app.client;
+        let (holds, receipts) = match self {
+            Self::Add { customer, reason } => {
+                let placed = client.hold(&customer, &NewHold { reason }).await;
+                (vec![placed.map_err(|problem| anyhow!("{customer}: {problem}"))?], Vec::new())
+            }
+            Self::Release { customer } => {
+                let released = client.release(&customer).await.map_err(|problem| anyhow!("{customer}: {problem}"))?;
+                (released.holds, released.receipts)
+            }
+            Self::List { customer } => (client.holds(&HoldOptions { customer }).await?.holds, Vec::new()),
+        };
+        if holds.is_empty() {
+            output.remark("No holds.")?;
+        }
+        holds.iter().try_for_each(|hold| output.print(hold))?;
+        see_through(app, receipts, output).await
+    }
+}

@@ -1,0 +1,78 @@
+//! `receipt`.
+
+use std::{
+    fs::{self, File},
+    io::{self, Read},
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Result, anyhow, bail};
+use callmem_seal::PublicKey;
+
+use crate::{
+    app::App,
+    commands::Outcome,
+    output::{Output, privacy::Verified},
+};
+
+/// A receipt is a few thousand bytes.
+const MAX_BYTES: u64 = 1 << 20;
+
+#[derive(Debug, clap::Subcommand)]
+pub enum Command {
+    /// Check that a receipt is as this installation signed it
+    Verify {
+        /// The receipt's JSON; - is standard input
+        file: PathBuf,
+        /// Check against this key, or the file that holds it, with no need of the installation
+        #[arg(long, value_name = "KEY", value_parser = public_key)]
+        public_key: Option<PublicKey>,
+    },
+    /// Print the public key, for an auditor
+    Key,
+}
+
+impl Command {
+    pub async fn run(self, app: &App, output: &Output) -> Result<Outcome> {
+        let has_installation = !app.is_scratch();
+        let Self::Verify { file, public_key } = self else {
+            if !has_installation {
+                bail!("there is no installation here, and so no key");
+            }
+            output.print(&app.client.receipt_key().await?)?;
+            return Ok(Outcome::Done);
+        };
+        let about_file = |cause: anyhow::Error| anyhow!("{}: {cause}", file.display());
+        let (receipt, signer) = read(&file).and_then(|json| Ok(callmem_deleter::verify(&json)?)).map_err(about_file)?;
+        let trusted = match public_key {
+            None if has_installation => Some(app.client.receipt_key().await?.public_key.parse()?),
+            given => given,
+        };
+        if let Some(trusted) = trusted.filter(|&trusted| trusted != signer) {
+            return Err(about_file(anyhow!("it was signed with the key {signer}, and not with {trusted}")));
+        }
+        let (valid, public_key) = (trusted.is_some(), signer.to_string());
+        output.print(&Verified { id: receipt.id, status: receipt.status, valid, public_key })?;
+        if !valid {
+            output.note("anybody can sign with a key of their own; give the installation's with --public-key");
+        }
+        Ok(if valid { Outcome::Done } else { Outcome::Gaps })
+    }
+}
+
+fn read(file: &Path) -> Result<String> {
+    let reader: Box<dyn Read> = if file == "-" { Box::new(io::stdin()) } else { Box::new(File::open(file)?) };
+    let mut bytes = Vec::new();
+    if reader.take(MAX_BYTES + 1).read_to_end(&mut bytes)? as u64 > MAX_BYTES {
+        bail!("it is too large to be a receipt");
+    }
+    Ok(callmem_formats::decode(&bytes)?.into())
+}
+
+/// The key itself, or a file with what `receipt key` printed in either form.
+fn public_key(given: &str) -> Result<PublicKey> {
+    given.parse().or_else(|malformed| {
+        let text = fs::exists(given)?.then(|| read(Path::new(given))).ok_or(malformed)??;
+        Ok(text.split(|c: char| !c.is_ascii_alphanumeric()).find_map(|word| word.parse().ok()).ok_or(malformed)?)
+    })
+}
