@@ -92,7 +92,19 @@ impl App {
         let router = router.clone().merge(callmem_mcp::routes(router));
         let (client, models, config) =
             (Client::in_process(router.clone(), tenant.clone()), models.clone(), config.clone());
-        Ok(Self { models, client, goal, router, config, gateway, replaying: None, desk, deleter, stores, scratch: None })
+        Ok(Self {
+            models,
+            client,
+            goal,
+            router,
+            config,
+            gateway,
+            replaying: None,
+            desk,
+            deleter,
+            stores,
+            scratch: None,
+        })
     }
 
     /// Starts the handlers of these roles. They also take up whatever an earlier process left unfinished.

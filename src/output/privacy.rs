@@ -93,7 +93,9 @@ impl Readable for Hold {
 impl Readable for Retention {
     fn write(&self, out: &mut impl Write) -> io::Result<()> {
         [("transcript", self.transcript), ("audio", self.audio), ("llm_log", self.llm_log)].into_iter().try_for_each(
-            |(kind, days)| writeln!(out, "{kind:<11}{}", days.map_or("forever".into(), |days| count(days as usize, "day"))),
+            |(kind, days)| {
+                writeln!(out, "{kind:<11}{}", days.map_or("forever".into(), |days| count(days as usize, "day")))
+            },
         )
     }
 }
@@ -116,8 +118,15 @@ pub struct Verified {
 
 impl Readable for Verified {
     fn write(&self, out: &mut impl Write) -> io::Result<()> {
-        let verdict = if self.valid { style("valid").green() } else { style("unchanged, but its key is unchecked").yellow() };
-        writeln!(out, "{}  {verdict}; it says {}, and was signed with {}", plain(&self.id), self.status, self.public_key)
+        let verdict =
+            if self.valid { style("valid").green() } else { style("unchanged, but its key is unchecked").yellow() };
+        writeln!(
+            out,
+            "{}  {verdict}; it says {}, and was signed with {}",
+            plain(&self.id),
+            self.status,
+            self.public_key
+        )
     }
 }
 

@@ -6,6 +6,7 @@ mod briefs;
 mod conversations;
 mod costs;
 mod crashes;
+mod erasure;
 mod eval;
 mod harness;
 mod knowledge;

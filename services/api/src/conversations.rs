@@ -41,9 +41,16 @@ pub async fn raw(
 
 impl Api {
     /// One that is erased while it is being read is not found.
-    pub(crate) async fn conversation(&self, tenant: &Tenant, key: ConversationKey, options: WaitOptions) -> Result<Conversation, Problem> {
+    pub(crate) async fn conversation(
+        &self,
+        tenant: &Tenant,
+        key: ConversationKey,
+        options: WaitOptions,
+    ) -> Result<Conversation, Problem> {
         match self.read_conversation(tenant, key, options).await {
-            Err(_) if self.ports.store.read(tenant).await?.conversation(key).await?.is_none() => Err(Problem::no_conversation()),
+            Err(_) if self.ports.store.read(tenant).await?.conversation(key).await?.is_none() => {
+                Err(Problem::no_conversation())
+            }
             read => read,
         }
     }

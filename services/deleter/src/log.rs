@@ -144,6 +144,10 @@ impl Log {
             open.iter_mut().for_each(|(_, digest)| digest.add(&entry));
             self.entries.push(entry);
         }
-        if open.is_some() || self.headings.len() == known { Err("it is empty, or was cut short".into()) } else { Ok(()) }
+        if open.is_some() || self.headings.len() == known {
+            Err("it is empty, or was cut short".into())
+        } else {
+            Ok(())
+        }
     }
 }

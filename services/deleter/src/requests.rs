@@ -53,7 +53,9 @@ pub async fn approve(
     let (tx, erasure) = deleter.to_decide(&tenant, &access, &id).await?;
     let id = match erasure.status {
         ErasureStatus::Requested => deleter.carry_out(tx, erasure).await?,
-        ErasureStatus::Declined => return Err(Code::Conflict.because("it was declined; erase the customer by their id")),
+        ErasureStatus::Declined => {
+            return Err(Code::Conflict.because("it was declined; erase the customer by their id"));
+        }
         _ => {
             drop(tx);
             erasure.id
@@ -102,7 +104,8 @@ impl Deleter {
             said: Vec::new(),
         };
         // Once it has run, the same id is somebody who has come back, and must not be tied to it.
-        let subject = erasure.subject.filter(|_| erasure.scope == ErasureScope::Customer && erasure.erased_at.is_none());
+        let subject =
+            erasure.subject.filter(|_| erasure.scope == ErasureScope::Customer && erasure.erased_at.is_none());
         if let Some(customer) = subject.map(CustomerKey).filter(|_| erasure.status != ErasureStatus::NotFound) {
             listed.customer = self.ports.id_if_known(tx, customer).await?;
         }

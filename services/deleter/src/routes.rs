@@ -24,7 +24,10 @@ const POLL: Duration = Duration::from_millis(200);
 impl Deleter {
     /// A key that is limited to one customer has none of these: it could release that customer's own hold.
     pub fn routes(self) -> Routes {
-        use {Action::{Hold, Read, Release, Retention}, Operation as Op};
+        use {
+            Action::{Hold, Read, Release, Retention},
+            Operation as Op,
+        };
         let erasing = |named: Named| named.needs(Scope::Erase).about(About::Tenant);
         let administering = |named: Named| named.needs(Scope::Admin).about(About::Tenant);
         let begin = erasing(Op::post("/v1/erasures", "Erase a customer, a conversation or the tenant"));
@@ -32,22 +35,42 @@ impl Deleter {
             .add(begin.audited(Action::Erasure).answers(StatusCode::ACCEPTED), erase)
             .add(erasing(Op::get("/v1/erasures", "List erasures, and requests for them")).audited(Read), requests::list)
             .add(erasing(Op::get("/v1/erasures/{id}", "Get an erasure's receipt so far")).unaudited(), receipt)
-            .add(erasing(Op::post("/v1/erasures/{id}/approve", "Approve a caller's request")).audited(Action::Erasure), requests::approve)
-            .add(erasing(Op::post("/v1/erasures/{id}/decline", "Decline a waiting erasure")).audited(Action::Erasure), requests::decline)
+            .add(
+                erasing(Op::post("/v1/erasures/{id}/approve", "Approve a caller's request")).audited(Action::Erasure),
+                requests::approve,
+            )
+            .add(
+                erasing(Op::post("/v1/erasures/{id}/decline", "Decline a waiting erasure")).audited(Action::Erasure),
+                requests::decline,
+            )
             .add(erasing(Op::post("/v1/originals", "List where calls were sent from")).audited(Read), originals::list)
             .add(erasing(Op::get("/v1/receipt-key", "Get the key that checks receipts")).unaudited(), key)
-            .add(erasing(Op::get("/v1/erasure-log", "Get the log that a restore applies")).audited(Read), log::of_tenant)
+            .add(
+                erasing(Op::get("/v1/erasure-log", "Get the log that a restore applies")).audited(Read),
+                log::of_tenant,
+            )
             .add(erasing(Op::put("/v1/customers/{id}/hold", "Place a legal hold")).audited(Hold), holds::place)
-            .add(erasing(Op::delete("/v1/customers/{id}/hold", "Release a legal hold")).audited(Release), holds::release)
+            .add(
+                erasing(Op::delete("/v1/customers/{id}/hold", "Release a legal hold")).audited(Release),
+                holds::release,
+            )
             .add(erasing(Op::get("/v1/holds", "List the legal holds in force")).audited(Read), holds::list)
             .add(administering(Op::get("/v1/retention", "Get the retention policy")).unaudited(), retention::show)
             .add(administering(Op::put("/v1/retention", "Set the retention policy")).audited(Retention), retention::set)
-            .add(erasing(Op::post("/v1/retention/run", "Erase some of what has expired")).audited(Retention), retention::run)
+            .add(
+                erasing(Op::post("/v1/retention/run", "Erase some of what has expired")).audited(Retention),
+                retention::run,
+            )
             .with_state(self)
     }
 
     /// The erasure that a request asks for, not yet stored.
-    pub(crate) async fn erasure_of(&self, tenant: &Tenant, access: &Access, target: &Target) -> Result<Erasure, Problem> {
+    pub(crate) async fn erasure_of(
+        &self,
+        tenant: &Tenant,
+        access: &Access,
+        target: &Target,
+    ) -> Result<Erasure, Problem> {
         let hashes = self.ports.keys.hashes(tenant).await?;
         let erasure = match (&target.customer, &target.conversation, target.whole_tenant) {
             (Some(id), None, false) => Erasure::new(ErasureScope::Customer, Some(hashes.customer(id).0)),

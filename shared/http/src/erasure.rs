@@ -213,7 +213,9 @@ impl Client {
         self.post(&format!("/v1/erasures/{}/decline", segment(id)), &()).await
     }
 
-    pub async fn erasure_log<T: DeserializeOwned>(&self) -> Result<impl Stream<Item = Result<T, Problem>> + use<T>, Problem> {
+    pub async fn erasure_log<T: DeserializeOwned>(
+        &self,
+    ) -> Result<impl Stream<Item = Result<T, Problem>> + use<T>, Problem> {
         self.send(Request::get("/v1/erasure-log"), Body::empty()).await.map(lines)
     }
 

@@ -19,8 +19,8 @@ mod payload;
 mod problem;
 mod routes;
 pub mod search;
-pub mod webhooks;
 pub mod subjects;
+pub mod webhooks;
 mod wire;
 
 pub use access::{Access, Grant};

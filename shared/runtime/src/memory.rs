@@ -49,7 +49,8 @@ impl Ports {
 
     /// The same, within a transaction, unless the customer has been erased.
     pub async fn id_if_known(&self, tx: &mut Tx, customer: CustomerKey) -> Result<Option<String>, Failure> {
-        let id = async { tx.customer_id(&self.keys.get(tx.tenant(), KeyName::Customer(customer)).await?, customer).await };
+        let id =
+            async { tx.customer_id(&self.keys.get(tx.tenant(), KeyName::Customer(customer)).await?, customer).await };
         match id.await {
             Err(StoreError::Missing(_)) => Ok(None),
             id => Ok(Some(id?)),

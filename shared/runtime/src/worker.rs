@@ -137,6 +137,7 @@ impl Worker {
 
     async fn attempt(&self, work: &Work, attempt: u32) -> Result<(), Failure> {
         self.ensure_wanted(work).await?;
+        tracing::debug!("begun");
         if attempt > self.policy.max_attempts && !work.stage.is_tombstone() {
             return Err(Failure::permanent("every worker that took this on was stopped or crashed"));
         }

@@ -40,7 +40,8 @@ impl Tx {
     /// Those of the conversations whose keys these are.
     pub async fn origins(&mut self, keys: &BTreeMap<ConversationKey, DataKey>) -> Result<BTreeSet<String>> {
         let conversations = literals(keys.keys());
-        let select = format!("SELECT conversation, sealed FROM origins WHERE tenant = $1 AND conversation IN ({conversations})");
+        let select =
+            format!("SELECT conversation, sealed FROM origins WHERE tenant = $1 AND conversation IN ({conversations})");
         let select = sqlx::query_as(AssertSqlSafe(select)).persistent(false).bind(self.tenant.as_str());
         let rows: Vec<(String, Vec<u8>)> = select.fetch_all(&mut *self.sql).await?;
         rows.iter().map(|(conversation, origin)| sealed::open(&keys[&conversation.parse()?], PLACE, origin)).collect()

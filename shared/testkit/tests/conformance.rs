@@ -22,6 +22,8 @@ conform!(summaries, sqlite_summaries);
 conform!(summaries, postgres_summaries, #[cfg_attr(not(postgres), ignore = "needs CALLMEM_TEST_POSTGRES_URL")]);
 conform!(events, sqlite_events);
 conform!(events, postgres_events, #[cfg_attr(not(postgres), ignore = "needs CALLMEM_TEST_POSTGRES_URL")]);
+conform!(erasure, sqlite_erasure);
+conform!(erasure, postgres_erasure, #[cfg_attr(not(postgres), ignore = "needs CALLMEM_TEST_POSTGRES_URL")]);
 conform!(keys, sqlite_keys);
 conform!(keys, postgres_keys, #[cfg_attr(not(postgres), ignore = "needs CALLMEM_TEST_POSTGRES_URL")]);
 conform!(knowledge, sqlite_knowledge);
@@ -69,6 +71,14 @@ async fn sqlite_events() -> (Store, TempDir) {
 }
 
 async fn postgres_events() -> (Store, ()) {
+    postgres_store().await
+}
+
+async fn sqlite_erasure() -> (Store, TempDir) {
+    sqlite_store().await
+}
+
+async fn postgres_erasure() -> (Store, ()) {
     postgres_store().await
 }
 

@@ -56,7 +56,8 @@ pub async fn confirm(yes: bool, what: impl AsyncFnOnce() -> Result<String>) -> R
     } else if !is_attended() {
         bail!("nothing was erased: there is no terminal to ask at; give --yes, or --dry-run to see what would go");
     }
-    if !ask(&format!("{} This cannot be undone. Type yes to go on:", what().await?)).await?.eq_ignore_ascii_case("yes") {
+    if !ask(&format!("{} This cannot be undone. Type yes to go on:", what().await?)).await?.eq_ignore_ascii_case("yes")
+    {
         bail!("nothing was erased");
     }
     Ok(())

@@ -115,7 +115,9 @@ pub async fn see_through(app: &App, mut receipts: Vec<Receipt>, output: &Output)
         output.print(receipt)?;
         let why = match receipt.status {
             ErasureStatus::Pending => "the data is unreadable, but not every store has answered; run it again to go on",
-            ErasureStatus::Held => "a legal hold blocks it; an erasure that was asked for runs when the hold is released",
+            ErasureStatus::Held => {
+                "a legal hold blocks it; an erasure that was asked for runs when the hold is released"
+            }
             ErasureStatus::NotFound => "nothing has that id, so nothing was erased",
             _ => continue,
         };

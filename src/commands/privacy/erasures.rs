@@ -59,7 +59,9 @@ impl Command {
                 }
                 Ok(Outcome::Done)
             }
-            Self::Show { id } => see_through(app, vec![client.receipt(&id, ReceiptOptions::default()).await?], output).await,
+            Self::Show { id } => {
+                see_through(app, vec![client.receipt(&id, ReceiptOptions::default()).await?], output).await
+            }
             Self::Approve { id, consent } => {
                 let mut request = None;
                 each(client, Some(ErasureStatus::Requested), |listed| {
@@ -80,7 +82,11 @@ impl Command {
     }
 }
 
-async fn each(client: &Client, status: Option<ErasureStatus>, mut visit: impl FnMut(Listed) -> Result<()>) -> Result<()> {
+async fn each(
+    client: &Client,
+    status: Option<ErasureStatus>,
+    mut visit: impl FnMut(Listed) -> Result<()>,
+) -> Result<()> {
     let mut options = ErasureOptions { status, cursor: None };
     loop {
         let page = client.erasures(&options).await?;

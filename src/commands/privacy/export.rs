@@ -80,7 +80,7 @@ async fn save(body: Body, file: &Path) -> Result<()> {
     let saved = async {
         let mut draft = tempfile::NamedTempFile::new_in(file.parent().unwrap_or(Path::new(".")))?;
         copy(body, |bytes| draft.write_all(bytes)).await?;
-        anyhow::Ok(drop(draft.persist(file)?))
+        draft.persist(file).map(drop).map_err(anyhow::Error::from)
     };
     saved.await.map_err(|cause| anyhow!("{}: {cause}", file.display()))
 }

@@ -47,7 +47,9 @@ pub async fn export(
     };
     let conversations = stream::iter(history).then(read).try_filter_map(ok).enumerate();
     let (media, start, end) = match format {
-        ExportFormat::Json => (media::JSON, to_json(&overview)?.strip_suffix(JSON_END).unwrap_or_default().into(), JSON_END),
+        ExportFormat::Json => {
+            (media::JSON, to_json(&overview)?.strip_suffix(JSON_END).unwrap_or_default().into(), JSON_END)
+        }
         ExportFormat::Html => ("text/html; charset=utf-8", page::start(&overview), page::END),
     };
     let write = move |(number, exported): (usize, Result<Exported, Problem>)| match format {

@@ -79,7 +79,10 @@ impl Search<'_> {
             }
             let conversation = id.strip_prefix(UNASSIGNED).filter(|_| family.len() == 1).map(String::from);
             let kind = if conversation.is_some() { LeadKind::Unassigned } else { LeadKind::Customer };
-            self.add((family[0], None), Lead { kind, customer: id, conversation, matched: vec![key.to_string()], evidence });
+            self.add(
+                (family[0], None),
+                Lead { kind, customer: id, conversation, matched: vec![key.to_string()], evidence },
+            );
             owners.extend(family);
         }
         Ok(owners)

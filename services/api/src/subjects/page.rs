@@ -56,9 +56,13 @@ pub fn conversation(Exported { conversation, originals, llm_log }: &Exported) ->
     let started_at = header.started_at.map_or("undated".into(), |time| time.to_string());
     let identifiers = [("Phone", &header.identifiers.phone), ("E-mail", &header.identifiers.email)];
     let about = (identifiers.into_iter().filter_map(|(name, value)| Some([name.into(), value.clone()?])))
-        .chain(header.metadata.iter().map(|(name, it)| [name.clone(), it.as_str().map_or(it.to_string(), String::from)]))
+        .chain(
+            header.metadata.iter().map(|(name, it)| [name.clone(), it.as_str().map_or(it.to_string(), String::from)]),
+        )
         .chain(originals.iter().map(|original| ["Read from".into(), original.clone()]))
-        .chain(llm_log.iter().map(|it| ["Sent to a language model".into(), format!("{}, {}", it.call.model, it.call.at)]))
+        .chain(
+            llm_log.iter().map(|it| ["Sent to a language model".into(), format!("{}, {}", it.call.model, it.call.at)]),
+        )
         .chain(summary.iter().flat_map(|it| it.sentences()).map(|sentence| ["Summary".into(), sentence.text]));
     let turns = turns.iter().enumerate().map(|(number, turn)| {
         let who = if header.note { "note".into() } else { turn.speaker.clone().unwrap_or(speaker(turn.role).into()) };

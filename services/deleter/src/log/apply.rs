@@ -13,8 +13,10 @@ use super::{Entry, Log, LogError};
 struct Events {
     holds: Vec<Hold>,
     waiting: Vec<Erasure>,
-    done: BTreeMap<ErasureId, (Erasure, Vec<(Kind, Vec<Tombstone>)>)>,
+    done: BTreeMap<ErasureId, (Erasure, Vec<Page>)>,
 }
+
+type Page = (Kind, Vec<Tombstone>);
 
 impl Log {
     /// Places the holds, and begins each erasure that the stores have not had. The deleter's workers finish those.
@@ -69,7 +71,8 @@ impl Log {
                     events.done.insert(erasure.id, (erasure, Vec::new()));
                 }
                 Entry::Covered { ref kind, ref names } => {
-                    let page = names.iter().map(|(it, revision)| Ok(Tombstone { name: name(it)?, revision: *revision }));
+                    let page =
+                        names.iter().map(|(it, revision)| Ok(Tombstone { name: name(it)?, revision: *revision }));
                     let page = (parse(kind, "kind")?, page.collect::<Result<_, LogError>>()?);
                     current.and_then(|id| events.done.get_mut(&id)).ok_or(LogError::Malformed("order"))?.1.push(page);
                 }

@@ -39,7 +39,8 @@ impl Writer {
     async fn write(mut self, tenant: Option<Tenant>) -> Result<(), Failure> {
         let signer = self.ports.keys.signer().await?;
         let (public_key, of_all_tenants) = (signer.public_key().to_string(), tenant.is_none());
-        self.send(Entry::Log(Heading { format: FORMAT, public_key, taken_at: Timestamp::now(), of_all_tenants })).await?;
+        self.send(Entry::Log(Heading { format: FORMAT, public_key, taken_at: Timestamp::now(), of_all_tenants }))
+            .await?;
         let tenants = match tenant {
             Some(tenant) => vec![tenant],
             None => self.ports.store.tenants().await?,

@@ -10,7 +10,7 @@ use callmem_store::{
     erasure::{Counts, Kind, Tombstone},
     registry::{AUDIO_PREFIX, HOLDINGS, Place, STAGING_PREFIX},
 };
-use futures::{StreamExt, TryStreamExt, stream};
+use futures::future::try_join_all;
 
 const BLOBS_AT_ONCE: usize = 16;
 const ALL_DEAD_LETTERS: usize = u32::MAX as usize;
@@ -48,7 +48,13 @@ impl Store {
         names.map(|name| (name, 0)).collect()
     }
 
-    pub async fn count(self, ports: &Ports, tenant: &Tenant, kind: Kind, page: &[Tombstone]) -> Result<Counts, Failure> {
+    pub async fn count(
+        self,
+        ports: &Ports,
+        tenant: &Tenant,
+        kind: Kind,
+        page: &[Tombstone],
+    ) -> Result<Counts, Failure> {
         let mut counts = Counts::default();
         match self {
             Self::Keys => counts.add("keys", ports.keys.count(tenant, &keys(kind, page)).await?),
@@ -60,10 +66,11 @@ impl Store {
                 }
             }
             Self::Blobs => {
-                let count = |(top, prefix): (_, String)| async move {
-                    ports.blobs.count(tenant, &prefix).await.map(|count| (top, count))
-                };
-                counts = stream::iter(prefixes(kind, page)).map(count).buffer_unordered(BLOBS_AT_ONCE).try_collect().await?;
+                for prefixes in prefixes(kind, page).chunks(BLOBS_AT_ONCE) {
+                    let each =
+                        try_join_all(prefixes.iter().map(|(_, prefix)| ports.blobs.count(tenant, prefix))).await?;
+                    counts.extend(prefixes.iter().map(|&(top, _)| top).zip(each));
+                }
             }
             Self::Bus => counts.add("dead_letters", dead_letters(ports, tenant, kind, page).await?.len() as u64),
         }
@@ -89,8 +96,9 @@ impl Store {
                 }
             }
             Self::Blobs => {
-                let remove = |(_, prefix): (_, String)| async move { ports.blobs.remove_all(tenant, &prefix).await };
-                stream::iter(prefixes(kind, page)).map(Ok).try_for_each_concurrent(BLOBS_AT_ONCE, remove).await?;
+                for prefixes in prefixes(kind, page).chunks(BLOBS_AT_ONCE) {
+                    try_join_all(prefixes.iter().map(|(_, prefix)| ports.blobs.remove_all(tenant, prefix))).await?;
+                }
             }
             Self::Bus => ports.bus.remove_dead_letters(&dead_letters(ports, tenant, kind, page).await?).await?,
         }

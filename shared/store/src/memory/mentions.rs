@@ -88,7 +88,8 @@ impl Tx {
             literals(except)
         );
         let select = sqlx::query_scalar(AssertSqlSafe(select)).persistent(false).bind(self.tenant.as_str());
-        let rows: Vec<String> = select.bind(hashed(hashes, mention)).bind(limit as i64).fetch_all(&mut *self.sql).await?;
+        let rows: Vec<String> =
+            select.bind(hashed(hashes, mention)).bind(limit as i64).fetch_all(&mut *self.sql).await?;
         rows.iter().map(|conversation| Ok(conversation.parse()?)).collect()
     }
 

@@ -118,7 +118,8 @@ impl Tx {
     /// The customer, if any, who has prose that drew on the conversation.
     pub async fn customer_with_prose_of(&mut self, conversation: ConversationKey) -> Result<Option<CustomerKey>> {
         let select = sqlx::query_scalar("SELECT customer FROM prose_sources WHERE tenant = $1 AND conversation = $2");
-        let found: Option<String> = scoped!(select, self, conversation conversation).fetch_optional(&mut *self.sql).await?;
+        let found: Option<String> =
+            scoped!(select, self, conversation conversation).fetch_optional(&mut *self.sql).await?;
         Ok(found.map(|customer| customer.parse()).transpose()?)
     }
 
