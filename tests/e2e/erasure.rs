@@ -16,7 +16,7 @@ use sqlx::AssertSqlSafe;
 
 use crate::{
     harness::{Callmem, call, each, example, items},
-    llms::{sound_budget, sound_frontier},
+    llms::{ALL_PROVISIONAL, sound_budget, tasks},
     server::Server,
 };
 
@@ -47,7 +47,7 @@ fn obliging(seen: &Seen) -> Answer {
     let asked = || serde_json::from_str::<Value>(&seen.data).unwrap();
     Answer::json(match task_of(seen) {
         "answers" => return sound_budget(seen),
-        "fallback" => return sound_frontier(seen),
+        "fallback" => tasks(seen).into_iter().map(|task| (task, json!([]))).collect(),
         "sentences" => {
             let again = |note: &Value| json!({"text": note["text"], "notes": [note["number"]]});
             json!({"sentences": Vec::from_iter(items(&asked()["notes"]).iter().map(again))})
@@ -72,8 +72,10 @@ fn busy_calls(customer: &str, place: &str) -> [Value; 2] {
 }
 
 impl Callmem {
+    /// One task goes to the frontier, and the doubts of the rest to the budget tier.
     fn with_every_tier(self, server: &Scripted) -> Self {
-        ["SMALL", "BUDGET", "FRONTIER"].into_iter().fold(self, |it, tier| it.with_tier(tier, server, Api::OpenAi))
+        let callmem = self.with("CALLMEM_LADDER_PROVISIONAL", &ALL_PROVISIONAL.replace("erasure_request,", ""));
+        ["SMALL", "BUDGET", "FRONTIER"].into_iter().fold(callmem, |it, tier| it.with_tier(tier, server, Api::OpenAi))
     }
 
     /// The receipt of an erasure that must be complete.

@@ -23,11 +23,12 @@ use crate::{
 };
 
 const LOG: (&str, &str) = ("CALLMEM_LOG", "callmem_runtime=debug");
+const PATIENCE: Duration = Duration::from_secs(120);
 
 fn until(what: &str, holds: impl Fn() -> bool) {
     let began = Instant::now();
     while !holds() {
-        assert!(began.elapsed() < Duration::from_secs(300), "it never came to {what}");
+        assert!(began.elapsed() < PATIENCE, "it never came to {what}");
         sleep(Duration::from_millis(5));
     }
 }
@@ -115,7 +116,7 @@ fn what_an_llm_answers_after_the_erasure_is_not_kept() {
     for task in ["answers", "fallback", "reason", "sentences", "verdict"] {
         *held.lock().unwrap() = Some(task);
         server.import_busy(task);
-        is_asked.recv_timeout(Duration::from_secs(300)).expect(task);
+        is_asked.recv_timeout(PATIENCE).expect(task);
         server.erase(&json!({"customer": task}));
         answer.send(()).unwrap();
     }
