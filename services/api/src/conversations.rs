@@ -55,21 +55,26 @@ impl Api {
         }
     }
 
-    async fn read_conversation(&self, tenant: &Tenant, conversation: ConversationKey, options: WaitOptions) -> Result<Conversation, Problem> {
-    let (mut tx, row) = self.once_settled(tenant, conversation, options).await?;
-    let key = self.ports.conversation_key(tenant, conversation).await?;
-    let revision = row.shown;
-    let (turns, records) = (tx.turns(&key, revision).await?, tx.records(&key, revision).await?);
-    let heading = heading(&mut tx, &key, row).await?;
-    let summarizing = options.summarized && tx.has_work(conversation).await?;
-    let (mut gaps, recording) = (tx.gaps(&key, revision).await?, tx.recording(revision).await?);
-    gaps.extend(recording.as_ref().and_then(Recording::gap));
-    let audio = recording.and_then(|recording| recording.extent()).map(audio::describe);
-    let cost = tx.llm_calls(revision).await?.iter().map(LlmCall::cost).sum();
-    drop(tx);
-    let summary = self.ports.summary_to_show(tenant, revision, &heading.header, &turns, &records).await?;
-    Ok(Conversation { heading, turns, records, audio, summary, summarizing, gaps, cost })
-}
+    async fn read_conversation(
+        &self,
+        tenant: &Tenant,
+        conversation: ConversationKey,
+        options: WaitOptions,
+    ) -> Result<Conversation, Problem> {
+        let (mut tx, row) = self.once_settled(tenant, conversation, options).await?;
+        let key = self.ports.conversation_key(tenant, conversation).await?;
+        let revision = row.shown;
+        let (turns, records) = (tx.turns(&key, revision).await?, tx.records(&key, revision).await?);
+        let heading = heading(&mut tx, &key, row).await?;
+        let summarizing = options.summarized && tx.has_work(conversation).await?;
+        let (mut gaps, recording) = (tx.gaps(&key, revision).await?, tx.recording(revision).await?);
+        gaps.extend(recording.as_ref().and_then(Recording::gap));
+        let audio = recording.and_then(|recording| recording.extent()).map(audio::describe);
+        let cost = tx.llm_calls(revision).await?.iter().map(LlmCall::cost).sum();
+        drop(tx);
+        let summary = self.ports.summary_to_show(tenant, revision, &heading.header, &turns, &records).await?;
+        Ok(Conversation { heading, turns, records, audio, summary, summarizing, gaps, cost })
+    }
 
     /// The conversation as it is once settled or after the wait, with the transaction that saw it so.
     async fn once_settled(

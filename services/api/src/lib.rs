@@ -66,9 +66,12 @@ impl Api {
                 conversations::raw,
             ),
             Goal::Records => routes,
-            Goal::Memory => {
-                routes.merge(search::routes()).merge(memory::routes()).merge(briefs::routes()).merge(audio::routes()).merge(subjects::routes())
-            }
+            Goal::Memory => routes
+                .merge(search::routes())
+                .merge(memory::routes())
+                .merge(briefs::routes())
+                .merge(audio::routes())
+                .merge(subjects::routes()),
         };
         routes.with_state(self)
     }

@@ -2,7 +2,7 @@
 
 use std::{
     fs,
-    io::Write,
+    io::{BufReader, Write},
     path::{Path, PathBuf},
 };
 
@@ -14,6 +14,7 @@ use callmem_http::{
 };
 use clap::ArgGroup;
 use futures::TryStreamExt;
+use serde::{Deserialize, de::IgnoredAny};
 
 use super::choose::Person;
 use crate::{
@@ -31,7 +32,7 @@ pub struct Args {
     customer: Option<String>,
     #[command(flatten)]
     person: Person,
-    /// Write it to this new or empty folder instead, as JSON and as a page
+    /// Write it to this new or empty folder instead, as JSON and as a page, with any kept audio
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
 }
@@ -53,9 +54,15 @@ impl Args {
         let json = fetch(ExportFormat::Json).await?;
         if let Some(folder) = &self.out {
             make_empty(folder).map_err(|cause| anyhow!("{}: {cause}", folder.display()))?;
-            let files = vec![folder.join("export.json"), folder.join("export.html")];
+            let mut files = vec![folder.join("export.json"), folder.join("export.html")];
             save(json, &files[0]).await?;
             save(fetch(ExportFormat::Html).await?, &files[1]).await?;
+            for (number, id) in (1..).zip(with_audio(&files[0])?) {
+                let name: String = id.chars().filter(|&c| c.is_ascii_alphanumeric() || c == '-').take(64).collect();
+                let file = folder.join(format!("audio-{number}-{name}.wav"));
+                save(Body::from_stream(client.audio(&id).await?), &file).await?;
+                files.push(file);
+            }
             output.print(&Written { customer: customer.clone(), files })?;
         } else if output.is_json() {
             copy(json, |bytes| output.bytes(bytes)).await?;
@@ -64,6 +71,21 @@ impl Args {
         }
         Ok(Outcome::Done)
     }
+}
+
+/// The ids of the calls in an export whose sound is kept. The rest of the file is passed over, not held.
+fn with_audio(export: &Path) -> Result<Vec<String>> {
+    #[derive(Deserialize)]
+    struct Calls {
+        conversations: Vec<Call>,
+    }
+    #[derive(Deserialize)]
+    struct Call {
+        id: String,
+        audio: Option<IgnoredAny>,
+    }
+    let Calls { conversations } = serde_json::from_reader(BufReader::new(fs::File::open(export)?))?;
+    Ok(conversations.into_iter().filter(|call| call.audio.is_some()).map(|call| call.id).collect())
 }
 
 /// Empty, so that one person's data is never handed over with another's.

@@ -59,6 +59,8 @@ fn each_kind_expires_on_its_own_and_for_one_tenant() {
         assert!(report(&receipt, store)["removed"] != 0 && report(&preview, store)["removed"] != 0, "{receipt}");
     };
 
+    let files = &callmem.one(&["export", "--customer", "ann", "--out", "copy"])["files"];
+    assert_eq!(*files, json!(["copy/export.json", "copy/export.html", "copy/audio-1-sound.wav"]));
     expire("--audio", "audio");
     assert!(callmem.files("data/blobs").is_empty() && callmem.ids().len() == 3);
     callmem.select::<i64>(Place::Store, "UPDATE llm_calls SET called_at = 1");

@@ -68,7 +68,7 @@ fn an_erasure_at_a_seeded_moment_of_each_stage_leaves_nothing() {
     let seed = std::env::var("SEED").map_or(1, |seed| seed.parse().unwrap());
     let (mut random, recording) = (fastrand::Rng::with_seed(seed), fs::read(example("lost-card.mp3")).unwrap());
 
-    let of_sound = [Split, Transcribe, Assemble];
+    let of_sound = [Split, Transcribe, Assemble, Keep];
     let of_words = [Extract, Residue, Fallback, Write, Fold, Index, Shred, Retire];
     let in_background = [Summarize, IndexSummary, Reflect, Judge, Settle];
     let stages =
