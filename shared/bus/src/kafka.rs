@@ -151,6 +151,10 @@ impl Bus for KafkaBus {
         blocking(move || member::backlog(&config, &topic)).await
     }
 
+    async fn ping(&self) -> Result<(), BusError> {
+        self.exists(&self.topic(DEAD).await?).await.map(drop)
+    }
+
     async fn dead_letters(&self, limit: usize) -> Result<Vec<DeadLetter>, BusError> {
         Ok(self.read_dead().await?.into_iter().map(|(_, letter)| letter).take(limit).collect())
     }

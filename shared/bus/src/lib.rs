@@ -54,6 +54,11 @@ pub trait Bus: Send + Sync {
     /// How many of a subject's messages have not been acked or given up on. It may count high, never low.
     async fn backlog(&self, subject: &str) -> Result<u64, BusError>;
 
+    /// Fails unless the bus answers. It is cheap enough for a probe.
+    async fn ping(&self) -> Result<(), BusError> {
+        self.backlog("ping").await.map(drop)
+    }
+
     /// Up to `limit` of the messages that were given up on, oldest first.
     async fn dead_letters(&self, limit: usize) -> Result<Vec<DeadLetter>, BusError>;
 

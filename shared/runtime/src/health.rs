@@ -19,7 +19,7 @@ impl Ports {
                 .count(&tenant, Selection::Before(Revision { conversation: nobody, number: 1 }))
                 .await
                 .map(drop)?,
-            Place::Bus => self.bus.backlog(Stage::Retire.into()).await.map(drop)?,
+            Place::Bus => self.bus.ping().await?,
             Place::Blobs => self.blobs.get(&tenant, &format!("{STAGING_PREFIX}/{nobody}/0")).await.map(drop)?,
         }
         Ok(())
