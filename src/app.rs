@@ -6,13 +6,12 @@ mod roles;
 use std::time::Duration;
 
 use anyhow::{Result, anyhow};
-use axum::Router;
 use callmem_api::Api;
 use callmem_deleter::{Deleter, sweep_uploads};
 use callmem_domain::{Goal, Tenant};
 use callmem_extraction::Extractor;
 use callmem_gateway::{Gateway, Source};
-use callmem_http::Client;
+use callmem_http::{Client, Routes};
 use callmem_ingest::Recipe;
 use callmem_runtime::{Policy, Ports, Presence, Stores, Supervisor};
 use callmem_writer::Desk;
@@ -25,7 +24,7 @@ pub struct App {
     pub models: Models,
     pub client: Client,
     pub goal: Goal,
-    pub router: Router,
+    pub routes: Routes,
     config: Config,
     gateway: Gateway,
     /// In a replay, where the calls are stored.
@@ -41,7 +40,7 @@ pub struct App {
 pub struct Principal<'a> {
     pub tenant: &'a Tenant,
     /// Keeps the figures of their LLM calls, so that caps hold. With none, a cap holds within the one command.
-    pub books: Option<&'a App>,
+    pub books: Option<Ports>,
     pub answers: Source,
 }
 
@@ -59,7 +58,7 @@ impl App {
             TempDir::with_prefix("callmem-").map_err(|error| anyhow!("cannot make a scratch folder: {error}"))?;
         let stores = Stores::scratch(folder.path()).await?;
         let Principal { tenant, books, answers } = principal;
-        let books = books.map_or(&stores, |app| &app.stores).ports.clone();
+        let books = books.unwrap_or_else(|| stores.ports.clone());
         let replaying = (answers != Source::Models).then(|| (books.clone(), tenant.clone()));
         let gateway = config.gateway()?.on_behalf_of(books, tenant.clone(), answers);
         let app = Self::on(stores, gateway, config.recipe()?, config, models, goal, tenant)?;
@@ -82,21 +81,20 @@ impl App {
         let api =
             Api { ports: ports.clone(), embedder: query_embedder, reranker, pack, gateway: gateway.clone(), rules };
         let deleter = Deleter::new(ports.clone(), config.erasure);
-        let router = callmem_ingest::routes(ports.clone(), recipe)?
+        let routes = callmem_ingest::routes(ports.clone(), recipe)?
             .merge(callmem_frontier_fallback::routes(ports.clone()))
             .merge(callmem_notifier::routes(ports.clone(), &config.webhooks))
+            .merge(callmem_access::routes(ports.clone()))
             .merge(desk.clone().routes())
             .merge(deleter.clone().routes())
-            .merge(api.routes(goal))
-            .into_router(&ports);
-        let router = router.clone().merge(callmem_mcp::routes(router));
+            .merge(api.routes(goal));
         let (client, models, config) =
-            (Client::in_process(router.clone(), tenant.clone()), models.clone(), config.clone());
+            (Client::in_process(routes.clone().into_router(&ports), tenant.clone()), models.clone(), config.clone());
         Ok(Self {
             models,
             client,
             goal,
-            router,
+            routes,
             config,
             gateway,
             replaying: None,
@@ -138,6 +136,10 @@ impl App {
     /// The installation's stores, if this process has them.
     pub fn own_stores(&self) -> Option<&Ports> {
         Some(&self.stores.ports).filter(|_| !self.is_scratch())
+    }
+
+    pub fn ports(&self) -> &Ports {
+        &self.stores.ports
     }
 
     pub async fn close(self) {

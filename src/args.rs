@@ -2,11 +2,15 @@ use std::path::PathBuf;
 
 use callmem_domain::{CallTime, Tenant};
 use callmem_formats::{FormatError, check_id};
-use clap::{Parser, Subcommand};
+use callmem_http::Url;
+use clap::{CommandFactory, Parser, Subcommand, error::ErrorKind, parser::ValueSource};
 
 use crate::{
-    app::Role,
-    commands::{audio, briefs, costs, eval, knowledge, live, memory, privacy, replay, retry, search, webhooks},
+    commands::{
+        audio, audit, briefs, costs, eval, keys, knowledge, live, memory, privacy, replay, retry, search, serve,
+        webhooks,
+    },
+    venue,
 };
 
 /// Turns call recordings and transcripts into masked, searchable customer memory.
@@ -27,6 +31,9 @@ pub struct Args {
     /// A TOML file of settings [env: CALLMEM_CONFIG]
     #[arg(long, global = true, value_name = "FILE")]
     pub config: Option<PathBuf>,
+    /// Act on a running server, with the key in CALLMEM_API_KEY
+    #[arg(long, global = true, value_name = "URL", value_parser = venue::url)]
+    pub server: Option<Url>,
     /// Print JSON Lines and nothing else
     #[arg(long, global = true)]
     pub json: bool,
@@ -81,15 +88,13 @@ pub enum Command {
     /// Read stored calls again with another pack, threshold or prompt, and print what would change
     Replay(replay::Args),
     /// Run every service, with the routes on HTTP, until interrupted
-    Serve {
-        /// Where to listen
-        #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:7470")]
-        listen: std::net::SocketAddr,
-        /// Run only these roles [default: all]
-        #[arg(long = "role", value_name = "NAME", num_args = 1.., value_delimiter = ',')]
-        #[arg(default_values_t = Role::ALL.to_vec(), hide_default_value = true)]
-        roles: Vec<Role>,
-    },
+    Serve(serve::Args),
+    /// Make, list and revoke the keys that a server lets in
+    #[command(subcommand)]
+    Keys(keys::Command),
+    /// Read and check the log of who read and changed what
+    #[command(subcommand)]
+    Audit(audit::Command),
     /// Bring the stores up to date, and exit
     Migrate,
     /// Give an MCP client memory as tools, on standard input and output
@@ -118,6 +123,19 @@ pub struct Calls {
     /// A table of each file's id, customer, start and metadata
     #[arg(long, value_name = "CSV")]
     pub manifest: Option<PathBuf>,
+}
+
+impl Args {
+    /// The server, and the tenant unless it was left to the key.
+    pub fn remote(&self) -> Option<(Url, Option<Tenant>)> {
+        let url = self.server.clone()?;
+        let is_named = Self::command().get_matches().value_source("tenant") == Some(ValueSource::CommandLine);
+        Some((url, is_named.then(|| self.tenant.clone())))
+    }
+}
+
+pub fn not_remote(cause: &str) -> anyhow::Error {
+    Args::command().error(ErrorKind::ArgumentConflict, format!("{cause}, so it cannot go with --server")).into()
 }
 
 pub fn id(text: &str) -> Result<String, FormatError> {

@@ -1,10 +1,12 @@
 //! Each command is a client of the services' routes.
 
 pub mod audio;
+pub mod audit;
 pub mod briefs;
 pub mod costs;
-mod doctor;
+pub mod doctor;
 pub mod eval;
+pub mod keys;
 pub mod knowledge;
 pub mod live;
 mod mcp;
@@ -17,10 +19,10 @@ mod recall;
 pub mod replay;
 pub mod retry;
 pub mod search;
-mod send;
-mod serve;
+pub mod send;
+pub mod serve;
 pub mod webhooks;
-mod working;
+pub mod working;
 
 use anyhow::Result;
 use callmem_domain::{Goal, LlmTier, Tenant};
@@ -34,6 +36,7 @@ use crate::{
     config::Config,
     models::Models,
     output::Output,
+    venue::Venue,
 };
 
 /// From best to worst.
@@ -74,6 +77,7 @@ pub enum Needs {
 }
 
 pub async fn run(args: Args, mut config: Config, output: &Output) -> Result<Outcome> {
+    config.remote = args.remote();
     if let Command::Replay(replay) = &args.command {
         replay.change(&mut config);
     }
@@ -84,11 +88,12 @@ pub async fn run(args: Args, mut config: Config, output: &Output) -> Result<Outc
         Command::Eval(eval) => return eval.run(&config, &models, &args.tenant, output).await,
         Command::Transcribe(_) => Needs::Scratch(Goal::Transcript),
         Command::Extract(_) => Needs::Scratch(Goal::Records),
-        Command::Ingest { .. } | Command::Serve { .. } => Needs::Writing,
+        Command::Ingest { .. } | Command::Serve(_) => Needs::Writing,
         Command::Show { .. } | Command::List { .. } | Command::Retry(_) | Command::Costs(_) | Command::Replay(_) => {
             Needs::Reading
         }
-        Command::Search(_) | Command::Audio(_) => Needs::Reading,
+        Command::Search(_) | Command::Audit(_) | Command::Audio(_) => Needs::Reading,
+        Command::Keys(command) => command.needs(),
         Command::Mcp => Needs::Writing,
         Command::Webhooks(command) => command.needs(),
         Command::Live(_) => Needs::Writing,
@@ -97,30 +102,32 @@ pub async fn run(args: Args, mut config: Config, output: &Output) -> Result<Outc
         Command::Knowledge(command) => command.needs(),
         Command::Privacy(command) => command.needs(),
     };
-    let (app, books) = open(needs, &config, &models, &args.tenant, output).await?;
-    let job = |replace| process::Job { app: &app, output, replace, names: Default::default() };
+    let (venue, books) = open(needs, &config, &models, &args.tenant, output).await?;
+    let job = |replace| process::Job { venue: &venue, output, replace, names: Default::default() };
     let outcome = match args.command {
         Command::Ingest { calls, replace } => job(replace).run(calls).await,
         Command::Extract(calls) | Command::Transcribe(calls) => job(false).run(calls).await,
-        Command::Show { id } => recall::show(&app.client, &id, output).await,
-        Command::Audio(audio) => audio.run(&app.client, output).await,
-        Command::List { customer } => recall::list(&app.client, customer, output).await,
-        Command::Search(search) => search.run(&app.client, output).await,
-        Command::Live(command) => command.run(&app, output).await,
-        Command::Memory(command) => command.run(&app, output).await,
-        Command::Briefs(command) => command.run(&app, output).await,
-        Command::Knowledge(command) => command.run(&app, output).await,
-        Command::Mcp => mcp::run(&app, output).await,
-        Command::Webhooks(command) => command.run(&app.client, output).await,
-        Command::Privacy(command) => command.run(&app, output).await,
-        Command::Retry(retry) => retry.run(&app, output).await,
-        Command::Costs(costs) => costs.run(&app.client, output).await,
-        Command::Replay(replay) => replay.run(&app, &config, &args.tenant, output).await,
-        Command::Serve { listen, roles } => serve::run(&app, listen, &roles, args.tenant, output).await,
+        Command::Show { id } => recall::show(&venue.client, &id, output).await,
+        Command::List { customer } => recall::list(&venue.client, customer, output).await,
+        Command::Search(search) => search.run(&venue.client, output).await,
+        Command::Memory(command) => command.run(&venue, output).await,
+        Command::Briefs(command) => command.run(&venue, output).await,
+        Command::Knowledge(command) => command.run(&venue, output).await,
+        Command::Retry(retry) => retry.run(&venue, output).await,
+        Command::Costs(costs) => costs.run(&venue.client, output).await,
+        Command::Replay(replay) => replay.run(&venue, &config, &args.tenant, output).await,
+        Command::Serve(serve) => serve.run(venue.local()?, &config, &args.tenant, output).await,
+        Command::Keys(command) => command.run(&venue.client, output).await,
+        Command::Audit(command) => command.run(&venue.client, output).await,
+        Command::Mcp => mcp::run(&venue, output).await,
+        Command::Webhooks(command) => command.run(&venue.client, output).await,
+        Command::Live(command) => command.run(&venue, output).await,
+        Command::Audio(audio) => audio.run(&venue.client, output).await,
+        Command::Privacy(command) => command.run(&venue, output).await,
         Command::Doctor | Command::Migrate | Command::Eval(_) => unreachable!("these open the stores themselves"),
     };
-    for app in [app].into_iter().chain(books) {
-        app.close().await;
+    for venue in [venue].into_iter().chain(books) {
+        venue.close().await;
     }
     outcome
 }
@@ -132,7 +139,11 @@ async fn open(
     models: &Models,
     tenant: &Tenant,
     output: &Output,
-) -> Result<(App, Option<App>)> {
+) -> Result<(Venue, Option<Venue>)> {
+    if let Some((url, tenant)) = &config.remote {
+        let goal = if let Needs::Scratch(goal) = needs { goal } else { Goal::Memory };
+        return Ok((Venue::server(url, tenant.as_ref(), goal)?, None));
+    }
     let (goal, books) = match needs {
         Needs::Scratch(goal) => {
             let may_spend = goal != Goal::Transcript && config.gateway()?.first_of(tenant, LlmTier::VARIANTS).is_some();
@@ -145,9 +156,9 @@ async fn open(
             (Goal::Memory, None)
         }
         Needs::Reading | Needs::Writing => {
-            return Ok((App::open(config, models, tenant).await?, None));
+            return Ok((App::open(config, models, tenant).await?.into(), None));
         }
     };
-    let principal = Principal { tenant, books: books.as_ref(), answers: Source::Models };
-    Ok((App::scratch(config, models, goal, principal).await?, books))
+    let principal = Principal { tenant, books: books.as_ref().map(|app| app.ports().clone()), answers: Source::Models };
+    Ok((App::scratch(config, models, goal, principal).await?.into(), books.map(Venue::from)))
 }

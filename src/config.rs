@@ -10,12 +10,14 @@ use std::{
 };
 
 use anyhow::{Result, anyhow, bail};
+use callmem_access::ServerSettings;
 use callmem_bus::BusSettings;
 use callmem_deleter::ErasureSettings;
-use callmem_domain::{LlmTier, RecordType};
+use callmem_domain::{LlmTier, RecordType, Tenant};
 use callmem_extraction::{ExtractionSettings, Extractor};
 use callmem_extractor_cpu::Recipes;
 use callmem_gateway::{Gateway, LlmSettings};
+use callmem_http::Url;
 use callmem_inference::EngineSettings;
 use callmem_ingest::{LiveSettings, Recipe};
 use callmem_notifier::WebhookSettings;
@@ -59,6 +61,10 @@ pub struct Config {
     pub ladder: LadderSettings,
     llm: LlmSettings,
     pub webhooks: WebhookSettings,
+    pub server: ServerSettings,
+    /// From `--server`, with the tenant if one was named.
+    #[serde(skip)]
+    pub remote: Option<(Url, Option<Tenant>)>,
     pub bus: BusSettings,
     store: StoreSettings,
     index: IndexSettings,
@@ -77,12 +83,14 @@ impl Config {
         // Again, since a path need not be UTF-8.
         config.data = data.or(path_from("CALLMEM_DATA")).or(config.data);
         config.pack = path_from("CALLMEM_PACK").or(config.pack);
-        let Self { data, pack, models, ladder, tasks, .. } = &mut config;
+        let Self { data, pack, models, ladder, tasks, server, .. } = &mut config;
         let paths = [
             data,
             pack,
             &mut models.cache,
             &mut models.folder,
+            &mut server.tls_certificate,
+            &mut server.tls_key,
             &mut ladder.residue_prompt,
             &mut ladder.frontier_prompt,
         ];
@@ -101,6 +109,9 @@ impl Config {
     }
 
     pub fn layout(&self) -> Result<Layout> {
+        if self.remote.is_some() {
+            return Err(crate::args::not_remote("this command acts on the installation itself"));
+        }
         let Self { store, index, blobs, bus, .. } = self.clone();
         Ok(Layout { folder: self.data_folder().ok(), store, index, blobs, bus, master: Self::master_key()? })
     }
@@ -134,10 +145,14 @@ impl Config {
             .collect()
     }
 
-    pub fn admin_key() -> Result<String> {
-        let given = env::var("CALLMEM_ADMIN_KEY").ok().map(|key| key.trim().to_owned());
-        let given = given.filter(|key| key.len() >= SHORTEST_KEY && key.bytes().all(|byte| byte.is_ascii_graphic()));
-        given.ok_or_else(|| anyhow!("set CALLMEM_ADMIN_KEY to a secret of {SHORTEST_KEY} or more ASCII characters"))
+    pub fn admin_key() -> Result<Option<String>> {
+        let given = env::var_os("CALLMEM_ADMIN_KEY").filter(|key| !key.is_empty());
+        match given.map(|key| key.to_string_lossy().trim().to_owned()) {
+            Some(key) if key.len() < SHORTEST_KEY || !key.bytes().all(|byte| byte.is_ascii_graphic()) => {
+                bail!("CALLMEM_ADMIN_KEY must be a secret of {SHORTEST_KEY} or more ASCII characters")
+            }
+            key => Ok(key),
+        }
     }
 
     /// From the environment only, so that it is not left in a file with the other settings.

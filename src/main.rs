@@ -6,9 +6,11 @@ mod commands;
 mod config;
 mod folder;
 mod inputs;
+mod jobs;
 mod manifest;
 mod models;
 mod output;
+mod venue;
 
 use std::{io, process::ExitCode};
 

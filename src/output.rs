@@ -1,5 +1,6 @@
 //! Results go to stdout, as JSON Lines or for people. Everything else goes to stderr.
 
+mod access;
 pub mod briefs;
 mod conversation;
 mod costs;

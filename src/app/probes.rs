@@ -8,12 +8,13 @@ use callmem_telemetry::Probes;
 use super::{App, Role};
 use crate::models::Models;
 
-const PLACES: [(&str, Place); 5] = [
+const PLACES: [(&str, Place); 6] = [
     ("store", Place::Store),
     ("keys", Place::Keys),
     ("index", Place::Index),
     ("bus", Place::Bus),
     ("blobs", Place::Blobs),
+    ("audit", Place::Audit),
 ];
 
 impl App {

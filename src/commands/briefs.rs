@@ -16,7 +16,7 @@ use clap::{
 };
 
 use super::{Needs, Outcome};
-use crate::{app::App, args::id, output::Output};
+use crate::{args::id, output::Output, venue::Venue};
 
 /// Far more than the live turns that a request may hold.
 const MAX_LIVE_BYTES: u64 = 16 << 20;
@@ -78,13 +78,13 @@ impl Command {
         Needs::Reading
     }
 
-    pub async fn run(self, app: &App, output: &Output) -> Result<Outcome> {
+    pub async fn run(self, venue: &Venue, output: &Output) -> Result<Outcome> {
         match self {
             Self::Brief { customer, clock: Clock { now } } => {
-                output.print(&app.client.brief(&customer, BriefOptions { now }).await?)?;
+                output.print(&venue.client.brief(&customer, BriefOptions { now }).await?)?;
             }
             Self::Summaries { customer, by } => {
-                let summaries = app.client.summaries(&customer, SummariesOptions { by }).await?.summaries;
+                let summaries = venue.client.summaries(&customer, SummariesOptions { by }).await?.summaries;
                 if summaries.is_empty() {
                     output.remark("This customer has no calls to summarise.")?;
                 }
@@ -100,7 +100,7 @@ impl Command {
                     conversation,
                     now,
                 };
-                let context = app.client.context(&request).await?;
+                let context = venue.client.context(&request).await?;
                 if context.text.is_empty() {
                     output.note("there is nothing to give within that budget");
                 }

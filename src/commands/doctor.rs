@@ -1,11 +1,13 @@
 //! `doctor`: tries everything that `ingest` needs, and says what to do about whatever does not work.
 
-use std::sync::Arc;
+use std::{io, sync::Arc};
 
 use anyhow::{Result, bail};
-use callmem_domain::{LlmTier, RecordType, Status, Tenant};
+use callmem_domain::{Goal, LlmTier, RecordType, Status, Tenant};
 use callmem_inference::text::Pack;
 use callmem_runtime::{Failure, Stores};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 use strum::VariantArray;
 
 use super::Outcome;
@@ -13,15 +15,44 @@ use crate::{
     config::Config,
     models::Models,
     output::{Check, Output},
+    venue::Venue,
 };
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct Checks {
+    pub checks: Vec<Check>,
+}
 
 pub async fn run(config: &Config, models: &Models, tenant: &Tenant, output: &Output) -> Result<Outcome> {
     let mut outcome = Outcome::Done;
-    let mut report = |check, result: Result<String>| {
-        if result.is_err() {
+    let print = |check: Check| {
+        if !check.ok {
             outcome = Outcome::Failed;
         }
-        output.print(&Check { check, ok: result.is_ok(), detail: result.unwrap_or_else(|error| error.to_string()) })
+        output.print(&check)
+    };
+    match &config.remote {
+        Some((url, tenant)) => {
+            let Checks { checks } = Venue::server(url, tenant.as_ref(), Goal::Memory)?.client.get("/v1/doctor").await?;
+            checks.into_iter().try_for_each(print)?;
+        }
+        None => examine(config, models, tenant, print).await?,
+    }
+    Ok(outcome)
+}
+
+pub async fn examine(
+    config: &Config,
+    models: &Models,
+    tenant: &Tenant,
+    mut found: impl FnMut(Check) -> io::Result<()>,
+) -> Result<()> {
+    let mut report = |check: &str, result: Result<String>| {
+        found(Check {
+            check: check.into(),
+            ok: result.is_ok(),
+            detail: result.unwrap_or_else(|error| error.to_string()),
+        })
     };
 
     report("settings", config.recipe().and(config.ladder.task_timeout()).map(|_| "valid".into()))?;
@@ -50,7 +81,7 @@ pub async fn run(config: &Config, models: &Models, tenant: &Tenant, output: &Out
         report("reranker", passed(models.reranker.get().await, "the built-in reranker"))?;
         report("speech", passed(models.whisper.get().await, &config.speech.model.to_string()))?;
     }
-    Ok(outcome)
+    Ok(())
 }
 
 /// Nothing is sent to them: a call would cost money.

@@ -5,24 +5,32 @@ mod labelled;
 mod set;
 
 use std::{
+    fs::File,
     path::{Path, PathBuf},
     pin::pin,
 };
 
 use anyhow::{Result, anyhow, bail};
+use axum::http::Request;
 use callmem_domain::{Goal, Tenant};
-use callmem_http::{Client, Conversation, ImportOptions, search::Depth};
+use callmem_http::{
+    Client, Conversation, ImportOptions,
+    client::{query, read},
+    search::Depth,
+};
 use futures::{StreamExt, stream};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use self::set::Set;
+pub use self::set::Set;
 pub use self::{golden::Recall, labelled::Spans};
 use super::{
     Needs, Outcome, open,
     search::one_of,
     working::{Interrupted, with_workers},
 };
-use crate::{app::App, config::Config, models::Models, output::Output};
+use crate::{config::Config, models::Models, output::Output};
 
 #[derive(Debug, clap::Args)]
 pub struct Eval {
@@ -34,70 +42,109 @@ pub struct Eval {
     depth: Depth,
 }
 
+#[derive(Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct EvalOptions {
+    /// What to call the set.
+    #[serde(default)]
+    name: String,
+    #[serde(default)]
+    depth: Depth,
+}
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct Measured {
+    /// For golden questions.
+    recall: Option<Recall>,
+    /// For labelled calls.
+    spans: Option<Spans>,
+    /// Why some of the work that was measured was not done.
+    gaps: Vec<String>,
+}
+
 impl Eval {
-    /// Each file has stores of its own, or the data folder, as its content needs.
     pub async fn run(&self, config: &Config, models: &Models, tenant: &Tenant, output: &Output) -> Result<Outcome> {
         let mut outcome = Outcome::Done;
         for file in &self.files {
-            let measure = async {
-                let set = Set::read(file)?;
-                let (app, books) = open(needs(&set), config, models, tenant, output).await?;
-                let measured = self.measure(file, set, &app, output).await;
-                for app in [app].into_iter().chain(books) {
-                    app.close().await;
-                }
-                measured
-            };
-            outcome = outcome.max(match measure.await {
+            let measured = self.measure(file, config, models, tenant, output).await;
+            output.working_on(None);
+            outcome = outcome.max(match measured {
                 Err(error) if !error.is::<Interrupted>() => {
                     output.error(format_args!("{}: {error}", file.display()));
                     Outcome::Failed
                 }
-                measured => measured?,
+                measured => measured?.print(file, output)?,
             });
         }
         Ok(outcome)
     }
 
-    async fn measure(&self, file: &Path, set: Set, app: &App, output: &Output) -> Result<Outcome> {
-        let name = file.display().to_string();
-        let take_in = async |calls| {
-            output.working_on(Some(file));
-            with_workers(app, output, process(&app.client, calls)).await
-        };
-        let mut gaps = Vec::new();
-        let calls = match set {
-            Set::Golden { calls, questions } => {
-                let calls = if calls.is_empty() { Vec::new() } else { take_in(calls).await? };
-                golden::check_evidence(&app.client, &questions).await?;
-                output.working_on(Some(file));
-                let recall = golden::measure(&app.client, name, &questions, self.depth, &mut gaps).await;
-                output.working_on(None);
-                output.print(&recall?)?;
-                calls
+    /// Each file has stores of its own, or the data folder, as its content needs.
+    async fn measure(
+        &self,
+        file: &Path,
+        config: &Config,
+        models: &Models,
+        tenant: &Tenant,
+        output: &Output,
+    ) -> Result<Measured> {
+        let options = EvalOptions { name: file.display().to_string(), depth: self.depth };
+        let bytes = set::read_bounded(File::open(file)?)?;
+        let set = Set::read(&bytes[..])?;
+        let (target, books) =
+            open(set.goal().map_or(Needs::Reading, Needs::Scratch), config, models, tenant, output).await?;
+        output.working_on(Some(file));
+        let measured = match (set.goal(), &target.app) {
+            (None, _) => set.measure(&target.client, &options).await,
+            (Some(_), Some(_)) => with_workers(&target, output, set.measure(&target.client, &options)).await,
+            (Some(_), None) => {
+                let request = Request::post(format!("/v1/evaluations?{}", query(&options)?));
+                Ok(read(target.client.send(request, bytes.into()).await?).await?)
             }
-            Set::Labelled(labelled) => {
-                let calls = take_in(labelled.iter().enumerate().map(|(at, it)| it.as_input(at)).collect()).await?;
-                output.print(&labelled::score(name, &labelled, &calls))?;
-                calls
-            }
         };
-        gaps.extend(calls.into_iter().flat_map(|call| call.gaps).map(|gap| gap.reason));
-        let Some(first) = gaps.first() else { return Ok(Outcome::Done) };
-        output.note(format_args!(
-            "{}: the figures are of work with {} gaps, such as: {first}",
-            file.display(),
-            gaps.len()
-        ));
-        Ok(Outcome::Gaps)
+        for target in [target].into_iter().chain(books) {
+            target.close().await;
+        }
+        measured
     }
 }
 
-fn needs(set: &Set) -> Needs {
-    match set {
-        Set::Golden { calls, .. } if calls.is_empty() => Needs::Reading,
-        Set::Golden { .. } => Needs::Scratch(Goal::Memory),
-        Set::Labelled(_) => Needs::Scratch(Goal::Records),
+impl Set {
+    /// What scratch stores must make of its calls. With none, it is about the stored memory.
+    pub fn goal(&self) -> Option<Goal> {
+        match self {
+            Self::Golden { calls, .. } => (!calls.is_empty()).then_some(Goal::Memory),
+            Self::Labelled(_) => Some(Goal::Records),
+        }
+    }
+
+    pub async fn measure(self, client: &Client, EvalOptions { name, depth }: &EvalOptions) -> Result<Measured> {
+        let mut gaps = Vec::new();
+        let (calls, recall, spans) = match self {
+            Self::Golden { calls, questions } => {
+                let calls = process(client, calls).await?;
+                golden::check_evidence(client, &questions).await?;
+                (calls, Some(golden::measure(client, name.clone(), &questions, *depth, &mut gaps).await?), None)
+            }
+            Self::Labelled(labelled) => {
+                let calls = labelled.iter().enumerate().map(|(at, it)| it.as_input(at)).collect();
+                let calls = process(client, calls).await?;
+                let spans = labelled::score(name.clone(), &labelled, &calls);
+                (calls, None, Some(spans))
+            }
+        };
+        gaps.extend(calls.into_iter().flat_map(|call| call.gaps).map(|gap| gap.reason));
+        Ok(Measured { recall, spans, gaps })
+    }
+}
+
+impl Measured {
+    fn print(&self, file: &Path, output: &Output) -> Result<Outcome> {
+        self.recall.iter().try_for_each(|recall| output.print(recall))?;
+        self.spans.iter().try_for_each(|spans| output.print(spans))?;
+        let (Some(first), count) = (self.gaps.first(), self.gaps.len()) else { return Ok(Outcome::Done) };
+        output.note(format_args!("{}: the figures are of work with {count} gaps, such as: {first}", file.display()));
+        Ok(Outcome::Gaps)
     }
 }
 

@@ -9,7 +9,7 @@ use callmem_http::{Client, knowledge::Changed};
 use clap::Subcommand;
 
 use super::{Needs, Outcome};
-use crate::{app::App, args::id, inputs::a_few, output::Output};
+use crate::{args::id, inputs::a_few, output::Output, venue::Venue};
 
 #[derive(Debug, Subcommand)]
 pub enum Command {
@@ -51,8 +51,8 @@ impl Command {
         if matches!(self, Self::Knowledge(Action::Add { .. })) { Needs::Writing } else { Needs::Reading }
     }
 
-    pub async fn run(self, app: &App, output: &Output) -> Result<Outcome> {
-        let (Self::Knowledge(action), client) = (self, &app.client);
+    pub async fn run(self, venue: &Venue, output: &Output) -> Result<Outcome> {
+        let (Self::Knowledge(action), client) = (self, &venue.client);
         match action {
             Action::Add { paths, name, replace } => {
                 return add(client, files::gather(&paths, name, output)?, replace, output).await;

@@ -7,7 +7,7 @@ use callmem_domain::{CallTime, Details, Identifiers};
 use callmem_http::Client;
 
 use super::{Outcome, briefs::live_turns, working::with_workers};
-use crate::{app::App, args::id, output::Output};
+use crate::{args::id, output::Output, venue::Venue};
 
 #[derive(Debug, clap::Subcommand)]
 pub enum Command {
@@ -42,11 +42,11 @@ pub enum Command {
 }
 
 impl Command {
-    pub async fn run(self, app: &App, output: &Output) -> Result<Outcome> {
-        let client = &app.client;
+    pub async fn run(self, venue: &Venue, output: &Output) -> Result<Outcome> {
+        let client = &venue.client;
         // Sent before any worker starts, since standard input may be long in coming.
         let id = self.send(client).await?;
-        let conversation = with_workers(app, output, async { Ok(client.summarized(&id).await?) }).await?;
+        let conversation = with_workers(venue, output, async { Ok(client.summarized(&id).await?) }).await?;
         output.print(&conversation)?;
         Ok(Outcome::of(&conversation, output))
     }

@@ -6,10 +6,10 @@ use super::{
     Outcome,
     working::{Interrupted, with_workers},
 };
-use crate::{app::App, output::Output};
+use crate::{output::Output, venue::Venue};
 
-pub async fn run(app: &App, output: &Output) -> Result<Outcome> {
-    match with_workers(app, output, async { Ok(callmem_mcp::serve_stdio(app.client.clone()).await?) }).await {
+pub async fn run(venue: &Venue, output: &Output) -> Result<Outcome> {
+    match with_workers(venue, output, async { Ok(callmem_mcp::serve_stdio(venue.client.clone()).await?) }).await {
         Err(error) if !error.is::<Interrupted>() => Err(error),
         _ => Ok(Outcome::Done),
     }

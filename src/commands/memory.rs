@@ -10,9 +10,9 @@ use jiff::{Timestamp, civil::Date, tz::Offset};
 
 use super::{Needs, Outcome, working::with_workers};
 use crate::{
-    app::App,
     args::id,
     output::{Output, Readable, memory::Remembered},
+    venue::Venue,
 };
 
 #[derive(Debug, clap::Subcommand)]
@@ -112,8 +112,8 @@ impl Command {
         if matches!(self, Self::Remember { .. }) { Needs::Writing } else { Needs::Reading }
     }
 
-    pub async fn run(self, app: &App, output: &Output) -> Result<Outcome> {
-        let client = &app.client;
+    pub async fn run(self, venue: &Venue, output: &Output) -> Result<Outcome> {
+        let client = &venue.client;
         match self {
             Self::Facts { customer, as_of, history } => {
                 let listed =
@@ -122,7 +122,7 @@ impl Command {
             }
             Self::Correct { customer, fact, value } => {
                 let changed = client.correct(&customer, &fact, value.join(" ")).await.map_err(about(&customer))?;
-                finish(changed, app, output).await
+                finish(changed, venue, output).await
             }
             Self::Reject { customer, fact } => {
                 print_all(&[client.reject(&customer, &fact).await.map_err(about(&customer))?], "", output)
@@ -135,19 +135,19 @@ impl Command {
                 print_all(&commitments.map_err(about(&customer))?, "No commitments.", output)
             }
             Self::Remember { customer, text } => {
-                with_workers(app, output, remember(client, &customer, text.join(" "), output)).await
+                with_workers(venue, output, remember(client, &customer, text.join(" "), output)).await
             }
-            Self::Customers(command) => command.run(app, output).await,
+            Self::Customers(command) => command.run(venue, output).await,
             Self::Assign { conversation, customer } => {
-                with_workers(app, output, assign(client, &conversation, customer, output)).await
+                with_workers(venue, output, assign(client, &conversation, customer, output)).await
             }
         }
     }
 }
 
 impl Customers {
-    async fn run(self, app: &App, output: &Output) -> Result<Outcome> {
-        let client = &app.client;
+    async fn run(self, venue: &Venue, output: &Output) -> Result<Outcome> {
+        let client = &venue.client;
         match self {
             Self::Find { phone, email, name } => {
                 let found = client.find_customers(&Find { phone, email, name }).await?;
@@ -156,8 +156,8 @@ impl Customers {
                 }
                 print_all(&found.customers, "Nobody fits.", output)
             }
-            Self::Merge { customer, into } => finish(client.merge(&customer, into).await?, app, output).await,
-            Self::Unmerge { customer, from } => finish(client.unmerge(&customer, from).await?, app, output).await,
+            Self::Merge { customer, into } => finish(client.merge(&customer, into).await?, venue, output).await,
+            Self::Unmerge { customer, from } => finish(client.unmerge(&customer, from).await?, venue, output).await,
         }
     }
 }
@@ -187,10 +187,14 @@ async fn assign(client: &Client, id: &str, customer: String, output: &Output) ->
 }
 
 /// Prints a change, and does the work that it has left, since no other process may be there to.
-async fn finish(Changed { result, pending }: Changed<impl Readable>, app: &App, output: &Output) -> Result<Outcome> {
+async fn finish(
+    Changed { result, pending }: Changed<impl Readable>,
+    venue: &Venue,
+    output: &Output,
+) -> Result<Outcome> {
     output.print(&result)?;
     if !pending.is_empty() {
-        with_workers(app, output, wait_for(&app.client, &pending)).await?;
+        with_workers(venue, output, wait_for(&venue.client, &pending)).await?;
     }
     Ok(Outcome::Done)
 }

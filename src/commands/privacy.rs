@@ -12,7 +12,7 @@ use anyhow::Result;
 use callmem_domain::Goal;
 
 use super::{Needs, Outcome};
-use crate::{app::App, output::Output};
+use crate::{output::Output, venue::Venue};
 
 #[derive(Debug, clap::Subcommand)]
 pub enum Command {
@@ -43,14 +43,14 @@ impl Command {
         }
     }
 
-    pub async fn run(self, app: &App, output: &Output) -> Result<Outcome> {
+    pub async fn run(self, venue: &Venue, output: &Output) -> Result<Outcome> {
         match self {
-            Self::Erase(args) => args.run(app, output).await,
-            Self::Erasures(command) => command.run(app, output).await,
-            Self::Receipt(command) => command.run(app, output).await,
-            Self::Hold(command) => command.run(app, output).await,
-            Self::Retention(command) => command.run(app, output).await,
-            Self::Export(args) => args.run(&app.client, output).await,
+            Self::Erase(args) => args.run(venue, output).await,
+            Self::Erasures(command) => command.run(venue, output).await,
+            Self::Receipt(command) => command.run(venue, output).await,
+            Self::Hold(command) => command.run(venue, output).await,
+            Self::Retention(command) => command.run(venue, output).await,
+            Self::Export(args) => args.run(&venue.client, output).await,
         }
     }
 }

@@ -5,7 +5,7 @@ use callmem_domain::Status;
 use futures::{TryStreamExt, future::ok};
 
 use super::{Outcome, working::with_workers};
-use crate::{app::App, args::id, output::Output};
+use crate::{args::id, output::Output, venue::Venue};
 
 #[derive(Debug, clap::Args)]
 #[group(required = true, multiple = false)]
@@ -19,8 +19,8 @@ pub struct Args {
 }
 
 impl Args {
-    pub async fn run(self, app: &App, output: &Output) -> Result<Outcome> {
-        let client = &app.client;
+    pub async fn run(self, venue: &Venue, output: &Output) -> Result<Outcome> {
+        let client = &venue.client;
         let ids: Vec<String> = match self.id {
             Some(id) => vec![id],
             None => {
@@ -52,6 +52,6 @@ impl Args {
             }
             Ok(outcome)
         };
-        with_workers(app, output, finish).await
+        with_workers(venue, output, finish).await
     }
 }

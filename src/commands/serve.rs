@@ -1,34 +1,93 @@
 //! `serve`: the workers, and the routes on a socket.
 
-use std::net::SocketAddr;
+use std::{net::SocketAddr, pin::pin};
 
-use anyhow::{Result, anyhow};
-use callmem_domain::Tenant;
-use callmem_http::behind_key;
-use tokio::net::TcpListener;
+use anyhow::Result;
+use axum::{Router, body::Bytes, http::header::CONTENT_TYPE, routing::get};
+use callmem_access::{Gate, Listener};
+use callmem_domain::{Scope, Tenant};
+use callmem_http::{Operation, Problem, keys::NewKey, media};
+use strum::VariantArray;
+use tokio_util::sync::CancellationToken;
 
-use super::{
-    Outcome,
-    working::{Interrupted, beside},
-};
+use super::{Outcome, working::interruption};
 use crate::{
     app::{App, Role},
     config::Config,
+    jobs,
     output::Output,
 };
 
-pub async fn run(app: &App, address: SocketAddr, roles: &[Role], tenant: Tenant, output: &Output) -> Result<Outcome> {
-    let routes = match roles.contains(&Role::Api) {
-        true => behind_key(app.router.clone(), &Config::admin_key()?, tenant),
-        false => axum::Router::new(),
-    };
-    let listener = TcpListener::bind(address).await.map_err(|error| anyhow!("cannot listen on {address}: {error}"))?;
-    output.note(format_args!("listening on http://{}", listener.local_addr()?));
-    let routes = callmem_telemetry::observed(routes).merge(app.probes(roles));
-    match beside(app.start_workers(roles, None).await?, output, async { Ok(axum::serve(listener, routes).await?) })
-        .await
-    {
-        Err(error) if !error.is::<Interrupted>() => Err(error),
-        _ => Ok(Outcome::Done),
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// Where to listen
+    #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:7470")]
+    listen: SocketAddr,
+    /// Run only these roles [default: all]
+    #[arg(long = "role", value_name = "NAME", num_args = 1.., value_delimiter = ',')]
+    #[arg(default_values_t = Role::ALL.to_vec(), hide_default_value = true)]
+    roles: Vec<Role>,
+}
+
+impl Args {
+    pub async fn run(self, app: &App, config: &Config, tenant: &Tenant, output: &Output) -> Result<Outcome> {
+        let (Self { listen, roles }, admin_key) = (self, Config::admin_key()?);
+        let is_api = roles.contains(&Role::Api);
+        let routes = if is_api { api(app, config, tenant, admin_key.as_deref(), output)? } else { Router::new() };
+        let routes = callmem_telemetry::observed(routes).merge(app.probes(&roles));
+        let routes = routes.method_not_allowed_fallback(async || Problem::no_method());
+        let listener = Listener::bind(listen, &config.server).await?;
+        if is_api && admin_key.is_none() && !app.ports().store.has_api_keys().await? {
+            first_key(app, output).await?;
+        }
+
+        let (mut workers, _presence) = app.start_workers(&roles, None).await?;
+        let stop = CancellationToken::new();
+        let mut serving = pin!(async {
+            output.note(format_args!("listening on {}", listener.url()));
+            listener.serve(routes, stop.cancelled()).await
+        });
+        let failure = tokio::select! {
+            biased;
+            () = interruption() => None,
+            failure = workers.failure() => Some(failure),
+            ended = &mut serving => return Ok(ended.map(|()| Outcome::Done)?),
+        };
+        output.note("finishing the requests and the work in hand; interrupt again to stop at once");
+        stop.cancel();
+        // The workers go last, since a request may be waiting for them.
+        let finish = async {
+            serving.await.ok();
+            workers.stop().await;
+        };
+        tokio::select! {
+            () = finish => {}
+            () = interruption() => {}
+        }
+        failure.map_or(Ok(Outcome::Done), |failure| Err(failure.into()))
     }
+}
+
+/// Every operation behind the gate, and their description before it.
+fn api(app: &App, config: &Config, tenant: &Tenant, admin_key: Option<&str>, output: &Output) -> Result<Router> {
+    let routes = app.routes.clone().merge(jobs::routes(app, config, output.progress()));
+    let open = [
+        Operation::get("/healthz", "Check that the process is alive").public().gives(media::TEXT),
+        Operation::get("/readyz", "Check that its models and stores are ready").public(),
+        Operation::get("/metrics", "Get Prometheus metrics").public().gives(media::TEXT),
+        Operation::get("/openapi.json", "Get this document").public().gives_as::<serde_json::Value>(media::JSON),
+    ];
+    let document = Bytes::from(format!("{:#}\n", routes.openapi(&open)));
+    let gate = Gate::new(app.ports().clone(), &config.server, tenant, admin_key)?;
+    let routes = routes.into_router(app.ports());
+    let routes = gate.before(routes.clone().merge(callmem_mcp::routes(routes)));
+    Ok(routes.route("/openapi.json", get(([(CONTENT_TYPE, media::JSON)], document))))
+}
+
+async fn first_key(app: &App, output: &Output) -> Result<()> {
+    let wanted = NewKey { name: "first".into(), scopes: Scope::VARIANTS.iter().copied().collect(), customer: None };
+    let made = app.client.create_key(&wanted).await?;
+    let (tenant, key) = (made.tenant, made.key.unwrap_or_default());
+    output.note(format_args!("this key has every scope for the tenant {tenant}, and is not shown again: {key}"));
+    Ok(())
 }

@@ -3,32 +3,30 @@
 use std::time::Duration;
 
 use anyhow::{Result, anyhow};
-use callmem_runtime::{Presence, Supervisor};
 
-use crate::{
-    app::{App, Role},
-    output::Output,
-};
+use crate::{app::Role, output::Output, venue::Venue};
 
 /// A person is waiting, so an outage is reported sooner than it is outlasted.
-const PATIENCE: Duration = Duration::from_secs(20);
+pub const PATIENCE: Duration = Duration::from_secs(20);
 
 /// Does `job` while the workers run, unless one of them fails or the user interrupts.
-pub async fn with_workers<T>(app: &App, output: &Output, job: impl Future<Output = Result<T>>) -> Result<T> {
-    beside(app.start_workers(Role::ALL, Some(PATIENCE)).await?, output, job).await
+pub async fn with_workers<T>(venue: &Venue, output: &Output, job: impl Future<Output = Result<T>>) -> Result<T> {
+    beside(Role::ALL, venue, output, job).await
 }
 
 /// The same, with the deleter alone, so that an erasure waits for no other work.
-pub async fn with_deleter<T>(app: &App, output: &Output, job: impl Future<Output = Result<T>>) -> Result<T> {
-    beside(app.start_workers(&[Role::Deleter], Some(PATIENCE)).await?, output, job).await
+pub async fn with_deleter<T>(venue: &Venue, output: &Output, job: impl Future<Output = Result<T>>) -> Result<T> {
+    beside(&[Role::Deleter], venue, output, job).await
 }
 
-/// The same, for workers that are already running.
-pub async fn beside<T>(
-    (mut workers, _presence): (Supervisor, Presence),
-    output: &Output,
-    job: impl Future<Output = Result<T>>,
-) -> Result<T> {
+async fn beside<T>(roles: &[Role], venue: &Venue, output: &Output, job: impl Future<Output = Result<T>>) -> Result<T> {
+    // A server has workers of its own.
+    let Some(app) = &venue.app else {
+        let outcome = job.await;
+        output.working_on(None);
+        return outcome;
+    };
+    let (mut workers, _presence) = app.start_workers(roles, Some(PATIENCE)).await?;
     let outcome = tokio::select! {
         biased;
         failure = workers.failure() => Err(failure.into()),
@@ -50,7 +48,7 @@ pub async fn beside<T>(
 #[error("interrupted; run the same command again to go on")]
 pub struct Interrupted;
 
-async fn interruption() {
+pub async fn interruption() {
     #[cfg(unix)]
     if let Ok(mut terminate) = tokio::signal::unix::signal(tokio::signal::unix::SignalKind::terminate()) {
         return tokio::select! {

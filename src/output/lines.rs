@@ -4,7 +4,8 @@ use std::io::{self, Write};
 
 use callmem_http::Listed;
 use console::style;
-use serde::Serialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use super::{
     Readable,
@@ -32,9 +33,9 @@ impl Readable for Saved {
 }
 
 /// One of the doctor's findings.
-#[derive(Serialize)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Check {
-    pub check: &'static str,
+    pub check: String,
     pub ok: bool,
     pub detail: String,
 }
@@ -42,6 +43,6 @@ pub struct Check {
 impl Readable for Check {
     fn write(&self, out: &mut impl Write) -> io::Result<()> {
         let verdict = if self.ok { style("ok").green() } else { style("FAIL").red().bold() };
-        writeln!(out, "{verdict:<4} {:<8} {}", self.check, plain(&self.detail))
+        writeln!(out, "{verdict:<4} {:<8} {}", plain(&self.check), plain(&self.detail))
     }
 }

@@ -11,6 +11,7 @@ use tempfile::TempDir;
 pub struct Callmem {
     folder: TempDir,
     environment: Vec<(String, String)>,
+    flags: Vec<String>,
 }
 
 pub struct Run {
@@ -21,11 +22,17 @@ pub struct Run {
 
 impl Callmem {
     pub fn new() -> Self {
-        Self { folder: TempDir::new().unwrap(), environment: Vec::new() }
+        Self { folder: TempDir::new().unwrap(), environment: Vec::new(), flags: Vec::new() }
     }
 
     pub fn with(mut self, variable: &str, value: &str) -> Self {
         self.environment.push((variable.into(), value.into()));
+        self
+    }
+
+    /// Gives these flags to every command.
+    pub fn always(mut self, flags: &[&str]) -> Self {
+        self.flags.extend(flags.iter().map(|&flag| flag.into()));
         self
     }
 
@@ -50,7 +57,12 @@ impl Callmem {
         for setting in std::env::vars().map(|(name, _)| name).filter(is_setting) {
             command.env_remove(setting);
         }
-        command.args(args).current_dir(self.folder.path()).env("CALLMEM_DATA", "data").envs(self.environment.clone());
+        command
+            .args(&self.flags)
+            .args(args)
+            .current_dir(self.folder.path())
+            .env("CALLMEM_DATA", "data")
+            .envs(self.environment.clone());
         command
     }
 

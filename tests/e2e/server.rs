@@ -16,6 +16,7 @@ use serde_json::Value;
 
 use crate::harness::Callmem;
 
+pub const ALL_SCOPES: &str = "--scope=ingest,read,write,erase,admin";
 /// Has every scope, for the default tenant.
 pub const ADMIN_KEY: &str = "the-admin-key-of-these-tests";
 
@@ -51,6 +52,14 @@ impl Server {
         server
     }
 
+    /// The command line on another machine, which has no data folder and no models, acting through this server.
+    pub fn remote(&self, key: &str) -> Callmem {
+        Callmem::new()
+            .with("CALLMEM_API_KEY", key)
+            .with("CALLMEM_MODELS_FOLDER", "none")
+            .always(&["--server", &self.url])
+    }
+
     /// What it has written to standard error so far.
     pub fn log(&self) -> String {
         self.log.lock().unwrap().clone()
@@ -67,6 +76,14 @@ impl Server {
 
     pub fn post(&self, path: &str, body: &Value) -> Answer {
         send(self.request(Method::POST, path).bearer_auth(ADMIN_KEY).json(body))
+    }
+}
+
+impl Callmem {
+    /// Makes a key with these arguments to `keys create`.
+    #[track_caller]
+    pub fn key(&self, args: &[&str]) -> String {
+        self.one(&[&["keys", "create"], args].concat())["key"].as_str().unwrap().into()
     }
 }
 

@@ -1,1 +1,26 @@
-//! Admits requests: keys, tokens, scopes, limits and the audit log.
+//! Admits requests: keys, tokens, limits, and the routes of keys and of the audit log.
+//!
+//! The [`Gate`] decides who is calling. What they may then do is decided by each operation's own guard.
+
+mod audit;
+mod gate;
+mod keys;
+mod linger;
+mod listener;
+mod oidc;
+mod secret;
+mod settings;
+
+use callmem_http::Routes;
+use callmem_runtime::Ports;
+pub use gate::Gate;
+pub use listener::Listener;
+pub use settings::{OidcSettings, ServerSettings, SettingsError};
+
+pub fn routes(ports: Ports) -> Routes {
+    keys::routes().merge(audit::routes()).with_state(ports)
+}
+
+fn timestamp(micros: i64) -> jiff::Timestamp {
+    jiff::Timestamp::from_microsecond(micros).unwrap_or_default()
+}

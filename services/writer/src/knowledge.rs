@@ -10,8 +10,8 @@ use axum::{Extension, Json, extract::State};
 use callmem_documents::MAX_FILE_BYTES;
 use callmem_domain::ConversationKey;
 use callmem_http::{
-    About, Action, Caller, Code, Operation, Path, Problem, Query, Routes, Scope,
-    knowledge::{Change, Changed, Document, Documents, PageOptions, Shown},
+    About, Action, Caller, Code, Limits, Operation, PageOptions, Path, Problem, Query, Routes, Scope,
+    knowledge::{Change, Changed, Document, Documents, Shown},
     media,
 };
 use callmem_index::Selection;
@@ -20,8 +20,6 @@ use callmem_store::{KeyName, knowledge};
 use jiff::Timestamp;
 
 use crate::Desk;
-
-const PAGE_SIZE: u32 = 200;
 
 pub fn routes() -> Routes<Desk> {
     Routes::new()
@@ -57,11 +55,12 @@ pub fn routes() -> Routes<Desk> {
 async fn list(
     State(Desk { ports, .. }): State<Desk>,
     Extension(tenant): Caller,
+    Extension(limits): Extension<Limits>,
     Query(options): Query<PageOptions>,
 ) -> Result<Json<Documents>, Problem> {
     let after = options.cursor.map(|cursor| cursor.parse::<ConversationKey>()).transpose();
     let after = after.map_err(|_| bad_request("the cursor is not one that a listing gave"))?;
-    let page = ports.store.read(&tenant).await?.documents(&ports.keys, after, PAGE_SIZE).await?;
+    let page = ports.store.read(&tenant).await?.documents(&ports.keys, after, limits.page(options.limit)?).await?;
     let cursor = page.last().map(|last| last.revision.conversation.to_string());
     Ok(Json(Documents { documents: page.into_iter().map(describe).collect(), cursor }))
 }

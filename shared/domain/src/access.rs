@@ -4,6 +4,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, VariantArray};
 
+use crate::{ConversationKey, CustomerKey};
+
 /// What a key or a token is allowed. None includes another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[derive(Serialize, Deserialize, JsonSchema, Display, EnumString, VariantArray)]
@@ -38,4 +40,39 @@ pub enum Action {
     Retention,
     /// A key, a webhook, a document or a setting was changed.
     Admin,
+}
+
+/// How an audited request ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Serialize, Deserialize, JsonSchema, Display, EnumString)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Upshot {
+    Done,
+    /// The key did not allow it.
+    Denied,
+    /// It was not there, or was another customer's.
+    NotFound,
+    /// The request would not do.
+    Refused,
+    Failed,
+}
+
+/// What an audit entry says. None of it is personal.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Deed {
+    pub actor: String,
+    pub action: Action,
+    pub operation: String,
+    pub outcome: Upshot,
+    pub customer: Option<CustomerKey>,
+    pub conversation: Option<ConversationKey>,
+}
+
+impl Deed {
+    /// What callmem did with no request to cause it.
+    pub fn unasked(action: Action, operation: &'static str) -> Self {
+        let (actor, operation) = ("callmem".into(), operation.into());
+        Self { actor, action, operation, outcome: Upshot::Done, customer: None, conversation: None }
+    }
 }

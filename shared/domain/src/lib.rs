@@ -15,7 +15,7 @@ mod text;
 mod transcript;
 mod work;
 
-pub use access::{Action, Scope};
+pub use access::{Action, Deed, Scope, Upshot};
 pub use call_time::{CallTime, CallTimeError};
 pub use citation::Citation;
 pub use conversation::*;

@@ -48,6 +48,7 @@ pub struct Access {
 #[derive(Default)]
 pub(crate) struct Noted {
     pub is_checked: bool,
+    pub object: Option<String>,
     pub subjects: BTreeSet<(Option<CustomerKey>, Option<ConversationKey>)>,
 }
 
@@ -130,6 +131,11 @@ impl Access {
     /// Names a subject for the audit log, and checks nothing.
     pub fn about(&self, customer: Option<CustomerKey>, conversation: Option<ConversationKey>) {
         self.noted().subjects.insert((customer, conversation));
+    }
+
+    /// Names for the audit log a thing of callmem's own, such as a key. Never give it an id that a user chose.
+    pub fn about_object(&self, id: &str) {
+        self.noted().object = Some(id.into());
     }
 
     pub(crate) fn noted(&self) -> MutexGuard<'_, Noted> {

@@ -1,3 +1,8 @@
+//! The one client of the routes, in process or over HTTP.
+
+mod remote;
+mod replay;
+
 use std::io;
 
 use axum::{
@@ -13,6 +18,8 @@ use futures::{
     stream::{iter, once, try_unfold},
 };
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
+use remote::Remote;
+use reqwest::Url;
 use serde::{Serialize, de::DeserializeOwned};
 use tokio_util::{
     codec::{FramedRead, LinesCodec},
@@ -30,24 +37,41 @@ const WAIT_SECONDS: u64 = 30;
 
 /// Calls the services' routes, for one tenant.
 #[derive(Clone)]
-pub struct Client {
-    router: Router,
-    grant: Grant,
+pub struct Client(Way);
+
+#[derive(Clone)]
+enum Way {
+    InProcess(Router, Grant),
+    Remote(Remote),
 }
 
 impl Client {
     /// For whoever has the stores themselves, and so may do anything.
     pub fn in_process(router: Router, tenant: Tenant) -> Self {
-        Self { router, grant: Grant::full(tenant, "command-line") }
+        Self(Way::InProcess(router, Grant::full(tenant, "command-line")))
+    }
+
+    /// With `tenant`, the server refuses a key that is another's.
+    pub fn remote(url: &Url, key: &str, tenant: Option<&Tenant>) -> Result<Self, Problem> {
+        Remote::new(url, key, tenant).map(Way::Remote).map(Self)
     }
 
     pub fn for_tenant(&self, tenant: Tenant) -> Self {
-        self.bearing(Grant { tenant, ..self.grant.clone() })
+        self.regranted(|grant| grant.tenant = tenant)
     }
 
     /// Acts for somebody else, with their scopes, and under their name in the audit log.
     pub fn bearing(&self, grant: Grant) -> Self {
-        Self { grant, ..self.clone() }
+        self.regranted(|own| *own = grant)
+    }
+
+    /// A remote client stays as it is: its key alone says what it may do.
+    fn regranted(&self, change: impl FnOnce(&mut Grant)) -> Self {
+        let mut way = self.0.clone();
+        if let Way::InProcess(_, grant) = &mut way {
+            change(grant);
+        }
+        Self(way)
     }
 
     /// Streams a file of any supported kind. Its conversations are taken in as the answer is read, and one that is
@@ -57,10 +81,16 @@ impl Client {
         options: &ImportOptions,
         file: F,
     ) -> Result<impl Stream<Item = Result<Accepted, Problem>> + use<F>, Problem> {
-        Ok(lines(self.upload(Request::post("/v1/imports"), options, file).await?).map(|line| match line? {
-            Imported::Accepted(accepted) => Ok(accepted),
-            Imported::Refused { error } => Err(error),
-        }))
+        Ok(imported(self.upload(Request::post("/v1/imports"), options, file).await?))
+    }
+
+    /// The same, for a multipart body that somebody else made.
+    pub async fn import_form(
+        &self,
+        request: Builder,
+        form: Body,
+    ) -> Result<impl Stream<Item = Result<Accepted, Problem>> + use<>, Problem> {
+        Ok(imported(self.send(request.method("POST").uri("/v1/imports"), form).await?))
     }
 
     pub async fn conversation(&self, id: &str) -> Result<Conversation, Problem> {
@@ -151,9 +181,15 @@ impl Client {
 
     /// Gives the body of a successful answer, as it arrives.
     pub async fn send(&self, request: Builder, body: Body) -> Result<Body, Problem> {
-        let request =
-            request.extension(self.grant.clone()).body(body).map_err(|error| Code::BadRequest.because(error))?;
-        let Ok(response) = self.router.clone().oneshot(request).await;
+        let mut request = request.body(body).map_err(|error| Code::BadRequest.because(error))?;
+        let response = match &self.0 {
+            Way::InProcess(router, grant) => {
+                request.extensions_mut().insert(grant.clone());
+                let Ok(response) = router.clone().oneshot(request).await;
+                response
+            }
+            Way::Remote(remote) => remote.send(request).await?,
+        };
         let (status, body) = (response.status(), response.into_body());
         if status.is_success() {
             return Ok(body);
@@ -162,8 +198,15 @@ impl Client {
     }
 }
 
+fn imported(answer: Body) -> impl Stream<Item = Result<Accepted, Problem>> {
+    lines(answer).map(|line| match line? {
+        Imported::Accepted(accepted) => Ok(accepted),
+        Imported::Refused { error } => Err(error),
+    })
+}
+
 /// Reads an answer of JSON Lines as it arrives.
-pub(crate) fn lines<T: DeserializeOwned>(body: Body) -> impl Stream<Item = Result<T, Problem>> {
+pub fn lines<T: DeserializeOwned>(body: Body) -> impl Stream<Item = Result<T, Problem>> {
     text_lines(body).map(|line| from_json(line?.as_bytes()))
 }
 
@@ -179,7 +222,7 @@ fn text_lines(body: Body) -> impl Stream<Item = Result<String, Problem>> {
 }
 
 /// An empty answer reads as `()`.
-pub(crate) async fn read<T: DeserializeOwned>(body: Body) -> Result<T, Problem> {
+pub async fn read<T: DeserializeOwned>(body: Body) -> Result<T, Problem> {
     from_json(&to_bytes(body, usize::MAX).await.map_err(internal)?)
 }
 
@@ -188,7 +231,7 @@ fn from_json<T: DeserializeOwned>(json: &[u8]) -> Result<T, Problem> {
         .map_err(|_| internal("the answer is not of the expected shape"))
 }
 
-pub(crate) fn query(options: &impl Serialize) -> Result<String, Problem> {
+pub fn query(options: &impl Serialize) -> Result<String, Problem> {
     serde_urlencoded::to_string(options).map_err(internal)
 }
 

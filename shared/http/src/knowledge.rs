@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Client, Problem,
+    Client, PageOptions, Problem,
     client::{query, read, segment},
 };
 
@@ -61,12 +61,6 @@ pub struct Shown {
     #[serde(flatten)]
     pub document: Document,
     pub markdown: MaskedText,
-}
-
-#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
-#[serde(default)]
-pub struct PageOptions {
-    pub cursor: Option<String>,
 }
 
 /// In no useful order, since names are sealed.

@@ -5,16 +5,19 @@
 
 mod access;
 mod audio;
-mod auth;
+pub mod audit;
 pub mod briefs;
 pub mod calls;
-mod client;
+pub mod client;
 pub mod costs;
 pub mod erasure;
 mod extract;
+pub mod keys;
 pub mod knowledge;
+mod limits;
 mod lines;
 pub mod memory;
+pub mod outbound;
 mod payload;
 mod problem;
 mod routes;
@@ -25,15 +28,19 @@ mod wire;
 
 pub use access::{Access, Grant};
 pub use audio::KeptAudio;
-pub use auth::behind_key;
 pub use callmem_domain::{Action, Scope};
 pub use client::Client;
 pub use extract::{Path, Query};
+pub use limits::Limits;
 pub use lines::Lines;
-pub use payload::{Limits, Payload};
+pub use payload::Payload;
 pub use problem::{Code, Problem};
+pub use reqwest::Url;
 pub use routes::{About, Input, Named, Operation, Output, Routes, media};
 pub use wire::*;
+
+/// Names the tenant that a caller means, so that a key which is another's is refused.
+pub const TENANT_HEADER: &str = "callmem-tenant";
 
 /// The tenant that a request acts for. Whoever admits the request sets it; the request itself cannot.
 pub type Caller = axum::Extension<callmem_domain::Tenant>;

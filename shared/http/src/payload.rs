@@ -4,25 +4,7 @@ use axum::{
 };
 use serde::de::DeserializeOwned;
 
-use crate::{Code, Problem};
-
-/// What a request is held to. A server puts its own among each request's extensions.
-#[derive(Clone, Copy, Debug)]
-pub struct Limits {
-    /// For an operation that names no size of its own.
-    pub body_bytes: u64,
-    /// For one that does.
-    pub upload_bytes: u64,
-    /// Of JSON arrays and objects.
-    pub nesting: usize,
-    pub page_size: u32,
-}
-
-impl Default for Limits {
-    fn default() -> Self {
-        Self { body_bytes: 256 << 10, upload_bytes: u64::MAX, nesting: 32, page_size: 1000 }
-    }
-}
+use crate::{Code, Limits, Problem};
 
 /// A JSON body. One that will not do is refused with a problem document, which does not quote it.
 pub struct Payload<T>(pub T);

@@ -1,9 +1,12 @@
-use std::fmt::Display;
+use std::{fmt::Display, time::Duration};
 
 use axum::{
     Json,
-    http::{StatusCode, header::CONTENT_TYPE},
-    response::{IntoResponse, Response},
+    http::{
+        StatusCode,
+        header::{CONTENT_TYPE, RETRY_AFTER, WWW_AUTHENTICATE},
+    },
+    response::{AppendHeaders, IntoResponse, Response},
 };
 use callmem_runtime::Failure;
 use schemars::JsonSchema;
@@ -48,13 +51,16 @@ pub struct Problem {
     pub status: u16,
     pub title: String,
     pub detail: String,
+    /// Seconds after which to try again.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub retry_after: Option<u64>,
 }
 
 impl Code {
     pub fn because(self, detail: impl Display) -> Problem {
         let status = self.status();
         let title = status.canonical_reason().unwrap_or_default().into();
-        Problem { code: self, status: status.as_u16(), title, detail: detail.to_string() }
+        Problem { code: self, status: status.as_u16(), title, detail: detail.to_string(), retry_after: None }
     }
 
     fn status(self) -> StatusCode {
@@ -79,6 +85,14 @@ impl Code {
 }
 
 impl Problem {
+    pub fn put_off(cause: &str, wait: Duration) -> Self {
+        Self { retry_after: Some(wait.as_secs_f64().ceil().max(1.0) as u64), ..Code::TooManyRequests.because(cause) }
+    }
+
+    pub fn no_method() -> Self {
+        Code::MethodNotAllowed.because("the route has no such method")
+    }
+
     pub fn being_erased() -> Self {
         Code::Conflict.because("something with the same id is being erased; try again in a moment")
     }
@@ -104,6 +118,14 @@ impl<E: Into<Failure>> From<E> for Problem {
 
 impl IntoResponse for Problem {
     fn into_response(self) -> Response {
-        (self.code.status(), [(CONTENT_TYPE, crate::media::PROBLEM)], Json(self)).into_response()
+        let challenge = (self.code == Code::Unauthorized).then(|| (WWW_AUTHENTICATE, "Bearer".to_owned()));
+        let wait = self.retry_after.map(|seconds| (RETRY_AFTER, seconds.to_string()));
+        (
+            self.code.status(),
+            AppendHeaders(challenge.into_iter().chain(wait)),
+            [(CONTENT_TYPE, crate::media::PROBLEM)],
+            Json(self),
+        )
+            .into_response()
     }
 }

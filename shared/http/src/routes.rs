@@ -1,6 +1,8 @@
 //! The table of operations, from which the router, its guards and the OpenAPI document are all drawn.
 
+mod backlog;
 mod guard;
+mod intake;
 mod openapi;
 mod operation;
 mod signature;
@@ -14,13 +16,14 @@ use axum::{
     middleware::from_fn_with_state,
     routing::{MethodFilter, MethodRouter, on},
 };
+use backlog::Backlog;
 use callmem_runtime::Ports;
 use guard::Guard;
 pub use operation::{About, Named, Operation};
 use signature::Signature;
 pub use signature::{Input, Output};
 
-use crate::Code;
+use crate::{Code, Problem};
 
 /// The media types that operations take and give.
 pub mod media {
@@ -88,9 +91,9 @@ impl<S: Clone + Send + Sync + 'static> Routes<S> {
         Routes { entries: entries.collect() }
     }
 
-    /// The OpenAPI 3.1 document.
-    pub fn openapi(&self) -> serde_json::Value {
-        openapi::document(self.entries.iter().map(|(operation, _)| operation))
+    /// The OpenAPI 3.1 document, of these operations and of `others` that are served beside them.
+    pub fn openapi(&self, others: &[Operation]) -> serde_json::Value {
+        openapi::document(self.entries.iter().map(|(operation, _)| operation).chain(others))
     }
 }
 
@@ -103,14 +106,16 @@ impl<S> Clone for Routes<S> {
 impl Routes {
     /// Every operation behind its guard, which takes the caller's [`Grant`](crate::Grant) from the request.
     pub fn into_router(self, ports: &Ports) -> Router {
+        let backlog = Backlog::default();
         let add = |router: Router, (operation, route): (Operation, MethodRouter)| {
-            let (path, guard) = (operation.path, Arc::new(Guard { operation, ports: ports.clone() }));
+            let (path, guard) =
+                (operation.path, Arc::new(Guard { operation, ports: ports.clone(), backlog: backlog.clone() }));
             router.route(path, route.route_layer(from_fn_with_state(guard, guard::admit)))
         };
         self.entries
             .into_iter()
             .fold(Router::new(), add)
-            .method_not_allowed_fallback(async || Code::MethodNotAllowed.because("the route has no such method"))
+            .method_not_allowed_fallback(async || Problem::no_method())
             .fallback(async || Code::NotFound.because("there is no such route; /openapi.json lists them"))
             // Each guard has a limit of its own.
             .layer(DefaultBodyLimit::disable())

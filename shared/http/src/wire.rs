@@ -87,7 +87,19 @@ pub struct RawTranscript {
 #[serde(default)]
 pub struct ListOptions {
     pub customer: Option<String>,
+    /// As the page before gave it.
     pub cursor: Option<String>,
+    /// The most items in the page.
+    pub limit: Option<u32>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct PageOptions {
+    /// As the page before gave it.
+    pub cursor: Option<String>,
+    /// The most items in the page.
+    pub limit: Option<u32>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]

@@ -3,6 +3,7 @@
 //! A [`Handler`] decides what an event means. Delivery is dealt with here, once: acks, retries, heartbeats, dead
 //! letters, stopping, spans and metrics.
 
+mod audit;
 mod failure;
 mod health;
 pub mod memory;
@@ -18,6 +19,7 @@ pub mod summaries;
 mod supervisor;
 mod worker;
 
+pub use audit::Audit;
 pub use failure::Failure;
 pub use model::{Model, blocking};
 pub use policy::Policy;

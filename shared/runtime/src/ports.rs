@@ -8,7 +8,7 @@ use callmem_seal::DataKey;
 use callmem_store::{KeyName, Keyring, Store};
 use tokio::sync::Notify;
 
-use crate::Failure;
+use crate::{Audit, Failure};
 
 /// Everything outside a service.
 #[derive(Clone)]
@@ -18,6 +18,7 @@ pub struct Ports {
     pub keys: Keyring,
     pub index: Arc<dyn Index>,
     pub blobs: Blobs,
+    pub audit: Audit,
     /// Rung when a worker in this process has dealt with a message, so that those who wait need not poll for it.
     pub progress: Arc<Notify>,
 }

@@ -15,11 +15,11 @@ use callmem_bus::{Bus, BusError, SqliteBus};
 use callmem_index::{Index, IndexError, PgvectorIndex, SqliteIndex};
 use callmem_seal::{MasterKey, MasterKeyError};
 use callmem_sql::{Database, Durability};
-use callmem_store::{Keyring, Store, StoreError, registry::Place};
+use callmem_store::{Keyring, Store, StoreError, audit::AuditLog, registry::Place};
 pub use layout::{BlobSettings, Hidden, IndexSettings, Layout, StoreSettings};
 
-use self::folder::{BLOBS, BUS, INDEX, KEYS, STORE, WORKERS_LOCK};
-use crate::{Failure, Ports, blocking};
+use self::folder::{AUDIT, BLOBS, BUS, INDEX, KEYS, STORE, WORKERS_LOCK};
+use crate::{Audit, Failure, Ports, blocking};
 
 /// Also how long a command waits for the work that another had in hand when it was killed.
 const LEASE: Duration = Duration::from_secs(15);
@@ -120,10 +120,12 @@ impl Stores {
             Some(url) => Blobs::in_bucket(url).await?,
             None => Blobs::in_folder(&layout.path(BLOBS)?, data == Durability::PowerLoss)?,
         };
+        let audit = AuditLog::open(&layout.database(url.as_ref(), AUDIT, data)?, keys.clone()).await?;
         let mut databases = vec![(Place::Keys, keys.database().clone()), (Place::Store, store.database().clone())];
+        databases.push((Place::Audit, audit.database().clone()));
         databases.extend(index_database.map(|database| (Place::Index, database)));
         databases.extend(local_bus.iter().map(|bus| (Place::Bus, bus.database().clone())));
-        let ports = Ports { bus, store, keys, index, blobs, progress: Arc::default() };
+        let ports = Ports { bus, store, keys, index, blobs, audit: Audit::new(audit), progress: Arc::default() };
         Ok(Self { ports, databases, layout: layout.clone(), local_bus })
     }
 }

@@ -43,6 +43,16 @@ impl HashKey {
         DataKey(self.hash("webhooks", &[]).into())
     }
 
+    /// A link of a chain, in hexadecimal. Each part's length counts, so none can run into the next.
+    pub fn link(&self, parts: impl IntoIterator<Item = impl AsRef<[u8]>>) -> String {
+        let mut bytes = Vec::new();
+        for part in parts {
+            bytes.extend((part.as_ref().len() as u64).to_be_bytes());
+            bytes.extend(part.as_ref());
+        }
+        blake3::Hash::from(self.hash::<32>("link", &bytes)).to_string()
+    }
+
     fn hash<const N: usize>(&self, purpose: &str, bytes: &[u8]) -> [u8; N] {
         let mut hash = [0; N];
         let mut hasher = blake3::Hasher::new_keyed(&self.0.0);

@@ -18,6 +18,10 @@ const KEYS_AT_ONCE: usize = 256;
 #[derive(Clone, Copy, Debug)]
 pub enum KeyName {
     Hashes,
+    /// Keys the audit chain, and seals the names of API keys. It outlives its tenant, as they do.
+    Access,
+    /// Protects nothing, but says that the audit chain has entries.
+    AuditBegun,
     /// The installation's, for receipts.
     Signing,
     Customer(CustomerKey),
@@ -32,6 +36,8 @@ impl fmt::Display for KeyName {
         match self {
             Self::Hashes => write!(f, "hashes"),
             Self::Signing => write!(f, "signing"),
+            Self::Access => write!(f, "access"),
+            Self::AuditBegun => write!(f, "audit-begun"),
             Self::Customer(key) => write!(f, "customer/{key}"),
             Self::Conversation(key) => write!(f, "conversation/{key}"),
             Self::Staging(id) => write!(f, "staging/{id}"),

@@ -3,6 +3,9 @@
 //! Each module adds the queries of one family of tables to [`Tx`]. Methods that store text take a key and seal it
 //! themselves, so no caller can store it in the clear.
 
+mod api_keys;
+pub mod audit;
+mod backlog;
 mod batches;
 mod conversations;
 mod customers;
@@ -29,6 +32,7 @@ pub mod summaries;
 mod uploads;
 mod workload;
 
+pub use api_keys::ApiKey;
 pub use batches::TURNS_PER_PAGE;
 pub use callmem_domain::Notice;
 use callmem_domain::{ConversationKey, Tenant};

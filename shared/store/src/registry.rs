@@ -14,6 +14,7 @@ pub enum Place {
     Index,
     Bus,
     Blobs,
+    Audit,
 }
 
 /// The most telling thing that a holding has.
@@ -134,7 +135,12 @@ pub const HOLDINGS: &[Holding] = {
         holding(Store, "documents", OpaqueIds, Never),
         holding(Store, "document_texts", SealedText, WithDocument("documents")),
         holding(Store, "document_sections", SealedText, WithDocument("documents")),
+        // Whoever erases a tenant needs their key to fetch the receipt.
+        holding(Store, "api_keys", SealedText, Never),
         holding(Store, "schema_versions", NothingPersonal, Never),
+        holding(Audit, "audit_entries", OpaqueIds, Never),
+        holding(Audit, "audit_heads", NothingPersonal, Never),
+        holding(Audit, "schema_versions", NothingPersonal, Never),
         holding(Keys, "data_keys", WrappedKeys, WithConversation("keys")),
         holding(Keys, "master_keys", NothingPersonal, Never),
         holding(Keys, "schema_versions", NothingPersonal, Never),

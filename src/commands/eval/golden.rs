@@ -10,6 +10,7 @@ use callmem_http::{
     Client,
     search::{Depth, Hit, HitKind, Search},
 };
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 const CUTS: [usize; 3] = [5, 10, 20];
@@ -27,7 +28,7 @@ pub struct Question {
     line: usize,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Recall {
     pub set: String,
     pub depth: Depth,

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::{Result, anyhow, ensure};
 use callmem_domain::{Record, RecordType, Span, Topic};
 use callmem_http::Conversation;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -38,7 +39,7 @@ struct Request {
     topic: Option<String>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Spans {
     pub set: String,
     pub calls: usize,
@@ -48,7 +49,7 @@ pub struct Spans {
     pub all_entities: Figures,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Figures {
     pub labelled: u32,
     pub r#false: u32,

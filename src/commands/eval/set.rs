@@ -1,6 +1,6 @@
 //! Reads a file of examples, and tells from its fields what they are.
 
-use std::{fs::File, io::Read, path::Path};
+use std::io::Read;
 
 use anyhow::{Result, anyhow, bail, ensure};
 use callmem_formats::{MAX_FILE_BYTES, decode};
@@ -28,8 +28,8 @@ struct Customer {
 }
 
 impl Set {
-    pub fn read(file: &Path) -> Result<Self> {
-        let mut bytes = read_bounded(File::open(file)?)?;
+    pub fn read(file: impl Read) -> Result<Self> {
+        let mut bytes = read_bounded(file)?;
         if bytes.starts_with(b"\x1f\x8b") {
             bytes =
                 read_bounded(MultiGzDecoder::new(&bytes[..])).map_err(|error| anyhow!("cannot unpack it: {error}"))?;
@@ -69,7 +69,7 @@ impl Set {
 }
 
 /// One byte more than is allowed, so that decoding can say that it is too large.
-fn read_bounded(reader: impl Read) -> std::io::Result<Vec<u8>> {
+pub fn read_bounded(reader: impl Read) -> std::io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     reader.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
     Ok(bytes)

@@ -14,10 +14,10 @@ use tokio::time::Instant;
 
 use super::choose::{Person, confirm};
 use crate::{
-    app::App,
     args::id,
     commands::{Outcome, working::with_deleter},
     output::{Output, privacy::extent, text::plain},
+    venue::Venue,
 };
 
 /// How long the stores are waited for, and how much longer for each conversation.
@@ -59,11 +59,11 @@ pub struct Consent {
 }
 
 impl Args {
-    pub async fn run(self, app: &App, output: &Output) -> Result<Outcome> {
+    pub async fn run(self, venue: &Venue, output: &Output) -> Result<Outcome> {
         let Self { customer, conversation, whole_tenant, person, dry_run, consent } = self;
         let mut target = Target { customer, conversation, whole_tenant, dry_run };
         if person.is_given() {
-            let Some(lead) = person.choose(&app.client, !consent.yes, output).await? else {
+            let Some(lead) = person.choose(&venue.client, !consent.yes, output).await? else {
                 output.note("nothing was erased; choose with --customer ID or --conversation ID");
                 return Ok(if dry_run { Outcome::Done } else { Outcome::Failed });
             };
@@ -72,7 +72,7 @@ impl Args {
                 LeadKind::Mention => target.conversation = lead.conversation,
             }
         }
-        consent.erase(app, &target, app.client.erase(&target), output).await
+        consent.erase(venue, &target, venue.client.erase(&target), output).await
     }
 }
 
@@ -80,12 +80,12 @@ impl Consent {
     /// Runs `begin`, which erases `target`, once that is confirmed, and sees it through.
     pub async fn erase(
         self,
-        app: &App,
+        venue: &Venue,
         target: &Target,
         begin: impl Future<Output = Result<Receipt, callmem_http::Problem>>,
         output: &Output,
     ) -> Result<Outcome> {
-        let client = &app.client;
+        let client = &venue.client;
         confirm(self.yes || target.dry_run, async || {
             let preview = client.erase(&Target { dry_run: true, ..target.clone() }).await?;
             Ok(format!("Erase {} of the tenant {}?", extent(&preview), preview.tenant))
@@ -97,16 +97,16 @@ impl Consent {
             let lines: String = originals.originals.iter().map(|original| plain(original) + "\n").collect();
             fs::write(file, lines).map_err(|cause| anyhow!("cannot write {}: {cause}", file.display()))?;
         }
-        let outcome = see_through(app, vec![begin.await?], output).await;
+        let outcome = see_through(venue, vec![begin.await?], output).await;
         tell_of(&originals, self.originals.is_some(), output);
         outcome
     }
 }
 
 /// Prints each receipt once its stores have answered, or have been waited for long enough.
-pub async fn see_through(app: &App, mut receipts: Vec<Receipt>, output: &Output) -> Result<Outcome> {
+pub async fn see_through(venue: &Venue, mut receipts: Vec<Receipt>, output: &Output) -> Result<Outcome> {
     if receipts.iter().any(|receipt| receipt.status == ErasureStatus::Pending)
-        && let Err(cause) = with_deleter(app, output, wait_for(&app.client, &mut receipts)).await
+        && let Err(cause) = with_deleter(venue, output, wait_for(&venue.client, &mut receipts)).await
     {
         output.error(cause);
     }

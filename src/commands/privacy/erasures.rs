@@ -12,7 +12,7 @@ use callmem_http::{
 use futures::{StreamExt, stream::BoxStream};
 
 use super::erase::{Consent, see_through};
-use crate::{app::App, args::id, commands::Outcome, output::Output};
+use crate::{args::id, commands::Outcome, output::Output, venue::Venue};
 
 #[derive(Debug, clap::Subcommand)]
 pub enum Command {
@@ -44,8 +44,8 @@ pub enum Command {
 }
 
 impl Command {
-    pub async fn run(self, app: &App, output: &Output) -> Result<Outcome> {
-        let client = &app.client;
+    pub async fn run(self, venue: &Venue, output: &Output) -> Result<Outcome> {
+        let client = &venue.client;
         match self {
             Self::List { status } => {
                 let mut any = false;
@@ -60,7 +60,7 @@ impl Command {
                 Ok(Outcome::Done)
             }
             Self::Show { id } => {
-                see_through(app, vec![client.receipt(&id, ReceiptOptions::default()).await?], output).await
+                see_through(venue, vec![client.receipt(&id, ReceiptOptions::default()).await?], output).await
             }
             Self::Approve { id, consent } => {
                 let mut request = None;
@@ -74,10 +74,10 @@ impl Command {
                     bail!("{id} is {}, and waits for no approval", receipt.status);
                 };
                 let target = Target { customer: Some(request.customer.unwrap_or_default()), ..Target::default() };
-                consent.erase(app, &target, client.approve(&id), output).await
+                consent.erase(venue, &target, client.approve(&id), output).await
             }
-            Self::Decline { id } => see_through(app, vec![client.decline(&id).await?], output).await,
-            Self::Log => print_log(app, output).await,
+            Self::Decline { id } => see_through(venue, vec![client.decline(&id).await?], output).await,
+            Self::Log => print_log(venue, output).await,
         }
     }
 }
@@ -99,10 +99,10 @@ async fn each(
 }
 
 /// With the stores at hand it is of every tenant, as a backup is.
-async fn print_log(app: &App, output: &Output) -> Result<Outcome> {
-    let entries: BoxStream<Result<LogEntry>> = match app.own_stores() {
+async fn print_log(venue: &Venue, output: &Output) -> Result<Outcome> {
+    let entries: BoxStream<Result<LogEntry>> = match venue.own_stores() {
         Some(ports) => Log::write(ports.clone(), None).map(Ok).boxed(),
-        None if !app.is_scratch() => app.client.erasure_log().await?.map(|entry| Ok(entry?)).boxed(),
+        None if !venue.is_scratch() => venue.client.erasure_log().await?.map(|entry| Ok(entry?)).boxed(),
         None => bail!("there is no installation here to print the log of"),
     };
     let (mut entries, mut is_signed) = (pin!(entries), false);

@@ -4,7 +4,7 @@ use anyhow::{Result, anyhow};
 use callmem_http::erasure::{HoldOptions, NewHold};
 
 use super::erase::see_through;
-use crate::{app::App, args::id, commands::Outcome, output::Output};
+use crate::{args::id, commands::Outcome, output::Output, venue::Venue};
 
 #[derive(Debug, clap::Subcommand)]
 pub enum Command {
@@ -30,8 +30,8 @@ pub enum Command {
 }
 
 impl Command {
-    pub async fn run(self, app: &App, output: &Output) -> Result<Outcome> {
-        let client = &app.client;
+    pub async fn run(self, venue: &Venue, output: &Output) -> Result<Outcome> {
+        let client = &venue.client;
         let (holds, receipts) = match self {
             Self::Add { customer, reason } => {
                 let placed = client.hold(&customer, &NewHold { reason }).await;
@@ -47,6 +47,6 @@ impl Command {
             output.remark("No holds.")?;
         }
         holds.iter().try_for_each(|hold| output.print(hold))?;
-        see_through(app, receipts, output).await
+        see_through(venue, receipts, output).await
     }
 }

@@ -10,9 +10,9 @@ use anyhow::{Result, anyhow, bail};
 use callmem_seal::PublicKey;
 
 use crate::{
-    app::App,
     commands::Outcome,
     output::{Output, privacy::Verified},
+    venue::Venue,
 };
 
 /// A receipt is a few thousand bytes.
@@ -33,19 +33,19 @@ pub enum Command {
 }
 
 impl Command {
-    pub async fn run(self, app: &App, output: &Output) -> Result<Outcome> {
-        let has_installation = !app.is_scratch();
+    pub async fn run(self, venue: &Venue, output: &Output) -> Result<Outcome> {
+        let has_installation = !venue.is_scratch();
         let Self::Verify { file, public_key } = self else {
             if !has_installation {
                 bail!("there is no installation here, and so no key");
             }
-            output.print(&app.client.receipt_key().await?)?;
+            output.print(&venue.client.receipt_key().await?)?;
             return Ok(Outcome::Done);
         };
         let about_file = |cause: anyhow::Error| anyhow!("{}: {cause}", file.display());
         let (receipt, signer) = read(&file).and_then(|json| Ok(callmem_deleter::verify(&json)?)).map_err(about_file)?;
         let trusted = match public_key {
-            None if has_installation => Some(app.client.receipt_key().await?.public_key.parse()?),
+            None if has_installation => Some(venue.client.receipt_key().await?.public_key.parse()?),
             given => given,
         };
         if let Some(trusted) = trusted.filter(|&trusted| trusted != signer) {

@@ -5,9 +5,9 @@ use callmem_http::erasure::{ExpiryOptions, Retention};
 
 use super::{choose::confirm, erase::see_through};
 use crate::{
-    app::App,
     commands::Outcome,
     output::{Output, privacy::extent},
+    venue::Venue,
 };
 
 #[derive(Debug, clap::Subcommand)]
@@ -52,8 +52,8 @@ fn period(text: &str) -> Result<Period> {
 }
 
 impl Command {
-    pub async fn run(self, app: &App, output: &Output) -> Result<Outcome> {
-        let client = &app.client;
+    pub async fn run(self, venue: &Venue, output: &Output) -> Result<Outcome> {
+        let client = &venue.client;
         let retention = match self {
             Self::Show => client.retention().await?,
             Self::Set(Periods { transcript, audio, llm_log }) => {
@@ -61,15 +61,15 @@ impl Command {
                 let (transcript, audio) = (or(transcript, old.transcript), or(audio, old.audio));
                 client.set_retention(Retention { transcript, audio, llm_log: or(llm_log, old.llm_log) }).await?
             }
-            Self::Run { dry_run, yes } => return expire(app, dry_run, yes, output).await,
+            Self::Run { dry_run, yes } => return expire(venue, dry_run, yes, output).await,
         };
         output.print(&retention)?;
         Ok(Outcome::Done)
     }
 }
 
-async fn expire(app: &App, dry_run: bool, yes: bool, output: &Output) -> Result<Outcome> {
-    let next = async |dry_run| anyhow::Ok(app.client.expire(ExpiryOptions { dry_run }).await?.receipts);
+async fn expire(venue: &Venue, dry_run: bool, yes: bool, output: &Output) -> Result<Outcome> {
+    let next = async |dry_run| anyhow::Ok(venue.client.expire(ExpiryOptions { dry_run }).await?.receipts);
     confirm(yes || dry_run, async || {
         let extents = Vec::from_iter(next(true).await?.iter().map(extent));
         Ok(format!("Erase {}?", if extents.is_empty() { "whatever has expired".into() } else { extents.join("; ") }))
@@ -80,7 +80,7 @@ async fn expire(app: &App, dry_run: bool, yes: bool, output: &Output) -> Result<
         output.remark("Nothing has expired.")?;
     }
     while !receipts.is_empty() {
-        let outcome = see_through(app, receipts, output).await?;
+        let outcome = see_through(venue, receipts, output).await?;
         if dry_run || outcome != Outcome::Done {
             return Ok(outcome);
         }

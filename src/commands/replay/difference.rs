@@ -5,9 +5,10 @@ use std::collections::BTreeMap;
 use callmem_domain::{Cost, Gap, LlmCall, LlmTier, MaskedTurn, Record, Status, slice_chars};
 use callmem_http::Conversation;
 use callmem_ladder::{frontier, residue};
-use serde::Serialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Difference {
     pub id: String,
     /// These two are the replay's.
@@ -25,7 +26,8 @@ pub struct Difference {
     pub spent: Cost,
 }
 
-#[derive(Clone, Copy, Debug, Default, Serialize)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[schemars(rename = "{T}Change")]
 pub struct Change<T> {
     pub before: T,
     pub after: T,

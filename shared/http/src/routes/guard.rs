@@ -1,26 +1,25 @@
 //! What stands before every handler.
 
-use std::{
-    io,
-    sync::{Arc, OnceLock},
-};
+use std::sync::Arc;
 
 use axum::{
     RequestExt,
-    body::{Body, HttpBody},
     extract::{RawPathParams, Request, State},
+    http::{Method, StatusCode},
     middleware::Next,
-    response::Response,
+    response::{IntoResponse, Response},
 };
-use callmem_runtime::Ports;
-use futures::StreamExt;
+use callmem_domain::{Action, Deed, Upshot};
+use callmem_runtime::{Failure, Ports};
+use tracing::Instrument;
 
-use super::{About, Operation, operation::Rule};
+use super::{About, Operation, backlog::Backlog, intake::within_limits, operation::Rule};
 use crate::{Access, Code, Grant, Limits, Problem, access::only_for_one_customer};
 
 pub struct Guard {
     pub operation: Operation,
     pub ports: Ports,
+    pub backlog: Backlog,
 }
 
 pub async fn admit(State(guard): State<Arc<Guard>>, mut request: Request, next: Next) -> Result<Response, Problem> {
@@ -29,44 +28,81 @@ pub async fn admit(State(guard): State<Arc<Guard>>, mut request: Request, next: 
     let access = Access::new(grant.clone(), guard.ports.clone());
     request.extensions_mut().insert(grant.tenant);
     request.extensions_mut().insert(access.clone());
-    guard.answer(rule, &access, request, next).await
+    let is_poll = is_poll(&request);
+
+    let audited = async move {
+        let response = guard.answer(rule, &access, request, next).await.into_response();
+        if let Some(action) = rule.action {
+            let (tenant, deeds) = (&access.grant().tenant, guard.deeds(action, &access, response.status()));
+            match is_poll {
+                true => guard.ports.audit.record_once(tenant, deeds).await?,
+                false => guard.ports.audit.record(tenant, deeds).await?,
+            }
+        }
+        Ok(response)
+    };
+    match rule.action {
+        None | Some(Action::Read | Action::Export) => audited.await,
+        // A caller who hangs up must not leave a change without its entry.
+        Some(_) => tokio::spawn(audited.in_current_span()).await.map_err(Failure::from)?,
+    }
 }
 
 impl Guard {
     async fn answer(&self, rule: Rule, access: &Access, mut request: Request, next: Next) -> Result<Response, Problem> {
-        access.grant().require(rule.scope)?;
         let id = first_parameter(&mut request).await?;
-        match rule.about {
-            About::Customer => access.customer(&id).await?,
-            About::Conversation => access.conversation(&id).await?,
-            About::Request => {}
-            About::Tenant => access.whole_tenant()?,
+        // Looked up even without the scope, so that the log says whose data was asked for.
+        let reached = match rule.about {
+            About::Customer => access.customer(&id).await,
+            About::Conversation => access.conversation(&id).await,
+            About::Request => Ok(()),
+            About::Tenant => access.whole_tenant(),
+        };
+        access.grant().require(rule.scope).and(reached)?;
+
+        let limits: Limits = *request.extensions_mut().get_or_insert_default();
+        if let Some(most) = limits.backlog.filter(|_| self.operation.adds_work) {
+            self.backlog.check(&self.ports, &access.grant().tenant, most).await?;
         }
-        let response = self.within_limits(request, next).await?;
+        let most = self.operation.max_bytes.map_or(limits.body_bytes, |bytes| bytes.min(limits.upload_bytes));
+        let response = within_limits(request, next, most, limits.patience).await?;
         let is_unchecked = access.is_limited() && !access.noted().is_checked;
         if is_unchecked && response.status().is_success() { Err(only_for_one_customer()) } else { Ok(response) }
     }
 
-    /// A body past the limit is a 413, whatever the handler makes of its being cut off.
-    async fn within_limits(&self, mut request: Request, next: Next) -> Result<Response, Problem> {
-        let limits: Limits = *request.extensions_mut().get_or_insert_default();
-        let most = self.operation.max_bytes.map_or(limits.body_bytes, |bytes| bytes.min(limits.upload_bytes));
-        let too_large = move || Code::TooLarge.because(format!("the body can be at most {most} bytes"));
-        if request.body().size_hint().lower() > most {
-            return Err(too_large());
+    /// One for each subject.
+    fn deeds(&self, action: Action, access: &Access, status: StatusCode) -> Vec<Deed> {
+        let outcome = match status {
+            StatusCode::FORBIDDEN => Upshot::Denied,
+            StatusCode::NOT_FOUND => Upshot::NotFound,
+            _ if status.is_client_error() => Upshot::Refused,
+            _ if status.is_server_error() => Upshot::Failed,
+            _ => Upshot::Done,
+        };
+        let mut noted = access.noted();
+        let path = match &noted.object {
+            Some(object) => format!("{} {object}", self.operation.path),
+            None => self.operation.path.into(),
+        };
+        let deed = |&(customer, conversation): &_| Deed {
+            actor: access.grant().actor.clone(),
+            action,
+            operation: format!("{} {path}", self.operation.method),
+            outcome,
+            customer,
+            conversation,
+        };
+        if noted.subjects.is_empty() {
+            noted.subjects.insert((None, None));
         }
-        let (fault, mut length) = (Arc::new(OnceLock::new()), 0);
-        let noted = fault.clone();
-        let request = request.map(|body| {
-            Body::from_stream(body.into_data_stream().map(move |chunk| {
-                let chunk = chunk.map_err(io::Error::other)?;
-                length += chunk.len() as u64;
-                if length > most { Err(io::Error::other(noted.get_or_init(too_large).clone())) } else { Ok(chunk) }
-            }))
-        });
-        let response = next.run(request).await;
-        fault.get().cloned().map_or(Ok(response), Err)
+        noted.subjects.iter().map(deed).collect()
     }
+}
+
+/// Whether it is one of the many requests that a long wait is made of.
+fn is_poll(request: &Request) -> bool {
+    let mut parameters = request.uri().query().unwrap_or_default().split('&');
+    request.method() == Method::GET && parameters.any(|parameter| parameter.starts_with("wait="))
 }
 
 async fn first_parameter(request: &mut Request) -> Result<String, Problem> {

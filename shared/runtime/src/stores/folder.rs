@@ -10,6 +10,7 @@ pub const MASTER_KEY: &str = "master.key";
 pub const KEYS: &str = "keys.db";
 pub const INDEX: &str = "index.db";
 pub const STORE: &str = "store.db";
+pub const AUDIT: &str = "audit.db";
 pub const BUS: &str = "bus.db";
 pub const BLOBS: &str = "blobs";
 pub const WORKERS_LOCK: &str = "workers.lock";

@@ -1,0 +1,145 @@
+//! An issuer's public keys, found by discovery and fetched again within bounds.
+
+use std::{
+    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    time::{Duration, Instant},
+};
+
+use callmem_http::{
+    Code, Problem,
+    outbound::{client_for, is_loopback, root_cause},
+};
+use jsonwebtoken::{
+    DecodingKey,
+    jwk::{AlgorithmParameters, Jwk, PublicKeyUse},
+};
+use reqwest::Url;
+use serde::{Deserialize, de::DeserializeOwned};
+use serde_json::Value;
+
+use crate::SettingsError;
+
+const FRESH_FOR: Duration = Duration::from_secs(10 * 60);
+/// How long the keys outlast an issuer that is down.
+const TRUSTED_FOR: Duration = Duration::from_secs(24 * 60 * 60);
+/// Tokens that name unknown keys cannot have the issuer asked more often than this.
+const LEAST_PAUSE: Duration = Duration::from_secs(5);
+const TIMEOUT: Duration = Duration::from_secs(5);
+const LARGEST_ANSWER: usize = 1 << 20;
+
+#[derive(Clone)]
+pub struct Issuer {
+    name: Arc<str>,
+    http: reqwest::Client,
+    known: Arc<Mutex<Known>>,
+    /// When the last fetch ended. It is held through each.
+    fetching: Arc<tokio::sync::Mutex<Option<Instant>>>,
+}
+
+#[derive(Default)]
+struct Known {
+    keys: Vec<Jwk>,
+    fetched_at: Option<Instant>,
+}
+
+#[derive(Deserialize)]
+struct Discovery {
+    issuer: String,
+    jwks_uri: String,
+}
+
+#[derive(Deserialize)]
+struct KeySet {
+    keys: Vec<Value>,
+}
+
+impl Issuer {
+    pub fn new(name: &str) -> Result<Self, SettingsError> {
+        let wrong = |cause| SettingsError(format!("server.oidc.issuer: {cause}"));
+        let http = client_for(&secure(name).map_err(wrong)?).timeout(TIMEOUT).build();
+        let http = http.map_err(|error| wrong(root_cause(&error)))?;
+        Ok(Self { name: name.into(), http, known: Arc::default(), fetching: Arc::default() })
+    }
+
+    /// The key with this id or, for a token that names none, the issuer's only one.
+    pub async fn key(&self, id: Option<&str>) -> Result<Option<DecodingKey>, Problem> {
+        let (found, is_fresh) = {
+            let known = self.known();
+            (known.find(id), known.is_younger_than(FRESH_FOR))
+        };
+        if found.is_some() {
+            if !is_fresh && self.fetching.try_lock().is_ok() {
+                tokio::spawn(self.clone().refresh());
+            }
+            return Ok(found);
+        }
+        // In a task, or a caller who hung up each time could have it fetched without pause.
+        tokio::spawn(self.clone().refresh()).await.ok();
+        let known = self.known();
+        match known.is_younger_than(TRUSTED_FOR) {
+            true => Ok(known.find(id)),
+            false => Err(Code::Unavailable.because("the token issuer's keys cannot be fetched")),
+        }
+    }
+
+    async fn refresh(self) {
+        let mut last = self.fetching.lock().await;
+        if last.is_some_and(|at| at.elapsed() < LEAST_PAUSE) {
+            return;
+        }
+        match self.fetch().await {
+            Ok(keys) => *self.known() = Known { keys, fetched_at: Some(Instant::now()) },
+            Err(cause) => tracing::warn!("cannot fetch the keys of {}: {cause}", self.name),
+        }
+        *last = Some(Instant::now());
+    }
+
+    async fn fetch(&self) -> Result<Vec<Jwk>, String> {
+        let address = format!("{}/.well-known/openid-configuration", self.name.trim_end_matches('/'));
+        let Discovery { issuer, jwks_uri } = self.get(&address).await?;
+        if issuer != *self.name {
+            return Err(format!("it calls itself {issuer:.200?}"));
+        }
+        let KeySet { keys } = self.get(&jwks_uri).await?;
+        let signs = |key: &Jwk| {
+            key.common.public_key_use.as_ref().is_none_or(|usage| *usage == PublicKeyUse::Signature)
+                && !matches!(key.algorithm, AlgorithmParameters::OctetKey(_))
+        };
+        // One key of a kind that is not known does not spoil the rest.
+        Ok(keys.into_iter().filter_map(|key| serde_json::from_value(key).ok()).filter(signs).collect())
+    }
+
+    async fn get<T: DeserializeOwned>(&self, address: &str) -> Result<T, String> {
+        let failed = |error: reqwest::Error| root_cause(&error);
+        let response = self.http.get(secure(address)?).send().await.and_then(|it| it.error_for_status());
+        let (mut response, mut body) = (response.map_err(failed)?, Vec::new());
+        while let Some(chunk) = response.chunk().await.map_err(failed)? {
+            body.extend_from_slice(&chunk);
+            if body.len() > LARGEST_ANSWER {
+                return Err("its answer is too long".into());
+            }
+        }
+        serde_json::from_slice(&body).map_err(|error| format!("its answer is not as OpenID Connect has it: {error}"))
+    }
+
+    fn known(&self) -> MutexGuard<'_, Known> {
+        self.known.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Known {
+    fn is_younger_than(&self, age: Duration) -> bool {
+        self.fetched_at.is_some_and(|at| at.elapsed() < age)
+    }
+
+    fn find(&self, id: Option<&str>) -> Option<DecodingKey> {
+        let is_meant = |key: &&Jwk| id.map_or(self.keys.len() == 1, |id| key.common.key_id.as_deref() == Some(id));
+        let key = self.keys.iter().find(is_meant).filter(|_| self.is_younger_than(TRUSTED_FOR))?;
+        DecodingKey::from_jwk(key).ok()
+    }
+}
+
+fn secure(address: &str) -> Result<Url, String> {
+    let is_secure = |url: &Url| url.scheme() == "https" || url.scheme() == "http" && is_loopback(url);
+    address.parse().ok().filter(is_secure).ok_or_else(|| "the address must be https://, or on loopback".into())
+}
