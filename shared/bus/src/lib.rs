@@ -68,6 +68,11 @@ pub trait Bus: Send + Sync {
     /// How long a delivery may go without an answer or a heartbeat before it is delivered again.
     fn lease(&self) -> Duration;
 
+    /// Whether it knows a message's id for as long as the message waits, and not just for a while.
+    fn ignores_every_copy(&self) -> bool {
+        false
+    }
+
     /// `None` if no other system can reach this bus.
     fn public(&self) -> Option<&dyn Topics> {
         None

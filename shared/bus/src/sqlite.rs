@@ -113,6 +113,10 @@ impl Bus for SqliteBus {
     fn lease(&self) -> Duration {
         self.lease
     }
+
+    fn ignores_every_copy(&self) -> bool {
+        true
+    }
 }
 
 struct Queue {

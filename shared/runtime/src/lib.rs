@@ -4,6 +4,7 @@
 //! letters, stopping, spans and metrics.
 
 mod audit;
+mod courier;
 mod failure;
 mod health;
 pub mod memory;
@@ -12,6 +13,7 @@ mod outbox;
 mod policy;
 mod ports;
 mod priority;
+mod requests;
 mod sound;
 mod staging;
 mod stores;
@@ -24,6 +26,7 @@ pub use failure::Failure;
 pub use model::{Model, blocking};
 pub use policy::Policy;
 pub use ports::Ports;
+pub use requests::RequestHandler;
 pub use sound::Sound;
 pub use staging::{Item, RecordingWriter, Staging};
 pub use stores::{BlobSettings, Hidden, IndexSettings, Layout, OpenError, Presence, StoreSettings, Stores};

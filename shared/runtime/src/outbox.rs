@@ -9,6 +9,9 @@ use callmem_store::Announcement;
 
 use crate::{Failure, Ports};
 
+/// The time of announcement that a part has until it is announced.
+const NEVER_ANNOUNCED: i64 = 0;
+
 impl Ports {
     /// Publishes the work that a commit has just opened.
     pub async fn announce(&self, tenant: &Tenant, conversation: ConversationKey) -> Result<(), Failure> {
@@ -19,7 +22,26 @@ impl Ports {
     /// Publishes open work that was not announced within `age`: a crash kept its event back, or the bus lost it.
     pub(crate) async fn announce_overdue(&self, age: Duration) -> Result<(), Failure> {
         let cutoff = now() - micros(age);
-        while self.publish(self.store.overdue(cutoff).await?).await? {}
+        // A broker forgets an id within minutes, so a long backlog would be put on it again and again.
+        let surely_needed = if self.bus.ignores_every_copy() { cutoff } else { NEVER_ANNOUNCED + 1 };
+        while self.publish(self.store.overdue(surely_needed).await?).await? {}
+        if self.store.overdue(cutoff).await?.is_empty() {
+            return Ok(());
+        }
+        for (stage, workload) in self.store.workloads().await? {
+            let mut lost = workload.open;
+            for subject in stage.subjects() {
+                lost = lost.saturating_sub(self.bus.backlog(&subject).await?);
+            }
+            // It is not known which were lost, but they come to be the oldest.
+            while lost > 0 {
+                let oldest = self.store.overdue_at(stage, cutoff, lost).await?;
+                lost -= oldest.len() as u64;
+                if !self.publish(oldest).await? {
+                    break;
+                }
+            }
+        }
         Ok(())
     }
 

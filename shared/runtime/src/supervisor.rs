@@ -3,7 +3,12 @@ use std::{sync::Arc, time::Duration};
 use tokio::{task::JoinSet, time::sleep};
 use tokio_util::sync::CancellationToken;
 
-use crate::{Failure, Handler, Policy, Ports, worker::Worker};
+use crate::{
+    Failure, Handler, Policy, Ports, RequestHandler,
+    courier::{Courier, Round},
+    requests::Requests,
+    worker::Parts,
+};
 
 /// Owns a process's workers and chores. If one of them ends, the process must: it would look healthy and be idle.
 pub struct Supervisor {
@@ -14,7 +19,7 @@ pub struct Supervisor {
 }
 
 impl Supervisor {
-    /// Announces all open work again, in case this start follows a crash, and from then on whatever is overdue.
+    /// Announces at once any open work that the bus lacks, in case this start follows a crash, and then now and again.
     pub async fn start(ports: Ports, policy: Policy) -> Result<Self, Failure> {
         ports.announce_overdue(Duration::ZERO).await?;
         let mut supervisor = Self { ports, policy, stop: CancellationToken::new(), tasks: JoinSet::new() };
@@ -27,11 +32,21 @@ impl Supervisor {
     pub fn work(&mut self, handler: impl Handler, at_once: usize) {
         let handler = Arc::new(handler);
         for subject in handler.stage().subjects() {
-            let (handler, ports, stop) = (handler.clone(), self.ports.clone(), self.stop.clone());
-            let worker = Worker { handler, subject, ports, policy: self.policy, stop };
-            for worker in std::iter::repeat_n(worker, at_once) {
-                self.tasks.spawn(worker.run());
-            }
+            self.start_round(Arc::new(Parts { handler: handler.clone(), subject }), at_once);
+        }
+    }
+
+    /// Runs `handler` on up to `at_once` requests from other systems, if they can reach the bus.
+    pub fn take_requests(&mut self, handler: impl RequestHandler, at_once: usize) {
+        if self.ports.bus.public().is_some() {
+            self.start_round(Arc::new(Requests(Arc::new(handler))), at_once);
+        }
+    }
+
+    fn start_round(&mut self, round: Arc<dyn Round>, at_once: usize) {
+        let courier = Courier { ports: self.ports.clone(), policy: self.policy, stop: self.stop.clone() };
+        for courier in std::iter::repeat_n(courier, at_once) {
+            self.tasks.spawn(courier.run(round.clone()));
         }
     }
 

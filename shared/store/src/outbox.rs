@@ -1,4 +1,4 @@
-use callmem_domain::{ConversationKey, Revision, Tenant, Work};
+use callmem_domain::{ConversationKey, Revision, Stage, Tenant, Work};
 use callmem_sql::now;
 use sqlx::{AssertSqlSafe, Row, any::AnyRow};
 
@@ -35,6 +35,15 @@ impl Store {
             "{SELECT} WHERE announced_at < $1 AND failure IS NULL ORDER BY announced_at LIMIT $2"
         )));
         query.bind(time).bind(BATCH).fetch_all(self.database.reader()).await?.iter().map(announcement_from).collect()
+    }
+
+    /// The same for one stage, and no more than `most`.
+    pub async fn overdue_at(&self, stage: Stage, time: i64, most: u64) -> Result<Vec<Announcement>> {
+        let query = sqlx::query(AssertSqlSafe(format!(
+            "{SELECT} WHERE announced_at < $1 AND failure IS NULL AND stage = $2 ORDER BY announced_at LIMIT $3"
+        )));
+        let query = query.bind(time).bind(stage.to_string()).bind(most.min(BATCH as u64) as i64);
+        query.fetch_all(self.database.reader()).await?.iter().map(announcement_from).collect()
     }
 
     pub async fn mark_announced(&self, announced: &[Announcement]) -> Result<()> {
