@@ -26,6 +26,7 @@ pub struct App {
     pub goal: Goal,
     pub routes: Routes,
     config: Config,
+    recipe: Recipe,
     gateway: Gateway,
     /// In a replay, where the calls are stored.
     replaying: Option<(Ports, Tenant)>,
@@ -81,7 +82,7 @@ impl App {
         let api =
             Api { ports: ports.clone(), embedder: query_embedder, reranker, pack, gateway: gateway.clone(), rules };
         let deleter = Deleter::new(ports.clone(), config.erasure);
-        let routes = callmem_ingest::routes(ports.clone(), recipe)?
+        let routes = callmem_ingest::routes(ports.clone(), recipe.clone())?
             .merge(callmem_frontier_fallback::routes(ports.clone()))
             .merge(callmem_notifier::routes(ports.clone(), &config.webhooks))
             .merge(callmem_access::routes(ports.clone()))
@@ -96,6 +97,7 @@ impl App {
             goal,
             routes,
             config,
+            recipe,
             gateway,
             replaying: None,
             desk,

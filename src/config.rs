@@ -19,7 +19,7 @@ use callmem_extractor_cpu::Recipes;
 use callmem_gateway::{Gateway, LlmSettings};
 use callmem_http::Url;
 use callmem_inference::EngineSettings;
-use callmem_ingest::{LiveSettings, Recipe};
+use callmem_ingest::{IngestSettings, LiveSettings, Recipe};
 use callmem_notifier::WebhookSettings;
 use callmem_runtime::{BlobSettings, IndexSettings, Layout, StoreSettings};
 use callmem_seal::MasterKeys;
@@ -54,6 +54,7 @@ pub struct Config {
     pub speech: SpeechSettings,
     audio: AudioSettings,
     extraction: ExtractionSettings,
+    pub ingest: IngestSettings,
     pub live: LiveSettings,
     /// What differs for one task, by its record type.
     #[schemars(with = "BTreeMap<String, TaskSettings>")]

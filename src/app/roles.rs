@@ -57,7 +57,10 @@ impl App {
         let at_once = threads + 1;
         match role {
             Role::Api => {}
-            Role::Ingest => callmem_ingest::start(workers, self.stores.ports.clone(), config.recipe()?, config.live)?,
+            Role::Ingest => {
+                let (ports, recipe) = (self.stores.ports.clone(), self.recipe.clone());
+                callmem_ingest::start(workers, ports, recipe, &config.ingest, config.live)?;
+            }
             Role::Transcriber => {
                 workers.work(Splitter, *threads);
                 workers.work(Transcriber { whisper: whisper.clone() }, *threads);

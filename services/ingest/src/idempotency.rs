@@ -20,6 +20,12 @@ pub struct Sender {
     key: Option<Vec<u8>>,
 }
 
+impl Sender {
+    pub fn new(grant: Grant, key: Option<Vec<u8>>) -> Self {
+        Self { grant, key }
+    }
+}
+
 impl Input for Sender {
     fn describe(operation: &mut Operation) {
         let about = "Up to 255 bytes. For 24 hours, the same request with this key gives its first outcome.";

@@ -4,10 +4,13 @@ use std::sync::Arc;
 
 use axum::extract::{Multipart, State, multipart::MultipartRejection};
 use callmem_formats::MAX_FILE_BYTES;
-use callmem_http::{Accepted, Code, Imported, Lines, Problem};
+use callmem_http::{Accepted, Code, ImportOptions, Imported, Lines, Problem};
 use callmem_runtime::blocking;
 use callmem_store::Attempt;
-use futures::{Stream, StreamExt, stream};
+use futures::{
+    StreamExt,
+    stream::{self, BoxStream},
+};
 
 use crate::{
     Ingest,
@@ -23,40 +26,49 @@ pub async fn import(
     form: Result<Multipart, MultipartRejection>,
 ) -> Result<Lines<Imported>, Problem> {
     let form = form.map_err(|_| Code::BadRequest.because("an import is sent as multipart/form-data"))?;
-    let tenant = &sender.grant.tenant;
     // The reader refuses a file past its limit, so there is no need to take in more.
-    let (options, upload) = ingest.read_form(tenant, form, MAX_FILE_BYTES).await?;
-    let bytes = match upload {
-        Upload::Text(bytes) => bytes,
-        Upload::Recording(staged) => {
-            let attempt = ingest.attempt(&sender, ("import", staged.call.digest.as_bytes(), &options)).await;
-            let attempt = ingest.or_discard(tenant, &staged.staging, attempt).await?;
-            let accepted = ingest.admit_or_discard(Submission::new(&sender, &options, attempt), *staged).await?;
-            return Ok(answer(stream::iter([Ok(accepted)])));
-        }
-    };
-
-    let (digest, transcripts) = blocking(move || (blake3::hash(&bytes), callmem_formats::read(&bytes))).await?;
-    let transcripts = transcripts.map_err(invalid)?;
-    if options.details.id.is_some() && transcripts.len() > 1 {
-        return Err(invalid(format!("one id was given, but the file holds {} conversations", transcripts.len())));
-    }
-    let attempt = ingest.attempt(&sender, ("import", digest.as_bytes(), &options)).await?;
-    ingest.refuse_if_reused(tenant, attempt).await?;
-
-    // Admitted as the answer is read, so that a long file cannot run far ahead of its reader.
-    let import = Arc::new((ingest, sender, options));
-    Ok(answer(stream::iter(transcripts).enumerate().then(move |(item, transcript)| {
-        let import = import.clone();
-        async move {
-            let (ingest, sender, options) = &*import;
-            let staged = ingest.stage(&sender.grant.tenant, transcript.map_err(invalid)?, Kind::Whole).await?;
-            let attempt = attempt.map(|attempt| Attempt { item, ..attempt });
-            ingest.admit_or_discard(Submission::new(sender, options, attempt), staged).await
-        }
-    })))
+    let (options, upload) = ingest.read_form(&sender.grant.tenant, form, MAX_FILE_BYTES).await?;
+    let results = ingest.import(sender, options, upload).await?;
+    Ok(Lines::new(results.map(|result| result.map_or_else(|error| Imported::Refused { error }, Imported::Accepted))))
 }
 
-fn answer(results: impl Stream<Item = Result<Accepted, Problem>> + Send + 'static) -> Lines<Imported> {
-    Lines::new(results.map(|result| result.map_or_else(|error| Imported::Refused { error }, Imported::Accepted)))
+impl Ingest {
+    /// Each call is admitted as its result is read, so that a long file cannot run far ahead of its reader.
+    pub async fn import(
+        self,
+        sender: Sender,
+        options: ImportOptions,
+        upload: Upload,
+    ) -> Result<BoxStream<'static, Result<Accepted, Problem>>, Problem> {
+        let tenant = &sender.grant.tenant;
+        let bytes = match upload {
+            Upload::Text(bytes) => bytes,
+            Upload::Recording(staged) => {
+                let attempt = self.attempt(&sender, ("import", staged.call.digest.as_bytes(), &options)).await;
+                let attempt = self.or_discard(tenant, &staged.staging, attempt).await?;
+                let accepted = self.admit_or_discard(Submission::new(&sender, &options, attempt), *staged).await?;
+                return Ok(stream::iter([Ok(accepted)]).boxed());
+            }
+        };
+
+        let (digest, transcripts) = blocking(move || (blake3::hash(&bytes), callmem_formats::read(&bytes))).await?;
+        let transcripts = transcripts.map_err(invalid)?;
+        if options.details.id.is_some() && transcripts.len() > 1 {
+            return Err(invalid(format!("one id was given, but the file holds {} conversations", transcripts.len())));
+        }
+        let attempt = self.attempt(&sender, ("import", digest.as_bytes(), &options)).await?;
+        self.refuse_if_reused(tenant, attempt).await?;
+
+        let import = Arc::new((self, sender, options));
+        let admitted = stream::iter(transcripts).enumerate().then(move |(item, transcript)| {
+            let import = import.clone();
+            async move {
+                let (ingest, sender, options) = &*import;
+                let staged = ingest.stage(&sender.grant.tenant, transcript.map_err(invalid)?, Kind::Whole).await?;
+                let attempt = attempt.map(|attempt| Attempt { item, ..attempt });
+                ingest.admit_or_discard(Submission::new(sender, options, attempt), staged).await
+            }
+        });
+        Ok(admitted.boxed())
+    }
 }

@@ -10,10 +10,12 @@ mod idempotency;
 mod import;
 mod live;
 mod note;
+mod requested;
 mod send;
 mod upload;
 
 use axum::http::StatusCode;
+use callmem_blobs::Sources;
 use callmem_domain::Details;
 use callmem_extraction::{ExtractionSettings, Extractor, SettingsError};
 use callmem_http::{
@@ -23,7 +25,11 @@ use callmem_http::{
 };
 use callmem_runtime::{Ports, Supervisor};
 pub use live::LiveSettings;
+pub use requested::IngestSettings;
 use serde::Serialize;
+
+/// They mostly wait for the network.
+const REQUESTS_AT_ONCE: usize = 4;
 
 /// What decides how a call comes out, besides the call. Under another recipe, the same call can replace itself.
 #[derive(Clone, Debug, Serialize)]
@@ -49,9 +55,29 @@ impl Ingest {
     }
 }
 
-/// Starts the work that moves live calls on, and forgets idempotency keys.
-pub fn start(workers: &mut Supervisor, ports: Ports, recipe: Recipe, live: LiveSettings) -> Result<(), SettingsError> {
-    live::start(workers, Ingest::new(ports, recipe)?, live);
+#[derive(Debug, thiserror::Error)]
+pub enum StartError {
+    #[error(transparent)]
+    Extraction(#[from] SettingsError),
+    #[error("ingest.sources.{0}")]
+    Sources(String),
+}
+
+/// Starts the work that takes requests from the bus, moves live calls on, and forgets idempotency keys.
+pub fn start(
+    workers: &mut Supervisor,
+    ports: Ports,
+    recipe: Recipe,
+    settings: &IngestSettings,
+    live: LiveSettings,
+) -> Result<(), StartError> {
+    let ingest = Ingest::new(ports, recipe)?;
+    // Or a command that shares the bus, and not this setting, would refuse every request that it took.
+    if !settings.sources.is_empty() {
+        let sources = Sources::new(&settings.sources).map_err(StartError::Sources)?;
+        workers.take_requests(requested::Requested { ingest: ingest.clone(), sources }, REQUESTS_AT_ONCE);
+    }
+    live::start(workers, ingest, live);
     let forget = async |ports: Ports| Ok(ports.store.forget_expired_outcomes().await?);
     workers.every(idempotency::KEY_LIFETIME / 24, forget);
     Ok(())

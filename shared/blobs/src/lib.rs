@@ -3,12 +3,14 @@
 //! The adapters are those of `object_store`.
 
 mod s3;
+mod sources;
 
 use std::{fs, io, path::Path, sync::Arc};
 
 use callmem_domain::Tenant;
 use futures::{StreamExt, TryStreamExt};
 use object_store::{ObjectStore, ObjectStoreExt, local::LocalFileSystem, memory::InMemory, path::Path as Location};
+pub use sources::{Object, SourceError, Sources};
 
 #[derive(Debug, thiserror::Error)]
 pub enum BlobError {

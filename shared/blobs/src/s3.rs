@@ -20,25 +20,29 @@ impl Blobs {
     /// `url` is `s3://bucket` or `s3://bucket/prefix`. The bucket must be there.
     pub async fn in_bucket(url: &str) -> Result<Self, BlobError> {
         let (bucket, prefix) = split(url).ok_or(BlobError::Url)?;
-        #[expect(deprecated, reason = "ring lacks post-quantum key exchange, but is the program's one provider")]
-        let _already_chosen = rustls::crypto::ring::default_provider().install_default();
-        let mut builder = AmazonS3Builder::from_env().with_bucket_name(bucket).with_retry(RetryConfig {
-            max_retries: RETRIES,
-            retry_timeout: RETRY_FOR,
-            ..RetryConfig::default()
-        });
-        let endpoints = [AmazonS3ConfigKey::Endpoint, AmazonS3ConfigKey::S3Endpoint];
-        if endpoints.iter().filter_map(|key| builder.get_config_value(key)).any(|it| it.starts_with("http://")) {
-            builder = builder.with_allow_http(true);
-        }
-        let objects = PrefixStore::new(builder.build()?, prefix);
+        let objects = PrefixStore::new(builder(bucket).build()?, prefix);
         // A get would take a missing bucket for a missing blob.
         objects.list(Some(&"-".into())).try_next().await.map_err(BlobError::Bucket)?;
         Ok(Self { objects: Arc::new(objects), folder: None })
     }
 }
 
-fn split(url: &str) -> Option<(&str, Location)> {
+pub(crate) fn builder(bucket: &str) -> AmazonS3Builder {
+    #[expect(deprecated, reason = "ring lacks post-quantum key exchange, but is the program's one provider")]
+    let _already_chosen = rustls::crypto::ring::default_provider().install_default();
+    let mut builder = AmazonS3Builder::from_env().with_bucket_name(bucket).with_retry(RetryConfig {
+        max_retries: RETRIES,
+        retry_timeout: RETRY_FOR,
+        ..RetryConfig::default()
+    });
+    let endpoints = [AmazonS3ConfigKey::Endpoint, AmazonS3ConfigKey::S3Endpoint];
+    if endpoints.iter().filter_map(|key| builder.get_config_value(key)).any(|it| it.starts_with("http://")) {
+        builder = builder.with_allow_http(true);
+    }
+    builder
+}
+
+pub(crate) fn split(url: &str) -> Option<(&str, Location)> {
     let place = url.strip_prefix("s3://")?;
     let (bucket, prefix) = place.split_once('/').unwrap_or((place, ""));
     let is_name = !bucket.is_empty() && bucket.bytes().all(|it| it.is_ascii_alphanumeric() || b".-_".contains(&it));
