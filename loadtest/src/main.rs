@@ -1,8 +1,10 @@
 //! Benchmarks that drive the built binary.
 
+mod faults;
 mod figures;
 mod long_call;
 mod process;
+mod scaling;
 mod search;
 mod server;
 mod serving;
@@ -32,6 +34,10 @@ enum Benchmark {
     Search(search::Args),
     /// Time searches and pick-ups during a backfill against an idle server, and weigh a large upload
     Serving(serving::Args),
+    /// Send calls and erasures to a cluster while each of its processes is killed in turn
+    Faults(faults::Args),
+    /// Measure what a call costs each role of a cluster, and two extractors against two `extract` commands
+    Scaling(scaling::Args),
 }
 
 fn main() -> Result<ExitCode> {
@@ -41,6 +47,8 @@ fn main() -> Result<ExitCode> {
         Benchmark::LongCall(args) => long_call::run(&args, &binary)?,
         Benchmark::Search(args) => search::run(&args, &binary)?,
         Benchmark::Serving(args) => serving::run(&args, &binary)?,
+        Benchmark::Faults(args) => faults::run(&args, &binary)?,
+        Benchmark::Scaling(args) => scaling::run(&args, &binary)?,
     };
     figures.iter().for_each(|figure| println!("{figure}"));
     Ok(ExitCode::from(u8::from(figures.iter().any(Figure::fails))))

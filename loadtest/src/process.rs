@@ -19,6 +19,10 @@ impl Binary {
         Ok(Self(path))
     }
 
+    pub fn path(&self) -> &Path {
+        &self.0
+    }
+
     pub fn command(&self) -> Command {
         Command::new(&self.0)
     }

@@ -3,6 +3,7 @@
 mod audio;
 mod bad_input;
 mod briefs;
+mod cluster;
 mod conversations;
 mod costs;
 mod crashes;

@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use callmem_domain::Tenant;
 use callmem_index::SqliteIndex;
-use callmem_seal::{HashKey, MasterKey};
+use callmem_seal::{HashKey, MasterKeys};
 use callmem_sql::{Durability, Location};
 use callmem_store::{Keyring, Store};
 
@@ -21,7 +21,7 @@ impl Stores {
     /// Commits do not wait for the disk, or loading would take hours.
     pub async fn open(data: &Path) -> Result<Self> {
         let file = |name| Location::Sqlite { file: data.join(name), durability: Durability::Nothing };
-        let master = MasterKey::read(&data.join("master.key"))?.context("the data folder has no master key")?;
+        let master = MasterKeys::read(&data.join("master.key"))?.context("the data folder has no master key")?;
         let (tenant, keys) = ("default".parse()?, Keyring::open(&file("keys.db"), master).await?);
         Ok(Self {
             hashes: keys.hashes(&tenant).await?,

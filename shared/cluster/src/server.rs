@@ -35,12 +35,11 @@ pub struct Server {
 }
 
 impl Server {
-    /// `arguments` is given the server's port.
-    pub fn start(kind: Kind, arguments: impl FnOnce(u16) -> Vec<String>) -> Result<Self> {
+    pub fn start(kind: Kind, arguments: &[String]) -> Result<Self> {
         let (folder, port) = (TempDir::with_prefix("callmem-server-")?, free_ports());
         let mut command = Command::new(SCRIPT);
         command.arg(format!("{kind:?}").to_lowercase()).arg(files_in(folder.path())).arg(port.to_string());
-        command.args(arguments(port)).stdout(Stdio::piped());
+        command.args(arguments).stdout(Stdio::piped());
         command.env("AWS_ACCESS_KEY_ID", S3_USER.0).env("AWS_SECRET_ACCESS_KEY", S3_USER.1);
         let mut server = Self { url: String::new(), port, command, child: None, folder };
         server.restart().map(|()| server)

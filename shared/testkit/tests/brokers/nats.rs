@@ -20,7 +20,7 @@ async fn nats_broker() -> (NatsBus, ()) {
 }
 
 async fn own_server() -> (Server, NatsBus) {
-    let server = Server::start(Kind::Nats, |_| Vec::new()).unwrap();
+    let server = Server::start(Kind::Nats, &[]).unwrap();
     let bus = NatsBus::connect(&settings(&server.url)).await.unwrap();
     (server, bus)
 }
@@ -77,7 +77,7 @@ async fn signs_in_over_mutual_tls() {
     let files = [("tlscacert", &ca), ("tlscert", &cert), ("tlskey", &key)];
     let files = files.map(|(flag, file)| format!("--{flag}={}", file.display()));
     let flags = ["--tlsverify", "--user=ann", "--pass=hunter2"].map(String::from);
-    let server = Server::start(Kind::Nats, |_| [flags, files].concat()).unwrap();
+    let server = Server::start(Kind::Nats, &[flags, files].concat()).unwrap();
     let right = BusSettings {
         ca_file: Some(ca),
         cert_file: Some(cert),
@@ -103,7 +103,7 @@ async fn signs_in_over_mutual_tls() {
 #[tokio::test(flavor = "multi_thread")]
 #[cfg_attr(not(nats), ignore = "needs CALLMEM_TEST_NATS_URL")]
 async fn signs_in_with_a_token_and_never_falls_back_from_tls() {
-    let server = Server::start(Kind::Nats, |_| vec!["--auth=hunter2".into()]).unwrap();
+    let server = Server::start(Kind::Nats, &["--auth=hunter2".into()]).unwrap();
     let right = BusSettings { password: Some("hunter2".into()), ..settings(&server.url) };
     right.connect().await.unwrap();
     assert!(settings(&server.url).connect().await.is_err());
