@@ -6,6 +6,7 @@ use std::{
     path::Path,
     process::{Child, Stdio},
     thread,
+    time::{Duration, Instant},
 };
 
 use anyhow::{Context, Result, ensure};
@@ -38,7 +39,17 @@ impl Server {
         });
         server.url = url.context("callmem serve ended before it listened")?;
         thread::spawn(|| lines.for_each(|line| eprintln!("{line}")));
-        Ok(server)
+        server.wait_until_ready().map(|()| server)
+    }
+
+    /// It listens before its models are loaded, which the first time may mean a download.
+    fn wait_until_ready(&self) -> Result<()> {
+        let began = Instant::now();
+        while !self.client.get(format!("{}/readyz", self.url)).send()?.status().is_success() {
+            ensure!(began.elapsed() < Duration::from_secs(600), "callmem serve did not become ready");
+            thread::sleep(Duration::from_millis(100));
+        }
+        Ok(())
     }
 
     pub fn get(&self, path: &str) -> Result<Value> {

@@ -1,6 +1,7 @@
 //! Erasing, and what must hold afterwards.
 
 mod around;
+mod live;
 mod markers;
 mod races;
 mod receipts;

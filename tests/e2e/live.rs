@@ -8,7 +8,9 @@ use serde_json::{Value, json};
 use crate::{
     harness::{Callmem, call, example, has_record, items},
     llms::{ALL_PROVISIONAL, doubtful_call, sound_budget},
+    receiver::Receiver,
     server::{Answer, Server},
+    webhooks,
 };
 
 impl Server {
@@ -166,7 +168,25 @@ fn a_call_left_open_is_closed_and_one_past_its_limit_takes_no_more() {
     callmem.write("turns.json", r#"{"text": "Is 7391 any use?"}"#);
     callmem.one(&["live", "open", "--id", "c1"]);
     assert_eq!(callmem.one(&["live", "append", "c1", "turns.json"])["turns"][0]["text"], "Is **** any use?");
-    let callmem = callmem.with("CALLMEM_LIVE_IDLE_SECONDS", "1");
+    let callmem = callmem.with("CALLMEM_LIVE_IDLE_S", "1");
     let server = Server::start(&callmem);
     assert!(server.get("/v1/conversations/c1/events").text.contains(r#""status":"complete""#));
+}
+
+#[test]
+fn a_long_call_is_read_again_after_its_rest_and_finishes_once() {
+    let (callmem, receiver) = (webhooks::callmem(), Receiver::start());
+    let hook = webhooks::subscribe(&callmem, &receiver, "/done", &["--event", "conversation.finished"]);
+    let server = Server::start(&callmem);
+    server.post("/v1/live", &json!({"id": "c1"})).ok();
+    // Few words, in enough bytes for a rest of two seconds.
+    for text in [format!("Hello.{}", " ".repeat(16 << 10)), "My kettle is broken.".into()] {
+        server.append("c1", &json!({"role": "customer", "text": text})).ok();
+        assert_eq!(items(&server.settled("c1")["turns"]).last().unwrap()["text"], text);
+    }
+    server.post("/v1/conversations/c1/assign", &json!({"customer": "ann"})).ok();
+    assert_eq!(server.close("c1")["customer"], "ann");
+    webhooks::drained(&callmem, &hook);
+    let [finished] = webhooks::events(&receiver, "/done").try_into().unwrap();
+    assert_eq!(finished[1]["status"], "complete");
 }

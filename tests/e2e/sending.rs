@@ -2,6 +2,9 @@
 
 use std::{fs, thread};
 
+use callmem_domain::{Details, Status};
+use callmem_http::{Client, ImportOptions, briefs::Lookup};
+use futures::{StreamExt, TryStreamExt, stream};
 use reqwest::{Method, blocking::RequestBuilder};
 use serde_json::{Value, json};
 
@@ -171,4 +174,66 @@ fn a_number_gives_the_brief_of_its_one_holder() {
     for value in each(items(&brief["facts"]), "value").into_iter().chain(["Marisol", "Mill", "c1"]) {
         assert!(!unverified.to_string().contains(value), "{value} is in {unverified}");
     }
+}
+
+#[test]
+fn a_limited_key_sends_as_its_customer_and_cannot_tell_what_others_have() {
+    let callmem = Callmem::new();
+    let server = Server::start(&callmem);
+    let bobs = server.store(&call("taken", "bob", &["Hello."]));
+    let key = callmem.key(&["--scope", "ingest", "--scope", "read", "--customer", "ann"]);
+    let request = |path| server.request(Method::POST, path).bearer_auth(&key);
+    let post = |path, body: Value| send(request(path).json(&body));
+
+    let [taken, free] = ["taken", "free"].map(|id| {
+        let mut accepted = post("/v1/conversations?replace=true", call(id, "ann", &["Goodbye."])).ok();
+        let id = accepted["id"].take();
+        assert_eq!(server.settled(id.as_str().unwrap())["customer"], "ann");
+        accepted
+    });
+    assert_eq!((taken, server.settled("taken")), (free, bobs));
+    assert_eq!(post(CALLS, call("free", "ann", &["Goodbye."])).ok()["unchanged"], true);
+    for path in [CALLS, "/v1/live"] {
+        let [known, unknown] = ["bob", "nobody"].map(|customer| {
+            let mut body = json!({"customer": customer});
+            if path == CALLS {
+                body["turns"] = json!([{"text": "Hello."}]);
+            }
+            post(path, body)
+        });
+        assert_eq!((known.status, known.text), (404, unknown.text));
+    }
+
+    server.post_once("used", "/v1/live", &json!({"id": "bobs", "customer": "bob"})).ok();
+    let claiming = json!({"identifiers": {"phone": "+14155550132"}});
+    let opened = send(request("/v1/live").header("Idempotency-Key", "used").json(&claiming)).ok();
+    assert_eq!(server.settled(opened["id"].as_str().unwrap())["customer"], "ann");
+    assert_eq!(server.post("/v1/customers/lookup", &json!({"phone": "+14155550132"})).ok()["known"], false);
+    assert_eq!(post("/v1/conversations/bobs/turns", json!({"turns": [{"text": "Hi."}]})).problem().0, 404);
+    assert_eq!(post("/v1/conversations/bobs/close", json!({})).problem().0, 404);
+}
+
+#[test]
+fn the_client_sends_a_call_follows_it_until_it_goes_and_picks_up_its_caller() {
+    let callmem = Callmem::new();
+    let server = Server::start(&callmem);
+    let client = Client::remote(&server.url.parse().unwrap(), ADMIN_KEY, None).unwrap();
+    let runtime = tokio::runtime::Runtime::new().unwrap();
+    let mut sent = call("c1", "ann", &["Hello."]);
+    sent["identifiers"] = json!({"phone": "+14155550132"});
+    let live = runtime.block_on(async {
+        client.send_call(&ImportOptions::default(), stream::iter([Ok(sent.to_string().into())])).await.unwrap();
+        let told: Vec<_> = client.progress("c1").await.unwrap().try_collect().await.unwrap();
+        assert_eq!(told.last().unwrap().status, Status::Complete);
+        let caller = Lookup { phone: Some("415 555 0132".into()), ..Lookup::default() };
+        assert_eq!(client.look_up(&caller).await.unwrap().customers, ["ann"]);
+        client.open_call(&Details { id: Some("c2".into()), ..Details::default() }).await.unwrap();
+        client.progress("c2").await.unwrap()
+    });
+    let entry = callmem.lines(&["audit", "list", "--customer", "ann"]).pop().unwrap();
+    assert_eq!(entry["operation"], "POST /v1/customers/lookup");
+
+    server.post("/v1/erasures", &json!({"conversation": "c2"})).ok();
+    let last = runtime.block_on(live.collect::<Vec<_>>()).pop();
+    assert_eq!(last.unwrap().unwrap_err().status, 404);
 }

@@ -19,12 +19,12 @@ const ADVANCERS: usize = 2;
 #[serde(default, deny_unknown_fields)]
 pub struct LiveSettings {
     /// A call to which nothing is appended for this many seconds is closed.
-    pub idle_seconds: NonZeroU32,
+    pub idle_s: NonZeroU32,
 }
 
 impl Default for LiveSettings {
     fn default() -> Self {
-        Self { idle_seconds: const { NonZeroU32::new(60 * 60).unwrap() } }
+        Self { idle_s: const { NonZeroU32::new(60 * 60).unwrap() } }
     }
 }
 
@@ -41,7 +41,7 @@ pub fn start(workers: &mut Supervisor, ingest: Ingest, settings: LiveSettings) {
         }
         Ok(())
     });
-    let idle = Duration::from_secs(settings.idle_seconds.get().into());
+    let idle = Duration::from_secs(settings.idle_s.get().into());
     workers.every(PAUSE.max(idle / 60), move |_| close_idle(ingest.clone(), idle));
 }
 
