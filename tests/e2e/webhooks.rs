@@ -117,6 +117,41 @@ fn a_promise_is_overdue_once_if_it_is_still_owed_whenever_the_webhook_was_added(
 }
 
 #[test]
+fn a_live_call_finishes_only_when_it_is_closed() {
+    let (callmem, receiver) = (callmem(), Receiver::start());
+    let id = subscribe(&callmem, &receiver, "/live", &[]);
+    let server = Server::start(&callmem);
+    for turn in server.open(&call("c1", "ann", &[MOVED[0], MOVED[1], "Thank you.", "Goodbye."])) {
+        server.append("c1", &turn).ok();
+        assert_eq!(server.settled("c1")["status"], "open");
+    }
+    let revision = server.close("c1")["revision"].as_u64().unwrap();
+    drained(&callmem, &id);
+    assert_eq!(events(&receiver, "/live"), [changed(&json!("c1")), finished("c1", revision as u32)]);
+}
+
+#[test]
+fn an_erasure_takes_the_deliveries_that_wait_and_is_told_of_by_its_id_alone() {
+    let (callmem, receiver) = (callmem(), Receiver::start());
+    let id = subscribe(&callmem, &receiver, "/hook", &[]);
+    callmem.ingest(call("c1", "ann", &["Hello.", "Please delete all of my personal data from your systems."]));
+    callmem.ingest(call("c2", "bob", &["Hello.", "Sorry, wrong number."]));
+    let request = callmem.one(&["erasures", "list"]);
+    let receipt = callmem.one(&["erasures", "approve", request["id"].as_str().unwrap(), "--yes"]);
+    let counted = items(&receipt["stores"]).iter().find(|store| store["store"] == "webhooks").unwrap();
+    assert_eq!((&counted["removed"], &counted["remaining"]), (&json!(2), &json!(0)));
+
+    let _notifier = notifier(&callmem);
+    drained(&callmem, &id);
+    let whole = callmem.one(&["erase", "--whole-tenant", "--yes"]);
+    drained(&callmem, &id);
+    let of = |kind: &str, erasure: &Value| json!([kind, {"erasure": erasure["id"]}]);
+    let bobs = json!({"conversation": "c2", "customer": "bob", "revision": 1, "status": "complete"});
+    let (asked, done) = (of("erasure.requested", &request), [&receipt, &whole].map(|it| of("erasure.finished", it)));
+    assert_eq!(events(&receiver, "/hook"), [&[asked, json!(["conversation.finished", bobs])][..], &done].concat());
+}
+
+#[test]
 fn a_failing_receiver_is_retried_and_shown_and_holds_up_no_other() {
     let (receiver, proxy) = (Receiver::start(), Receiver::start());
     let callmem = callmem().with("CALLMEM_WEBHOOKS_RETRY_AFTER_S", "[0, 0]").with("CALLMEM_WEBHOOKS_TIMEOUT_S", "255");

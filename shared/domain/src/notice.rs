@@ -21,7 +21,7 @@ pub enum EventType {
     #[serde(rename = "commitment.overdue")]
     #[strum(serialize = "commitment.overdue")]
     CommitmentOverdue = 2,
-    /// Somebody asked for an erasure.
+    /// A caller asked to be erased, and a person has yet to decide.
     #[serde(rename = "erasure.requested")]
     #[strum(serialize = "erasure.requested")]
     ErasureRequested = 3,
