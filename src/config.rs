@@ -29,6 +29,7 @@ use callmem_transcriber::AudioSettings;
 use etcetera::BaseStrategy;
 use figment::{
     Figment,
+    error::Kind,
     providers::{Format, Toml},
 };
 pub use ladder::{LadderSettings, TaskSettings, Tasks};
@@ -183,8 +184,12 @@ fn read(file: &Path) -> Result<Figment> {
 
 fn extract(settings: &Figment) -> Result<Config> {
     settings.extract().map_err(|error| {
+        let cause = match &error.kind {
+            // Not what was found, which may be a password without its quotes.
+            Kind::InvalidType(_, expected) => format!("expected {expected}"),
+            other => other.to_string(),
+        };
         // A TOML error draws its place over several lines.
-        let cause = error.kind.to_string();
         let cause = cause.lines().filter(|line| !line.contains(" |")).collect::<Vec<_>>().join(": ");
         if error.path.is_empty() { anyhow!(cause) } else { anyhow!("{}: {cause}", error.path.join(".")) }
     })

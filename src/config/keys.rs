@@ -47,11 +47,18 @@ pub fn overridden(mut settings: Figment) -> Result<Figment> {
         }
         if let Some(key) = keys.iter().find(|key| key.variable() == name) {
             settings = settings.merge((&key.path, key.read(&value)));
-        } else if keys.iter().filter_map(Key::section).any(|section| name.starts_with(&variable(section))) {
+        } else if keys.iter().filter_map(Key::section).any(|section| name.starts_with(&variable(section)))
+            && !is_service_link(&name)
+        {
             bail!("{name} is in the environment, but there is no such setting");
         }
     }
     Ok(settings)
+}
+
+/// Kubernetes gives a pod such variables for each service beside it, and one may be called `callmem-store`.
+fn is_service_link(name: &str) -> bool {
+    env::var_os("KUBERNETES_SERVICE_HOST").is_some() && ["_SERVICE_", "_PORT"].iter().any(|part| name.contains(part))
 }
 
 impl Key {

@@ -113,7 +113,7 @@ fn a_call_has_one_trace_across_processes_and_nothing_of_it_is_in_logs_metrics_or
 }
 
 #[test]
-fn a_wrong_variable_is_named() {
+fn a_wrong_setting_is_named_and_not_quoted() {
     for (variable, value, named) in [
         ("CALLMEM_SPEECH_MODLE", "tiny", "CALLMEM_SPEECH_MODLE"),
         ("CALLMEM_LOG", "callmem=loud", "CALLMEM_LOG"),
@@ -124,4 +124,8 @@ fn a_wrong_variable_is_named() {
         let error = Callmem::new().with(variable, value).error(&["list"]);
         assert!(error.contains(named), "{error}");
     }
+    let in_a_pod = Callmem::new().with("KUBERNETES_SERVICE_HOST", "127.0.0.1").with("CALLMEM_STORE_PORT", "tcp://a:1");
+    assert!(in_a_pod.lines(&["list"]).is_empty());
+    in_a_pod.write("callmem.toml", "[bus]\npassword = 8675309");
+    assert_eq!(in_a_pod.error(&["list", "--config", "callmem.toml"]), "callmem.toml: bus.password: expected a string");
 }

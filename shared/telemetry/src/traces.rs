@@ -51,8 +51,8 @@ fn endpoint(url: &str) -> Result<String, SettingsError> {
     endpoint.parse().is_ok_and(is_http).then_some(endpoint).ok_or(SettingsError::OtlpUrl)
 }
 
-/// Moves each span that names a `conversation` into that one's trace, and then samples. It does so as the span ends,
-/// since which conversation it is about may be learnt only on the way.
+/// Moves each span that names a `conversation` into that one's trace, names it for its `stage`, and then samples. It
+/// does so as the span ends, since which conversation it is about may be learnt only on the way.
 #[derive(Debug)]
 struct ByConversation<P> {
     ratio: f64,
@@ -63,8 +63,11 @@ impl<P: SpanProcessor> SpanProcessor for ByConversation<P> {
     fn on_start(&self, _: &mut Span, _: &Context) {}
 
     fn on_end(&self, mut span: SpanData) {
-        let conversation = span.attributes.iter().find(|it| it.key.as_str() == "conversation");
-        if let Some(trace) = conversation.and_then(|it| TraceId::from_hex(&it.value.as_str()).ok()) {
+        let attribute = |key| span.attributes.iter().find(|it| it.key.as_str() == key).map(|it| it.value.to_string());
+        if let Some(stage) = attribute("stage") {
+            span.name = stage.into();
+        }
+        if let Some(trace) = attribute("conversation").and_then(|hash| TraceId::from_hex(&hash).ok()) {
             let old = span.span_context.clone();
             let context = |trace, span| SpanContext::new(trace, span, old.trace_flags(), false, Default::default());
             if span.parent_span_id != SpanId::INVALID {

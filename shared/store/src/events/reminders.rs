@@ -15,8 +15,8 @@ pub struct Reminder {
 }
 
 impl Store {
-    /// Up to `limit` of those that nobody has looked at, in conversations that have settled. A tenant's wait for as long
-    /// as nobody listens.
+    /// Up to `limit` of those that nobody has looked at, but for calls that are being replaced. A tenant's wait for as
+    /// long as nobody listens.
     pub async fn reminders_due(&self, limit: u32) -> Result<Vec<Reminder>> {
         let query = sqlx::query_as(
             "WITH RECURSIVE tenants (tenant) AS (
