@@ -40,7 +40,7 @@ fn serve(callmem: &Callmem, role: &str) -> Server {
 fn a_role_is_ready_once_its_own_models_load() {
     let callmem = Callmem::new().with("CALLMEM_MODELS_FOLDER", "nowhere");
     let (extractor, writer) = (serve(&callmem, "extractor-cpu"), serve(&callmem, "writer"));
-    let mut checks = json!({"blobs": "ok", "bus": "ok", "index": "ok", "keys": "ok", "store": "ok"});
+    let mut checks = json!({"audit": "ok", "blobs": "ok", "bus": "ok", "index": "ok", "keys": "ok", "store": "ok"});
     let ready = eventually(|| Some(writer.get("/readyz")).filter(|answer| answer.status == 200));
     assert_eq!(ready.json(), json!({"ready": true, "checks": checks}));
 
