@@ -1,5 +1,6 @@
 //! Each role a process of its own, on NATS, PostgreSQL and S3. `.ci/run` runs these; see docs/cluster.md.
 
+mod events;
 mod markers;
 mod requests;
 

@@ -98,6 +98,18 @@ impl Outside {
         })
     }
 
+    /// What is on the public topic of events, oldest first.
+    pub fn events(&self) -> Result<Vec<serde_json::Value>> {
+        self.runtime.block_on(async {
+            let (stream, mut events) = (self.open("events").await?, Vec::new());
+            for sequence in 1..=stream.cached_info().state.messages {
+                let message = stream.get_first_raw_message_by_subject("callmem.v1.events", sequence).await?;
+                events.push(serde_json::from_slice(&message.payload)?);
+            }
+            Ok(events)
+        })
+    }
+
     /// How many deliveries of work there have been, repeats included.
     pub fn deliveries(&self) -> Result<u64> {
         self.runtime.block_on(async {

@@ -45,14 +45,7 @@ impl Courier {
         let subscription = self.patiently(|| round.subscribe(&*self.ports.bus)).await?;
         while let Some(delivery) = self.patiently(|| subscription.next(&self.stop)).await? {
             let attempt = delivery.attempt();
-            let span = tracing::info_span!(
-                "message",
-                otel.name = stage,
-                stage,
-                attempt,
-                conversation = field::Empty,
-                part = field::Empty
-            );
+            let span = tracing::info_span!("message", stage, attempt, conversation = field::Empty, part = field::Empty);
             let began = Instant::now();
             let outcome = self.process(&*round, delivery).instrument(span.clone()).await?;
             tracing::debug!(parent: &span, outcome, seconds = began.elapsed().as_secs_f64());
