@@ -53,6 +53,11 @@ impl App {
         Self::on(stores, gateway, recipe, config, models, Goal::Memory, tenant)
     }
 
+    /// On stores that are open already.
+    pub fn upon(stores: Stores, config: &Config, models: &Models, tenant: &Tenant) -> Result<Self> {
+        Self::on(stores, config.gateway()?, config.recipe()?, config, models, Goal::Memory, tenant)
+    }
+
     /// The same services, on stores that last as long as the command.
     pub async fn scratch(config: &Config, models: &Models, goal: Goal, principal: Principal<'_>) -> Result<Self> {
         let folder =

@@ -8,7 +8,7 @@ use clap::{CommandFactory, Parser, Subcommand, error::ErrorKind, parser::ValueSo
 use crate::{
     commands::{
         audio, audit, briefs, costs, eval, keys, knowledge, live, memory, privacy, replay, retry, search, serve,
-        webhooks,
+        stores, webhooks,
     },
     venue,
 };
@@ -95,8 +95,8 @@ pub enum Command {
     /// Read and check the log of who read and changed what
     #[command(subcommand)]
     Audit(audit::Command),
-    /// Bring the stores up to date, and exit
-    Migrate,
+    #[command(flatten)]
+    Stores(stores::Command),
     /// Give an MCP client memory as tools, on standard input and output
     Mcp,
     /// Have events posted to other systems

@@ -11,7 +11,6 @@ pub mod knowledge;
 pub mod live;
 mod mcp;
 pub mod memory;
-mod migrate;
 mod names;
 pub mod privacy;
 mod process;
@@ -21,6 +20,7 @@ pub mod retry;
 pub mod search;
 pub mod send;
 pub mod serve;
+pub mod stores;
 pub mod webhooks;
 pub mod working;
 
@@ -84,7 +84,7 @@ pub async fn run(args: Args, mut config: Config, output: &Output) -> Result<Outc
     let models = Models::new(&config, output.progress());
     let needs = match &args.command {
         Command::Doctor => return doctor::run(&config, &models, &args.tenant, output).await,
-        Command::Migrate => return migrate::run(&config, output).await,
+        Command::Stores(command) => return command.run(&config, &models, &args.tenant, output).await,
         Command::Eval(eval) => return eval.run(&config, &models, &args.tenant, output).await,
         Command::Transcribe(_) => Needs::Scratch(Goal::Transcript),
         Command::Extract(_) => Needs::Scratch(Goal::Records),
@@ -124,7 +124,7 @@ pub async fn run(args: Args, mut config: Config, output: &Output) -> Result<Outc
         Command::Live(command) => command.run(&venue, output).await,
         Command::Audio(audio) => audio.run(&venue.client, output).await,
         Command::Privacy(command) => command.run(&venue, output).await,
-        Command::Doctor | Command::Migrate | Command::Eval(_) => unreachable!("these open the stores themselves"),
+        Command::Doctor | Command::Stores(_) | Command::Eval(_) => unreachable!("these open the stores themselves"),
     };
     for venue in [venue].into_iter().chain(books) {
         venue.close().await;

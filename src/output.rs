@@ -11,6 +11,7 @@ pub mod memory;
 pub mod privacy;
 mod progress;
 pub mod search;
+pub mod stores;
 pub mod text;
 mod webhooks;
 

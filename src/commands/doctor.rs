@@ -4,8 +4,10 @@ use std::{io, sync::Arc};
 
 use anyhow::{Result, bail};
 use callmem_domain::{Goal, LlmTier, RecordType, Status, Tenant};
+use callmem_extraction::Extractor;
 use callmem_inference::text::Pack;
 use callmem_runtime::{Failure, Stores};
+use callmem_writer::{Desk, Finding};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use strum::VariantArray;
@@ -57,14 +59,17 @@ pub async fn examine(
 
     report("settings", config.recipe().and(config.ladder.task_timeout()).map(|_| "valid".into()))?;
     report("llm", tiers(config, tenant))?;
-    match open(config).await {
+    let stores = match open(config).await {
         Ok((folder, stores)) => {
             report("data", integrity(&stores).await.map(|()| folder))?;
             report("work", work(&stores, tenant).await)?;
-            stores.close().await;
+            if config.layout()?.is_shared() {
+                report("wall", wall(&stores).await)?;
+            }
+            Some(stores)
         }
-        Err(error) => report("data", Err(error))?,
-    }
+        Err(error) => report("data", Err(error)).map(|()| None)?,
+    };
 
     let engine = models.engine.get().await.map_err(anyhow::Error::from);
     let has_runtime = engine.is_ok();
@@ -81,7 +86,38 @@ pub async fn examine(
         report("reranker", passed(models.reranker.get().await, "the built-in reranker"))?;
         report("speech", passed(models.whisper.get().await, &config.speech.model.to_string()))?;
     }
+    if let Some(stores) = stores {
+        if has_runtime && let Some(found) = index(&stores, config, models, tenant).await.transpose() {
+            report("index", found)?;
+        }
+        stores.close().await;
+    }
     Ok(())
+}
+
+async fn wall(stores: &Stores) -> Result<String> {
+    for (place, database) in &stores.databases {
+        if database.bypasses_wall().await? {
+            bail!("the {place:?} database's role bypasses row-level security; use one without SUPERUSER or BYPASSRLS");
+        }
+    }
+    Ok("row-level security keeps tenants apart".into())
+}
+
+/// Nothing, if the tenant has no calls to look for.
+async fn index(stores: &Stores, config: &Config, models: &Models, tenant: &Tenant) -> Result<Option<String>> {
+    const MEND: &str = "`callmem reindex --all-tenants` mends it";
+    if config.layout()?.has_abandoned_index() {
+        bail!("index.url is set, so no erasure reaches the index.db in the data folder; {MEND}");
+    }
+    let (Models { embedder, pack, .. }, rules) = (models.clone(), Extractor::new(&config.recipe()?.extraction)?);
+    match (Desk { ports: stores.ports.clone(), embedder, pack, rules }).probe_index(tenant).await? {
+        Finding::NoCalls => Ok(None),
+        Finding::Sound => Ok(Some("a sample of calls is there, as this embedder would put it".into())),
+        Finding::Rebuilding => Ok(Some("it is being rebuilt; if no indexer is running, run `callmem reindex`".into())),
+        Finding::LacksCalls => bail!("it lacks calls that the store has; {MEND}"),
+        Finding::OfAnotherEmbedder => bail!("it was made by another embedder; {MEND}"),
+    }
 }
 
 /// Nothing is sent to them: a call would cost money.

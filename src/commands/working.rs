@@ -19,7 +19,12 @@ pub async fn with_deleter<T>(venue: &Venue, output: &Output, job: impl Future<Ou
     beside(&[Role::Deleter], venue, output, job).await
 }
 
-async fn beside<T>(roles: &[Role], venue: &Venue, output: &Output, job: impl Future<Output = Result<T>>) -> Result<T> {
+pub async fn beside<T>(
+    roles: &[Role],
+    venue: &Venue,
+    output: &Output,
+    job: impl Future<Output = Result<T>>,
+) -> Result<T> {
     // A server has workers of its own.
     let Some(app) = &venue.app else {
         let outcome = job.await;

@@ -64,7 +64,8 @@ fn a_data_folder_that_lost_a_file_is_refused_and_left_alone() {
         assert!(callmem.error(&["list"]).starts_with(&format!("{name} is missing")));
         assert!(!callmem.path(name).exists());
         callmem.write(name, "");
-        assert!(callmem.error(&["list"]).contains("restore it from a backup"));
+        let remedy = if name.ends_with("index.db") { "callmem reindex" } else { "restore it from a backup" };
+        assert!(callmem.error(&["list"]).contains(remedy));
         callmem.write(name, "not what it was, and longer than the header of a database. ".repeat(9));
         assert!(callmem.error(&["list"]).contains("from a backup"));
         fs::rename(callmem.path("aside"), callmem.path(name)).unwrap();

@@ -24,6 +24,9 @@ impl Handler for Shredder {
         let mut tx = ports.store.read(&work.tenant).await?;
         let (input, recording) = (tx.input(work.revision).await?, tx.recording(work.revision).await?);
         drop(tx);
+        if ports.store.is_input_kept().await? {
+            return Err(Failure::Outage("a backup is copying the calls that are under way".into()));
+        }
         ports.shred(&work.tenant, input.staging).await?;
         // A copy that is not whole by now never will be.
         if recording.is_some_and(|recording| recording.extent().is_none()) {

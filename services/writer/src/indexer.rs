@@ -1,9 +1,11 @@
 //! Makes turns, facts, summaries and documents searchable.
 
+mod probe;
+
 use std::ops::Range;
 
 use async_trait::async_trait;
-use callmem_domain::{CustomerKey, Header, MaskedTurn, Metadata, Record, Revision, Stage, Tenant, Work};
+use callmem_domain::{Header, MaskedTurn, Metadata, Record, Revision, Stage, Tenant, Work};
 use callmem_index::{Batch, Entry, Kind};
 use callmem_memory::{Claim, claims};
 use callmem_recall::{Draft, Drafter, numbers_of_turns};
@@ -11,7 +13,7 @@ use callmem_runtime::{Failure, Handler, Ports, Supervisor};
 use callmem_seal::DataKey;
 use callmem_store::{TURNS_PER_PAGE, Tx, knowledge::Section};
 use callmem_summary::CallSummary;
-use jiff::Timestamp;
+pub use probe::Finding;
 
 use crate::Desk;
 
@@ -29,9 +31,9 @@ impl Desk {
         &self,
         tenant: &Tenant,
         revision: Revision,
+        at: i64,
         sections: &[Section],
     ) -> Result<(), Failure> {
-        let at = Timestamp::now().as_microsecond();
         for (first, sections) in (0..).step_by(SECTIONS_AT_ONCE).zip(sections.chunks(SECTIONS_AT_ONCE)) {
             let (numbers, sections) = (first..first + sections.len(), sections.to_vec());
             let draft = move |drafter: &Drafter| {
@@ -89,7 +91,7 @@ impl Handler for PageIndexer {
         let [turns, facts] = self.0.entries(&work.tenant, &call.header.metadata, draft).await?;
         let page = first..first + TURNS_PER_PAGE;
         let facts = call.batch(Kind::Fact, numbers_of_turns(page.clone()), facts);
-        call.finish(&[facts, call.batch(Kind::Turn, page, turns)]).await
+        call.finish([facts, call.batch(Kind::Turn, page, turns)]).await
     }
 }
 
@@ -122,7 +124,7 @@ impl Handler for SummaryIndexer {
             [drafter.summary(cited, &records)]
         };
         let [entries] = self.0.entries(&work.tenant, &call.header.metadata, draft).await?;
-        call.finish(&[call.batch(Kind::Summary, Batch::ALL, entries)]).await
+        call.finish([call.batch(Kind::Summary, Batch::ALL, entries)]).await
     }
 }
 
@@ -131,7 +133,8 @@ struct Call<'a> {
     ports: &'a Ports,
     work: &'a Work,
     key: DataKey,
-    customer: CustomerKey,
+    /// When it was said or, if it is undated, accepted.
+    at: i64,
     header: Header,
 }
 
@@ -139,20 +142,23 @@ impl<'a> Call<'a> {
     async fn open(ports: &'a Ports, work: &'a Work) -> Result<(Self, Tx), Failure> {
         let key = ports.conversation_key(&work.tenant, work.revision.conversation).await?;
         let mut tx = ports.store.read(&work.tenant).await?;
-        let (customer, header) = (tx.input(work.revision).await?.customer, tx.header(&key, work.revision).await?);
-        Ok((Self { ports, work, key, customer, header }, tx))
+        let (at, header) = (tx.happened_at(work.revision).await?, tx.header(&key, work.revision).await?);
+        Ok((Self { ports, work, key, at, header }, tx))
     }
 
     fn batch(&self, kind: Kind, numbers: Range<usize>, entries: Vec<Entry>) -> Batch {
-        let at = self.header.started_at.map_or_else(Timestamp::now, |time| time.instant()).as_microsecond();
-        Batch { kind, revision: self.work.revision, numbers, customer: Some(self.customer), at, entries }
+        Batch { kind, revision: self.work.revision, numbers, customer: None, at: self.at, entries }
     }
 
     /// Puts them within the finishing transaction, so that none lands after its revision was replaced or erased.
-    async fn finish(&self, batches: &[Batch]) -> Result<(), Failure> {
-        let tx = self.ports.store.finish(self.work).await?;
-        for batch in batches {
-            self.ports.index.put(&self.work.tenant, batch).await?;
+    /// They go to whoever has the call by then, as it can be assigned or replaced during a rebuild.
+    async fn finish(&self, batches: impl IntoIterator<Item = Batch>) -> Result<(), Failure> {
+        let (Work { tenant, revision, .. }, mut tx) = (self.work, self.ports.store.finish(self.work).await?);
+        if tx.conversation(revision.conversation).await?.is_some_and(|row| row.shown <= *revision) {
+            let customer = Some(tx.input(*revision).await?.customer);
+            for batch in batches {
+                self.ports.index.put(tenant, &Batch { customer, ..batch }).await?;
+            }
         }
         Ok(tx.commit().await?)
     }

@@ -4,12 +4,14 @@ mod firewall;
 mod indexer;
 mod knowledge;
 mod memory;
+mod reindex;
 mod writer;
 
 use callmem_extraction::Extractor;
 use callmem_http::Routes;
 use callmem_inference::text::{Embedder, Pack};
 use callmem_runtime::{Model, Ports, Supervisor};
+pub use indexer::Finding;
 pub use writer::Writer;
 
 /// What the routes that change memory share.
@@ -24,7 +26,7 @@ pub struct Desk {
 
 impl Desk {
     pub fn routes(self) -> Routes {
-        memory::routes().merge(knowledge::routes()).with_state(self)
+        memory::routes().merge(knowledge::routes()).merge(reindex::routes()).with_state(self)
     }
 
     /// Starts the handlers that turn records into memory.
@@ -34,5 +36,6 @@ impl Desk {
 
     pub fn start_indexing(&self, workers: &mut Supervisor, at_once: usize) {
         indexer::start(workers, self, at_once);
+        reindex::start(workers, self);
     }
 }

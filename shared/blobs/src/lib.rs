@@ -8,7 +8,7 @@ mod sources;
 use std::{fs, io, path::Path, sync::Arc};
 
 use callmem_domain::Tenant;
-use futures::{StreamExt, TryStreamExt};
+use futures::{Stream, StreamExt, TryStreamExt};
 use object_store::{ObjectStore, ObjectStoreExt, local::LocalFileSystem, memory::InMemory, path::Path as Location};
 pub use sources::{Object, SourceError, Sources};
 
@@ -60,6 +60,12 @@ impl Blobs {
     /// How many there are under `prefix`.
     pub async fn count(&self, tenant: &Tenant, prefix: &str) -> Result<u64, BlobError> {
         Ok(self.objects.list(Some(&locate(tenant, prefix))).try_fold(0, async |count, _| Ok(count + 1)).await?)
+    }
+
+    /// The names under `prefix`, as they are listed.
+    pub fn names(&self, tenant: &Tenant, prefix: &str) -> impl Stream<Item = Result<String, BlobError>> + use<> {
+        let name = |path: &str| path.split_once('/').map_or(path, |(_tenant, name)| name).to_owned();
+        self.objects.list(Some(&locate(tenant, prefix))).map_ok(move |it| name(it.location.as_ref())).err_into()
     }
 
     /// Removes everything under `prefix`, which is whole segments of a name: `a/b` does not cover `a/bc`.

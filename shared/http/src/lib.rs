@@ -20,6 +20,7 @@ pub mod memory;
 pub mod outbound;
 mod payload;
 mod problem;
+pub mod reindex;
 mod routes;
 pub mod search;
 pub mod subjects;

@@ -29,6 +29,8 @@ pub use ports::Ports;
 pub use requests::RequestHandler;
 pub use sound::Sound;
 pub use staging::{Item, RecordingWriter, Staging};
-pub use stores::{BlobSettings, Hidden, IndexSettings, Layout, OpenError, Presence, StoreSettings, Stores};
+pub use stores::{
+    BlobSettings, Hidden, IndexSettings, Layout, OpenError, Presence, StoreSettings, Stores, create_private,
+};
 pub use supervisor::Supervisor;
 pub use worker::Handler;

@@ -2,6 +2,7 @@
 
 mod folder;
 mod layout;
+mod upkeep;
 
 use std::{
     fs, io,
@@ -16,6 +17,7 @@ use callmem_index::{Index, IndexError, PgvectorIndex, SqliteIndex};
 use callmem_seal::{MasterKey, MasterKeyError};
 use callmem_sql::{Database, Durability};
 use callmem_store::{Keyring, Store, StoreError, audit::AuditLog, registry::Place};
+pub use folder::create_private;
 pub use layout::{BlobSettings, Hidden, IndexSettings, Layout, StoreSettings};
 
 use self::folder::{AUDIT, BLOBS, BUS, INDEX, KEYS, STORE, WORKERS_LOCK};
@@ -32,6 +34,12 @@ pub enum OpenError {
     Folder { folder: PathBuf, cause: io::Error },
     #[error("{} is missing or empty, and the rest of the data folder needs it; restore it from a backup", .0.display())]
     Missing(PathBuf),
+    #[error("{} is missing or empty; `callmem reindex` makes it anew", .0.display())]
+    NoIndex(PathBuf),
+    #[error("the store has conversations, but its keys are not there; check store.keys_url")]
+    NoKeys,
+    #[error("a restore of these stores is under way or was cut short; wait for it, or run `callmem restore` again")]
+    Restoring,
     #[error("{} is missing; restore it from a backup, or set CALLMEM_MASTER_KEY", .0.display())]
     NoMasterKey(PathBuf),
     #[error(transparent)]
@@ -66,6 +74,21 @@ pub struct Presence {
 impl Stores {
     /// Creates whatever is not there yet, and brings each database up to date.
     pub async fn open(layout: &Layout) -> Result<Self, OpenError> {
+        let stores = Self::open_to_restore(layout).await?;
+        let Ports { store, keys, .. } = &stores.ports;
+        let is_keyless = async || keys.masters_in_use().await.map(|in_use| in_use.is_empty());
+        if store.is_being_restored().await? {
+            Err(OpenError::Restoring)
+        // Asked again, since another process may have just made the first of both.
+        } else if is_keyless().await? && !store.tenants().await?.is_empty() && is_keyless().await? {
+            Err(OpenError::NoKeys)
+        } else {
+            Ok(stores)
+        }
+    }
+
+    /// The same, even if they hold half a restore.
+    pub async fn open_to_restore(layout: &Layout) -> Result<Self, OpenError> {
         layout.check()?;
         if !layout.is_shared() {
             layout.make_folder()?;
@@ -87,6 +110,8 @@ impl Stores {
     /// Nobody can tell who else is working on a shared store, so there nothing is cleared up.
     pub async fn join(&self, clear_up: impl Future<Output = Result<(), Failure>>) -> Result<Presence, Failure> {
         if self.layout.is_shared() {
+            // With a key made they are no longer empty, so no restore begins under this process.
+            self.ports.keys.signer().await?;
             return Ok(Presence { _lock: None });
         }
         let path = self.layout.path(WORKERS_LOCK).map_err(Failure::permanent)?;
@@ -101,6 +126,11 @@ impl Stores {
             lock.unlock().map_err(failed)?;
         }
         blocking(move || lock.lock_shared().map(|()| Presence { _lock: Some(lock) })).await?.map_err(failed)
+    }
+
+    /// Whether any process is known to be working on them.
+    pub fn is_in_use(&self) -> bool {
+        self.layout.has_workers()
     }
 
     pub async fn close(&self) {

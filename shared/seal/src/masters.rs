@@ -42,7 +42,6 @@ impl MasterKeys {
     /// Puts a new key before the others, in their file. Keys that came from no file stay as they are.
     pub fn add_new(&self) -> Result<(), MasterKeyError> {
         let Some(file) = &self.file else { return Ok(()) };
-        self.reload();
         let keys = [vec![MasterKey::generate()], self.all()].concat();
         // Beside a link's target, so that a key which is kept on another disk stays there.
         let written = fs::canonicalize(file).and_then(|file| write(&file, &keys, |draft| draft.persist(&file)));
@@ -72,7 +71,8 @@ impl MasterKeys {
         })
     }
 
-    fn reload(&self) {
+    /// Reads their file again, if they have one.
+    pub fn reload(&self) {
         if let Some(Ok(Some(found))) = self.file().map(Self::read) {
             self.replace(found.all());
         }

@@ -22,7 +22,7 @@ impl Schema {
     }
 
     /// The version in the database, if this one can work on it or migrate it.
-    async fn found(&self, executor: impl Executor<'_, Database = Any>) -> Result<usize, SqlError> {
+    pub async fn found(&self, executor: impl Executor<'_, Database = Any>) -> Result<usize, SqlError> {
         let select = sqlx::query_as("SELECT version, usable_from FROM schema_versions WHERE name = $1").bind(self.name);
         let (found, usable_from): (i64, i64) = select.fetch_optional(executor).await?.unwrap_or_default();
         let (found, known) = (found as usize, self.version());

@@ -23,6 +23,12 @@ impl Database {
         self.of_all().read().await
     }
 
+    /// A read across all tenants that may go on for long, and so has a connection of its own.
+    pub async fn snapshot(&self) -> Result<Transaction, SqlError> {
+        let readers = self.readers.options().clone().connect_lazy_with((*self.readers.connect_options()).clone());
+        Self { readers, ..self.clone() }.read().await
+    }
+
     /// As [`Transactions::write`], across all tenants.
     pub async fn write(&self, lock: &str) -> Result<Transaction, SqlError> {
         self.of_all().write(lock).await

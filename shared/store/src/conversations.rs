@@ -89,6 +89,13 @@ impl Tx {
         rows.iter().map(|conversation| Ok(conversation.parse()?)).collect()
     }
 
+    /// Keys are hashes, so the first few are as good as drawn by chance.
+    pub async fn sample_of_conversations(&mut self, size: u32) -> Result<Vec<Conversation>> {
+        let query = sqlx::query(AssertSqlSafe(format!("{SELECT} WHERE tenant = $1 ORDER BY conversation LIMIT $2")));
+        let rows = query.bind(self.tenant.as_str()).bind(i64::from(size)).fetch_all(&mut *self.sql).await?;
+        rows.iter().map(conversation_from).collect()
+    }
+
     /// How many calls have each status.
     pub async fn status_counts(&mut self) -> Result<Vec<(Status, u64)>> {
         let rows: Vec<(String, i64)> = sqlx::query_as(

@@ -1,5 +1,5 @@
 use callmem_domain::IdError;
-use callmem_seal::Unsealable;
+use callmem_seal::{MasterKeyError, Unsealable};
 use callmem_sql::SqlError;
 
 #[derive(Debug, thiserror::Error)]
@@ -21,6 +21,8 @@ pub enum StoreError {
     WrongMasterKey(String),
     #[error("another process is rotating the master key")]
     Rotating,
+    #[error(transparent)]
+    MasterKey(#[from] MasterKeyError),
 }
 
 impl From<sqlx::Error> for StoreError {

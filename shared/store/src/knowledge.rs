@@ -186,7 +186,7 @@ impl Tx {
         Ok(Document { revision, about: about.clone(), content: *content, origin: *origin, added_at })
     }
 
-    async fn section(&mut self, key: &DataKey, shown: Revision, number: usize) -> Result<Section> {
+    pub async fn section(&mut self, key: &DataKey, shown: Revision, number: usize) -> Result<Section> {
         let query = sqlx::query_scalar(
             "SELECT sealed FROM document_sections WHERE tenant = $1 AND document = $2 AND number = $3",
         );

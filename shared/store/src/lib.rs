@@ -6,6 +6,7 @@
 mod api_keys;
 pub mod audit;
 mod backlog;
+mod backups;
 mod batches;
 mod conversations;
 mod customers;
@@ -22,6 +23,7 @@ mod origins;
 mod outbox;
 mod outcomes;
 mod parts;
+pub mod rebuilds;
 mod recordings;
 mod records;
 pub mod registry;
@@ -33,6 +35,7 @@ mod uploads;
 mod workload;
 
 pub use api_keys::ApiKey;
+pub use backups::is_claimed;
 pub use batches::TURNS_PER_PAGE;
 pub use callmem_domain::Notice;
 use callmem_domain::{ConversationKey, Tenant};
@@ -65,6 +68,7 @@ const SCHEMA: Schema = Schema {
         include_str!("../migrations/store/008_live.sql"),
         include_str!("../migrations/store/009_notices.sql"),
         include_str!("../migrations/store/010_recordings.sql"),
+        include_str!("../migrations/store/011_rebuilds.sql"),
     ],
 };
 

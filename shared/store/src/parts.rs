@@ -150,7 +150,8 @@ impl Tx {
         for part in parts {
             let query = sqlx::query(
                 "INSERT INTO parts (tenant, conversation, revision, stage, part, opened_at, background, announced_at)
-                 VALUES ($1, $2, $3, $4, $5, $6, $7, 0) ON CONFLICT DO NOTHING",
+                 VALUES ($1, $2, $3, $4, $5, $6, $7, 0)
+                 ON CONFLICT (tenant, conversation, revision, stage, part) DO UPDATE SET background = $7",
             );
             let query = scoped!(query, self, revision revision).bind(stage.to_string()).bind(i64::from(part));
             let is_aside = stage.is_background() || stage.is_tombstone();

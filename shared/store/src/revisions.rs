@@ -73,6 +73,17 @@ impl Tx {
         Ok(revision)
     }
 
+    /// When the call started or, if it is undated, when it was accepted.
+    pub async fn happened_at(&mut self, revision: Revision) -> Result<i64> {
+        let query = sqlx::query_scalar(
+            "SELECT happened_at FROM revisions WHERE tenant = $1 AND conversation = $2 AND revision = $3",
+        );
+        scoped!(query, self, revision revision)
+            .fetch_optional(&mut *self.sql)
+            .await?
+            .ok_or(StoreError::Missing("a revision"))
+    }
+
     pub async fn input(&mut self, revision: Revision) -> Result<Input> {
         let query = sqlx::query_as(
             "SELECT customer, content, details, recipe, staging FROM revisions

@@ -1,4 +1,5 @@
 use callmem_blobs::Blobs;
+use futures::TryStreamExt;
 
 use crate::tenants;
 
@@ -29,6 +30,9 @@ mod tests {
             blobs.put(tenant, name, vec![1]).await.unwrap();
         }
         assert_eq!(blobs.count(&ours, "s/c1").await.unwrap(), 2);
+        let mut names: Vec<String> = blobs.names(&ours, "s/c1").try_collect().await.unwrap();
+        names.sort();
+        assert_eq!(names, ["s/c1/a", "s/c1/b/c"]);
         for _repeated in 0..2 {
             blobs.remove_all(&ours, "s/c1").await.unwrap();
             assert_eq!(blobs.count(&ours, "s/c1").await.unwrap(), 0);

@@ -57,7 +57,7 @@ mod tests {
         assert!(unaware.get(&theirs, before[0].0).await.is_ok(), "a new key wraps nothing until it is rotated to");
 
         let master = keys.masters().first();
-        let (rewrapped, meanwhile) = tokio::join!(keys.rotate_to(&master), make(50));
+        let (rewrapped, meanwhile) = tokio::join!(keys.rotate(), make(50));
         assert!(rewrapped.unwrap() > 300);
         assert_eq!(keys.masters_in_use().await.unwrap(), [master.id()]);
         assert!(matches!(unaware.get_or_create(&ours, NAME).await, Err(StoreError::WrongMasterKey(_))));

@@ -33,3 +33,23 @@ pub fn s3() -> String {
     std::env::var("AWS_ENDPOINT").unwrap_or_else(|_| url("AWS_ENDPOINT_URL"));
     format!("{}/{}", url("CALLMEM_TEST_S3_URL").trim_end_matches('/'), unique_name())
 }
+
+/// Makes a function into a test that needs PostgreSQL and S3, in a crate that has no build script to look for them.
+#[cfg(all(postgres, s3))]
+#[macro_export]
+macro_rules! on_servers {
+    ($test:item) => {
+        #[test]
+        $test
+    };
+}
+
+#[cfg(not(all(postgres, s3)))]
+#[macro_export]
+macro_rules! on_servers {
+    ($test:item) => {
+        #[test]
+        #[ignore = "needs CALLMEM_TEST_POSTGRES_URL and CALLMEM_TEST_S3_URL"]
+        $test
+    };
+}

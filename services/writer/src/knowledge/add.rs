@@ -22,6 +22,7 @@ use callmem_store::{
     erasure::Arrival,
     knowledge::{Document, Edition},
 };
+use jiff::Timestamp;
 
 use super::{bad_request, describe, edition};
 use crate::Desk;
@@ -95,7 +96,7 @@ impl Addition<'_> {
             }
             let revision = tx.reserve_document(*id).await?;
             tx.commit().await?;
-            desk.index_sections(tenant, revision, &edition.sections).await?;
+            desk.index_sections(tenant, revision, Timestamp::now().as_microsecond(), &edition.sections).await?;
             indexed = Some(revision);
         }
     }

@@ -35,27 +35,49 @@ impl Layout {
         let made = [KEYS, INDEX, STORE, BUS].into_iter().filter(|&name| name != INDEX || self.index.url.is_none());
         let made = made.map(|name| self.path(name)).collect::<Result<Vec<_>, _>>()?;
         let lost = made.into_iter().rev().skip_while(|file| !has_content(file)).find(|file| !has_content(file));
-        lost.map_or(Ok(()), |file| Err(OpenError::Missing(file)))
+        match lost {
+            Some(file) if file.ends_with(INDEX) => Err(OpenError::NoIndex(file)),
+            Some(file) => Err(OpenError::Missing(file)),
+            None => Ok(()),
+        }
     }
 
     pub(super) fn master_keys(&self) -> Result<MasterKeys, OpenError> {
-        if let Some(given) = &self.master {
-            return Ok(given.clone());
+        // Looked at first, since another process makes the key before the database.
+        let in_use = self.path(KEYS).is_ok_and(|file| has_content(&file));
+        match self.given_master_keys()? {
+            Some(keys) => Ok(keys),
+            None if in_use => Err(OpenError::NoMasterKey(self.path(MASTER_KEY)?)),
+            None => Ok(MasterKeys::create(&self.path(MASTER_KEY)?)?),
         }
-        let (in_use, file) = (has_content(&self.path(KEYS)?), self.path(MASTER_KEY)?);
-        match MasterKeys::read(&file)? {
-            Some(key) => Ok(key),
-            None if in_use => Err(OpenError::NoMasterKey(file)),
-            None => Ok(MasterKeys::create(&file)?),
+    }
+
+    /// Those of the settings or the folder. It makes none.
+    pub fn given_master_keys(&self) -> Result<Option<MasterKeys>, OpenError> {
+        if self.master.is_some() || self.is_shared() {
+            return Ok(self.master.clone());
         }
+        Ok(MasterKeys::read(&self.path(MASTER_KEY)?)?)
+    }
+
+    /// Whether the embedded index is still there, though another has taken its place.
+    pub fn has_abandoned_index(&self) -> bool {
+        !self.is_shared() && self.index.url.is_some() && self.path(INDEX).is_ok_and(|file| file.exists())
+    }
+
+    /// Whether any process is working on the folder.
+    pub(super) fn has_workers(&self) -> bool {
+        let lock = self.path(WORKERS_LOCK).ok().filter(|_| !self.is_shared()).and_then(|it| fs::File::open(it).ok());
+        lock.is_some_and(|lock| lock.try_lock().is_err())
     }
 }
 
-fn has_content(file: &Path) -> bool {
+pub fn has_content(file: &Path) -> bool {
     file.metadata().is_ok_and(|file| file.len() > 0)
 }
 
-fn create_private(folder: &Path) -> io::Result<()> {
+/// A folder that only this user can read, with any above it that are missing.
+pub fn create_private(folder: &Path) -> io::Result<()> {
     let mut builder = fs::DirBuilder::new();
     #[cfg(unix)]
     std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);

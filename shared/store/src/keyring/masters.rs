@@ -19,10 +19,17 @@ impl Keyring {
         masters_in_use(&mut self.database.read().await?).await
     }
 
-    /// Wraps every key with `master`, and gives how many were not yet. When it returns, no other master key opens
-    /// anything in the database. If it is cut short, repeat it.
-    pub async fn rotate_to(&self, master: &MasterKey) -> Result<u64> {
+    /// Wraps every key with the first master key, and gives how many were not yet. When it returns, no other master
+    /// key opens anything in the database. If it is cut short, repeat it.
+    ///
+    /// Master keys that are in a file get a new first one, unless the last rotation has yet to finish.
+    pub async fn rotate(&self) -> Result<u64> {
         let _alone = self.database.raise("rotation").await?.ok_or(StoreError::Rotating)?;
+        self.masters.reload();
+        if self.masters_in_use().await?.iter().all(|id| *id == self.masters.first().id()) {
+            self.masters.add_new()?;
+        }
+        let master = &self.masters.first();
         let mut tx = self.database.write(MASTERS).await?;
         sqlx::query("UPDATE master_keys SET wraps = 0").execute(&mut *tx).await?;
         let name = sqlx::query("INSERT INTO master_keys VALUES ($1, 1) ON CONFLICT (id) DO UPDATE SET wraps = 1");
