@@ -12,37 +12,38 @@ mod models;
 mod output;
 mod venue;
 
-use std::{io, process::ExitCode};
+use std::io;
 
 use callmem_telemetry::{LogFormat, Telemetry};
 use clap::Parser;
 
 use crate::{args::Args, commands::Outcome, config::Config, output::Output};
 
+const DONE: u8 = 0;
+const FAILED: u8 = 1;
 const DONE_WITH_GAPS: u8 = 3;
 /// What a shell reports for a program whose reader, such as `head`, has gone away.
 const BROKEN_PIPE: u8 = 141;
 
-fn main() -> ExitCode {
+fn main() {
     let args = Args::parse();
     let config = Config::load(args.config.clone(), args.data.clone());
     let output = Output::new(args.json, config.as_ref().map_or(LogFormat::Text, |it| it.telemetry.log_format));
     quieten_panics();
-    match config.and_then(|config| run(args, config, &output)) {
-        Ok(Outcome::Done) => ExitCode::SUCCESS,
-        Ok(Outcome::Gaps) => DONE_WITH_GAPS.into(),
-        Ok(Outcome::Failed) => ExitCode::FAILURE,
-        Err(error) if error.downcast_ref().map(io::Error::kind) == Some(io::ErrorKind::BrokenPipe) => {
-            BROKEN_PIPE.into()
-        }
+    let status = match config.and_then(|config| run(args, config, &output)) {
+        Ok(Outcome::Done) => DONE,
+        Ok(Outcome::Gaps) => DONE_WITH_GAPS,
+        Ok(Outcome::Failed) => FAILED,
+        Err(error) if error.downcast_ref().map(io::Error::kind) == Some(io::ErrorKind::BrokenPipe) => BROKEN_PIPE,
         Err(error) => match error.downcast::<clap::Error>() {
             Ok(usage) => usage.exit(),
             Err(error) => {
                 output.error(error);
-                ExitCode::FAILURE
+                FAILED
             }
         },
-    }
+    };
+    callmem_inference::exit(status)
 }
 
 fn run(args: Args, config: Config, output: &Output) -> anyhow::Result<Outcome> {

@@ -72,10 +72,10 @@ impl Args {
 fn api(app: &App, config: &Config, tenant: &Tenant, admin_key: Option<&str>, output: &Output) -> Result<Router> {
     let routes = app.routes.clone().merge(jobs::routes(app, config, output.progress()));
     let open = [
-        Operation::get("/healthz", "Check that the process is alive").public().gives(media::TEXT),
-        Operation::get("/readyz", "Check that its models and stores are ready").public(),
+        Operation::get("/healthz", "Check liveness").public().gives(media::TEXT),
+        Operation::get("/readyz", "Check readiness").public(),
         Operation::get("/metrics", "Get Prometheus metrics").public().gives(media::TEXT),
-        Operation::get("/openapi.json", "Get this document").public().gives_as::<serde_json::Value>(media::JSON),
+        Operation::get("/openapi.json", "Get the OpenAPI document").public().gives_as::<serde_json::Value>(media::JSON),
     ];
     let document = Bytes::from(format!("{:#}\n", routes.openapi(&open)));
     let gate = Gate::new(app.ports().clone(), &config.server, tenant, admin_key)?;

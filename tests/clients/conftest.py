@@ -38,7 +38,10 @@ class Callmem:
 
 @pytest.fixture(scope="package")
 def callmem(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Callmem]:
-    folder = tmp_path_factory.mktemp("callmem")
+    yield from serving(tmp_path_factory.mktemp("callmem"))
+
+
+def serving(folder: Path) -> Iterator[Callmem]:
     # The developer's own settings stay out, but for where the models are.
     inherited = {name: value for name, value in os.environ.items() if not re.match("CALLMEM_(?!MODELS_)", name)}
     callmem = Callmem(inherited | {"CALLMEM_DATA": str(folder / "data"), "CALLMEM_WEBHOOKS_ALLOW": "127.0.0.1"})

@@ -16,7 +16,7 @@ pub enum Role {
 
 /// What one speaker said before another spoke. `T` tells raw text from masked.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[schemars(description = "What one speaker said before another spoke.")]
+#[schemars(rename = "TurnOf_{T}", description = "What one speaker said before another spoke.")]
 pub struct Turn<T = String> {
     #[serde(default)]
     pub role: Role,

@@ -19,4 +19,5 @@ mod wheel;
 pub use engine::{Engine, EngineSettings};
 pub use error::Error;
 pub use graph::{Data, Graph, HubFile};
+pub use process::exit;
 pub use progress::Progress;

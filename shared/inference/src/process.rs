@@ -1,4 +1,4 @@
-//! The two things we ask of the process as a whole, and this crate's only unsafe code.
+//! The things we ask of the process as a whole, and this crate's only unsafe code.
 #![expect(unsafe_code)]
 
 /// Microsoft's builds read this variable as they load, before their API can turn telemetry off.
@@ -23,6 +23,15 @@ pub(crate) fn give_back_free_memory() {
         }
         malloc_trim(0);
     }
+}
+
+/// Ends the process without running C++ destructors, which crash a thread that is still loading or running a model.
+pub fn exit(status: u8) -> ! {
+    unsafe extern "C" {
+        safe fn _exit(status: std::ffi::c_int) -> !;
+    }
+    std::io::Write::flush(&mut std::io::stdout()).ok();
+    _exit(status.into())
 }
 
 #[cfg(test)]

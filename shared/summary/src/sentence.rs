@@ -26,6 +26,7 @@ impl From<LlmTier> for Author {
 
 /// A statement and the words that it rests on. Within one call, those are bare spans.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[schemars(rename = "SentenceWith{C}s")]
 pub struct Sentence<C = Citation> {
     pub text: String,
     pub tier: Author,

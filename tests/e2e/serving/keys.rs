@@ -65,11 +65,11 @@ fn a_limited_key_sees_its_customer_under_every_id_and_nobody_else() {
     };
     assert_eq!(seen(&["list"], "id"), ["c1"]);
 
-    callmem.one(&["customers", "merge", "ann-old", "--into", "ann"]);
+    callmem.one(&["customers", "merge", "ann-old", "ann"]);
     assert_eq!(seen(&["list"], "id"), ["c1", "c2"]);
     assert_eq!(seen(&["search", "lost card"], "conversation"), ["c1", "c2"]);
     assert_eq!(seen(&["customers", "find", "--phone", "415 555 0132"], "customer"), ["ann"]);
     assert_eq!(ann.error(&["show", "c3"]).replace("c3", "c4"), ann.error(&["show", "c4"]));
-    assert_eq!(ann.error(&["facts", "bob"]), ann.error(&["facts", "nobody"]));
+    assert_eq!(ann.error(&["facts", "bob"]).replace("bob", "nobody"), ann.error(&["facts", "nobody"]));
     assert!(ann.error(&["keys", "create", "--scope", "read"]).contains("not limited to one customer"));
 }

@@ -112,6 +112,22 @@ fn a_client_that_stalls_is_let_go() {
 }
 
 #[cfg(unix)]
+fn terminate(server: &Server) {
+    assert!(Command::new("sh").args(["-c", &format!("kill {}", server.child.id())]).status().unwrap().success());
+}
+
+#[cfg(unix)]
+#[test]
+fn told_to_stop_while_its_models_load_it_ends_cleanly() {
+    let callmem = Callmem::new();
+    for _ in 0..3 {
+        let mut server = Server::start(&callmem);
+        terminate(&server);
+        assert!(server.child.wait().unwrap().success(), "{}", server.log());
+    }
+}
+
+#[cfg(unix)]
 #[test]
 fn told_to_stop_it_finishes_the_request_in_hand() {
     let callmem = Callmem::new().with("CALLMEM_SERVER_SHUTDOWN_S", "100");
@@ -120,7 +136,7 @@ fn told_to_stop_it_finishes_the_request_in_hand() {
     let (mut socket, mut go_on) = (connect(&server, &format!("{head}Expect: 100-continue\r\n\r\n")), [0; 25]);
     socket.read_exact(&mut go_on).unwrap();
 
-    assert!(Command::new("sh").args(["-c", &format!("kill {}", server.child.id())]).status().unwrap().success());
+    terminate(&server);
     while TcpStream::connect(socket.peer_addr().unwrap()).is_ok() {
         thread::sleep(Duration::from_millis(20));
     }

@@ -10,7 +10,7 @@ use std::{
 
 use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD as BASE64};
 use jsonwebtoken::{Algorithm, EncodingKey, Header, encode, get_current_timestamp};
-use rcgen::KeyPair;
+use rcgen::{KeyPair, PKCS_ECDSA_P256_SHA256};
 use reqwest::Method;
 use serde_json::{Value, json};
 
@@ -55,7 +55,7 @@ impl Issuer {
 
     /// Publishes a new key in place of the old, beside one of a kind that nobody knows.
     fn rotate(&self, id: &str) -> EncodingKey {
-        let pair = KeyPair::generate().unwrap();
+        let pair = KeyPair::generate_for(&PKCS_ECDSA_P256_SHA256).unwrap();
         let (x, y) = pair.public_key_raw()[1..].split_at(32);
         let key = json!({"kty": "EC", "crv": "P-256", "kid": id, "x": BASE64.encode(x), "y": BASE64.encode(y)});
         let shared = json!({"kty": "oct", "kid": "shared", "k": BASE64.encode("public")});
@@ -104,7 +104,7 @@ fn a_token_is_let_in_only_as_its_issuer_signed_it() {
     assert!(each(&entries, "actor").last().is_some_and(|actor| actor.starts_with("token-") && !actor.contains("kim")));
 
     let (now, sound) = (get_current_timestamp(), issuer.claims(json!({})));
-    let stranger = EncodingKey::from_ec_der(&KeyPair::generate().unwrap().serialize_der());
+    let stranger = EncodingKey::from_ec_der(&KeyPair::generate_for(&PKCS_ECDSA_P256_SHA256).unwrap().serialize_der());
     let unsigned = [json!({"alg": "none"}), sound.clone()].map(|part| BASE64.encode(part.to_string()) + ".").concat();
     let mut refused = vec![
         unsigned,

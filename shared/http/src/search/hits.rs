@@ -95,6 +95,7 @@ pub struct DocumentHit {
 /// What an LLM made of the hits.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "kind", rename = "answer")]
+#[schemars(rename = "Answer")]
 pub struct Answer {
     /// False if memory does not hold the answer, which `text` then says.
     pub found: bool,

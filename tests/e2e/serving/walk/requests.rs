@@ -39,7 +39,9 @@ pub struct Attempt {
 fn value_for(field: &str) -> Option<(Aim, Value)> {
     Some(match field {
         "customer" | "into" | "from" => (Aim::Id, CUSTOMER.into()),
-        "conversation" | "id" => (Aim::Id, CONVERSATION.into()),
+        "conversation" => (Aim::Id, CONVERSATION.into()),
+        // A new call that asks for this id may be given another, so long as Ann's is left alone.
+        "id" => (Aim::Description, CONVERSATION.into()),
         "phone" => (Aim::Description, PHONE.into()),
         "email" => (Aim::Description, "ann@example.com".into()),
         "name" => (Aim::Description, "Ann".into()),
@@ -112,7 +114,10 @@ fn bodies(document: &Value, content: &Value) -> Vec<(Aim, Option<(&'static str, 
             Vec::from_iter([(CONVERSATION, "bob"), ("new-call", CUSTOMER)].map(|(id, customer)| {
                 let part = |name, body| format!("--b\r\nContent-Disposition: form-data; name={name}\r\n\r\n{body}\r\n");
                 let form = part("options", json!({"replace": true})) + &part("file", call(id, customer, &["Hello."]));
-                (Aim::Id, Some(("multipart/form-data; boundary=b", form + "--b--")))
+                (
+                    if customer == CUSTOMER { Aim::Id } else { Aim::Description },
+                    Some(("multipart/form-data; boundary=b", form + "--b--")),
+                )
             }))
         }
         _ => vec![(Aim::Not, Some(("application/octet-stream", "Some words.".into())))],
