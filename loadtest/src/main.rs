@@ -1,5 +1,6 @@
 //! Benchmarks that drive the built binary.
 
+mod erasure;
 mod faults;
 mod figures;
 mod long_call;
@@ -32,6 +33,8 @@ enum Benchmark {
     LongCall(long_call::Args),
     /// Time searches and briefs in a large tenant against the embedder alone
     Search(search::Args),
+    /// Time and weigh the erasure of a large customer against one with a tenth of the calls
+    Erasure(erasure::Args),
     /// Time searches and pick-ups during a backfill against an idle server, and weigh a large upload
     Serving(serving::Args),
     /// Send calls and erasures to a cluster while each of its processes is killed in turn
@@ -45,6 +48,7 @@ fn main() -> Result<ExitCode> {
     let binary = Binary::find(args.binary)?;
     let figures = match args.benchmark {
         Benchmark::LongCall(args) => long_call::run(&args, &binary)?,
+        Benchmark::Erasure(args) => erasure::run(&args, &binary)?,
         Benchmark::Search(args) => search::run(&args, &binary)?,
         Benchmark::Serving(args) => serving::run(&args, &binary)?,
         Benchmark::Faults(args) => faults::run(&args, &binary)?,

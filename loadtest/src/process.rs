@@ -4,9 +4,11 @@ use std::{
     env, fs,
     path::{Path, PathBuf},
     process::Command,
+    thread,
+    time::{Duration, Instant},
 };
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 
 pub const NEEDS_LINUX: &str = "memory is read from /proc, so this needs Linux";
 
@@ -49,6 +51,20 @@ pub fn succeed(command: &mut Command) -> Result<()> {
         String::from_utf8_lossy(&output.stderr)
     );
     Ok(())
+}
+
+/// Runs it to its end, and gives how long that took and the most megabytes that it held.
+pub fn weigh(command: &mut Command) -> Result<(Duration, f64)> {
+    let (began, mut child, mut peak) = (Instant::now(), command.spawn()?, None);
+    let status = loop {
+        peak = peak_megabytes(child.id()).or(peak);
+        match child.try_wait()? {
+            Some(status) => break status,
+            None => thread::sleep(Duration::from_millis(10)),
+        }
+    };
+    ensure!(status.success(), "callmem ended with {status}");
+    Ok((began.elapsed(), peak.context(NEEDS_LINUX)?))
 }
 
 /// The process's own high-water mark. What `wait` reports would include this program's, from before `exec`.

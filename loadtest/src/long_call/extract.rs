@@ -2,17 +2,14 @@
 
 use std::{
     fs::{self, File},
-    thread,
-    time::{Duration, Instant},
+    time::Duration,
 };
 
-use anyhow::{Context, Result, ensure};
+use anyhow::Result;
 use callmem_domain::{Record, Turn};
 use serde::Deserialize;
 
-use crate::process::{Binary, NEEDS_LINUX, peak_megabytes};
-
-const POLL: Duration = Duration::from_millis(10);
+use crate::process::{Binary, weigh};
 
 pub struct Run {
     pub took: Duration,
@@ -33,18 +30,8 @@ pub fn extract(binary: &Binary, turns: &[Turn]) -> Result<Run> {
     let (input, output) = (folder.path().join("call.json"), folder.path().join("out.json"));
     fs::write(&input, as_json(turns))?;
 
-    let began = Instant::now();
-    let mut child = binary.command().args(["extract", "--json"]).arg(&input).stdout(File::create(&output)?).spawn()?;
-    let mut peak = None;
-    let status = loop {
-        peak = peak_megabytes(child.id()).or(peak);
-        match child.try_wait()? {
-            Some(status) => break status,
-            None => thread::sleep(POLL),
-        }
-    };
-    let took = began.elapsed();
-    ensure!(status.success(), "callmem extract ended with {status}");
+    let mut extract = binary.command();
+    let (took, peak_megabytes) = weigh(extract.args(["extract", "--json"]).arg(&input).stdout(File::create(&output)?))?;
     let Extracted { records } = serde_json::from_slice(&fs::read(output)?)?;
-    Ok(Run { took, peak_megabytes: peak.context(NEEDS_LINUX)?, records })
+    Ok(Run { took, peak_megabytes, records })
 }

@@ -116,3 +116,11 @@ async fn done_before(tx: &mut Tx, erasure: &Erasure) -> Result<Option<ErasureId>
         None => tx.erasure_like(erasure, &[ErasureStatus::Pending, ErasureStatus::Complete]).await?.map(|it| it.id),
     })
 }
+
+/// Whom or what it names, for the audit log.
+pub fn subject(erasure: &Erasure) -> (Option<CustomerKey>, Option<ConversationKey>) {
+    match erasure.scope {
+        ErasureScope::Conversation => (None, erasure.subject.map(ConversationKey)),
+        _ => (erasure.subject.map(CustomerKey), None),
+    }
+}

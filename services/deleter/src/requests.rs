@@ -14,6 +14,7 @@ use callmem_store::{Tx, erasure::Erasure};
 
 use crate::{
     Deleter,
+    erasures::subject,
     routes::{no_erasure, parse_id},
     time,
 };
@@ -130,8 +131,6 @@ impl Deleter {
 }
 
 pub fn note_subject(access: &Access, erasure: &Erasure) {
-    match erasure.scope {
-        ErasureScope::Conversation => access.about(None, erasure.subject.map(ConversationKey)),
-        _ => access.about(erasure.subject.map(CustomerKey), None),
-    }
+    let (customer, conversation) = subject(erasure);
+    access.about(customer, conversation);
 }

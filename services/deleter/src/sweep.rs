@@ -3,7 +3,7 @@
 mod stores;
 
 use async_trait::async_trait;
-use callmem_domain::{ErasureId, Notice, Stage, Work, erasure::ErasureStatus};
+use callmem_domain::{Action, Deed, ErasureId, Notice, Stage, Work, erasure::ErasureStatus};
 use callmem_runtime::{Failure, Handler, Ports};
 use callmem_store::{
     Tx,
@@ -12,7 +12,7 @@ use callmem_store::{
 use futures::{Stream, StreamExt, TryStreamExt, stream};
 pub use stores::Store;
 
-use crate::Deleter;
+use crate::{Deleter, erasures::subject};
 
 pub struct Sweeper {
     pub deleter: Deleter,
@@ -61,6 +61,10 @@ impl Deleter {
         let receipt = self.receipt_of(tx, &erasure).await?;
         erasure.receipt = Some(serde_json::to_string(&receipt).map_err(Failure::permanent)?);
         tx.put_erasure(&erasure).await?;
+        let action = if erasure.scope.is_retention() { Action::Retention } else { Action::Erasure };
+        let (customer, conversation) = subject(&erasure);
+        let deed = Deed { customer, conversation, ..Deed::unasked(action, "complete") };
+        self.ports.audit.record(tx.tenant(), vec![deed]).await?;
         if erasure.scope.is_retention() {
             return Ok(tx.keep_only_tombstones(id, &[]).await?);
         }
