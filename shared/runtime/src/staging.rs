@@ -12,7 +12,8 @@ use tokio::runtime::Handle;
 use crate::{Failure, Ports};
 
 /// A recording is sealed in chunks of about this size, so that it is never in memory whole.
-const CHUNK_BYTES: usize = 4 << 20;
+/// The allocator keeps a few for each thread that handles one, so they are small.
+const CHUNK_BYTES: usize = 1 << 20;
 
 #[derive(Clone, Copy, Debug, strum::Display)]
 pub enum Item {
