@@ -49,7 +49,10 @@ impl Command {
         match self {
             Self::Add { url, events } => output.print(&client.add_webhook(&NewWebhook { url, events }).await?)?,
             Self::List => return print_all(&client.webhooks().await?.webhooks, "No webhooks.", output),
-            Self::Remove { id } => output.print(&client.remove_webhook(&id).await?)?,
+            Self::Remove { id } => {
+                output.print(&client.remove_webhook(&id).await?)?;
+                output.remark("Removed.")?;
+            }
             Self::Failures { id } => {
                 return print_all(&client.webhook_failures(&id).await?.failures, "Nothing is failing.", output);
             }

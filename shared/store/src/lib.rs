@@ -37,7 +37,6 @@ mod workload;
 pub use api_keys::ApiKey;
 pub use backups::is_claimed;
 pub use batches::TURNS_PER_PAGE;
-pub use callmem_domain::Notice;
 use callmem_domain::{ConversationKey, Tenant};
 use callmem_sql::{Database, Location, Schema, Transaction};
 pub use conversations::{Conversation, Cursor};
