@@ -22,7 +22,7 @@ const CALLS_A_SECOND: f64 = 1e6 / 86_400.0;
 #[derive(clap::Args)]
 pub struct Args {
     /// How many calls each measurement takes
-    #[arg(long, default_value_t = 240)]
+    #[arg(long, default_value_t = 180)]
     calls: usize,
     /// Only enough calls to see that it runs
     #[arg(long, conflicts_with = "calls")]

@@ -5,6 +5,10 @@ use std::{
     net::{Ipv4Addr, TcpListener},
     path::{Path, PathBuf},
     process::{Child, Command, Stdio},
+    sync::{
+        LazyLock,
+        atomic::{AtomicU16, Ordering},
+    },
     thread::sleep,
     time::Duration,
 };
@@ -100,9 +104,12 @@ fn files_in(folder: &Path) -> PathBuf {
 /// The first of a run of free ports. They are below those that outgoing connections are given, so that they are still
 /// free after a restart.
 pub fn free_ports() -> u16 {
+    // In order, since a run that was given out may not be in use yet.
+    static NEXT: LazyLock<AtomicU16> = LazyLock::new(|| fastrand::u16(..RUNS).into());
+    const RUNS: u16 = 2200;
     let is_free = |port| TcpListener::bind((Ipv4Addr::LOCALHOST, port)).is_ok();
     loop {
-        let first = fastrand::u16(1000..3200) * PORTS;
+        let first = 10_000 + NEXT.fetch_add(1, Ordering::Relaxed) % RUNS * PORTS;
         if (first..first + PORTS).all(is_free) {
             return first;
         }

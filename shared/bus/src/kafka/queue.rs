@@ -6,6 +6,7 @@ use std::{
 };
 
 use async_trait::async_trait;
+use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 
 use super::{
@@ -44,13 +45,14 @@ impl Subscription for Queue {
         while !stop.is_cancelled() {
             if let Some(loan) = self.take() {
                 // Before the work begins, so that a message which kills its process runs out of attempts.
-                if let Err(error) = self.member.commit().await {
-                    tracing::debug!("an attempt went uncounted: {error}");
+                // If the broker is down, waiting any longer would see the lease out and cost it one.
+                if !matches!(timeout(self.bus.lease() / 3, self.member.commit()).await, Ok(Ok(()))) {
+                    tracing::debug!("an attempt went uncounted");
                 }
                 loan.heartbeat().await?;
                 return Ok(Some(Box::new(loan)));
             }
-            stop.run_until_cancelled(tokio::time::timeout(POLL, self.member.books.bell.notified())).await;
+            stop.run_until_cancelled(timeout(POLL, self.member.books.bell.notified())).await;
         }
         Ok(None)
     }
