@@ -77,8 +77,8 @@ impl App {
                 workers.work(fallback, gateway.concurrency(LlmTier::Frontier));
             }
             Role::Writer => {
-                workers.work(Writer { goal: *goal }, 1);
-                desk.start_folding(workers);
+                workers.work(Writer { goal: *goal }, self.stores.writers());
+                desk.start_folding(workers, self.stores.writers());
             }
             Role::Indexer => desk.start_indexing(workers, at_once),
             Role::Summarizer => callmem_summarizer::start(workers, gateway, *goal),

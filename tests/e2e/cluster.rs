@@ -7,12 +7,23 @@ mod requests;
 use std::path::Path;
 
 use callmem_cluster::{Cluster, ROLES, trial};
+use callmem_domain::Stage;
 use serde_json::{Value, json};
+use strum::VariantArray;
 
 use crate::harness::{Callmem, example, items};
 
 fn cluster() -> Cluster {
     Cluster::start(Path::new(env!("CARGO_BIN_EXE_callmem"))).unwrap()
+}
+
+#[test]
+fn the_manual_names_every_role_and_subject() {
+    let (page, help) = (include_str!("../../docs/cluster.md"), Callmem::new().run(&["serve", "--role", "?"]).stderr);
+    assert!(help.contains(&format!("[possible values: {}]", ROLES.join(", "))), "{help}");
+    for name in Stage::VARIANTS.iter().flat_map(|stage| stage.subjects()).chain(ROLES.map(String::from)) {
+        assert!(page.contains(&format!("`{name}`")), "docs/cluster.md lacks {name}");
+    }
 }
 
 /// Ingests recorded and written calls, and gives each conversation and each customer's facts.

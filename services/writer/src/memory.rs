@@ -51,8 +51,8 @@ pub fn routes() -> Routes<Desk> {
         )
 }
 
-pub fn start(workers: &mut Supervisor) {
-    workers.work(folder::Folder, 1);
+pub fn start(workers: &mut Supervisor, at_once: usize) {
+    workers.work(folder::Folder, at_once);
     workers.work(settler::Settler, 1);
 }
 

@@ -133,6 +133,11 @@ impl Stores {
         self.layout.has_workers()
     }
 
+    /// How many of a process's handlers can usefully write at once. SQLite takes one at a time.
+    pub fn writers(&self) -> usize {
+        if self.layout.is_shared() { (self.layout.store.connections as usize / 2).max(1) } else { 1 }
+    }
+
     pub async fn close(&self) {
         for (_, database) in &self.databases {
             database.close().await;

@@ -48,7 +48,7 @@ impl Round for Parts {
         };
         Span::current().record("conversation", field::display(work.revision.conversation)).record("part", work.part);
 
-        if work.stage.is_background() {
+        if work.stage.is_background() && !courier.policy.deference.is_zero() {
             courier.give_way().await;
         }
         let outcome = match courier.patiently(|| self.attempt(courier, &work, attempt)).await {
