@@ -1,12 +1,14 @@
 //! Reads everything back, and sets it beside the ledger.
 
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, thread::scope};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use serde_json::{Value, json};
 
 use super::ledger::{CALLS_EACH, Call, Ledger};
 use crate::{Api, Cluster};
+
+const READERS: usize = 4;
 
 #[derive(Debug, Default)]
 pub struct Findings {
@@ -28,6 +30,13 @@ impl Findings {
         [("lost", &self.lost), ("doubled", &self.doubled), ("stuck", &self.stuck), ("not erased", &self.unerased)]
     }
 
+    fn add(&mut self, other: Self) {
+        self.lost.extend(other.lost);
+        self.doubled.extend(other.doubled);
+        self.stuck.extend(other.stuck);
+        self.unerased.extend(other.unerased);
+    }
+
     /// A kept call must show once in each place, and an erased one never.
     fn tally(&mut self, call: &Call, place: &str, times: usize) {
         let list = match (call.is_erased, times) {
@@ -45,9 +54,17 @@ pub fn audit(cluster: &Cluster, ledger: &Ledger) -> Result<Findings> {
     let mut found = Findings { accepted: ledger.calls.len(), erasures: ledger.erasures.len(), ..Findings::default() };
     found.repeats = outside.deliveries()?.saturating_sub(outside.stream("work")?.last_sequence);
     found.stuck = outside.dead_letters()?;
-    for calls in ledger.calls.chunks(CALLS_EACH) {
-        audit_customer(api, calls, &mut found)?;
-    }
+    let read = |reader| {
+        let (mut found, mut customers) =
+            (Findings::default(), ledger.calls.chunks(CALLS_EACH).skip(reader).step_by(READERS));
+        customers.try_for_each(|calls| audit_customer(api, calls, &mut found)).map(|()| found)
+    };
+    scope(|threads| {
+        for reader in Vec::from_iter((0..READERS).map(|reader| threads.spawn(move || read(reader)))) {
+            found.add(reader.join().ok().context("a reader panicked")??);
+        }
+        anyhow::Ok(())
+    })?;
     for id in &ledger.erasures {
         let status = &api.get(&format!("/v1/erasures/{id}"))?.unwrap_or_default()["status"];
         found.unerased.extend((status != "complete").then(|| format!("erasure {id} is {status}")));
