@@ -3,7 +3,12 @@
 use std::{net::SocketAddr, pin::pin};
 
 use anyhow::Result;
-use axum::{Router, body::Bytes, http::header::CONTENT_TYPE, routing::get};
+use axum::{
+    Router,
+    body::Bytes,
+    http::{StatusCode, header::CONTENT_TYPE},
+    routing::get,
+};
 use callmem_access::{Gate, Listener};
 use callmem_domain::{Scope, Tenant};
 use callmem_http::{Operation, Problem, keys::NewKey, media};
@@ -73,7 +78,11 @@ fn api(app: &App, config: &Config, tenant: &Tenant, admin_key: Option<&str>, out
     let routes = app.routes.clone().merge(jobs::routes(app, config, output.progress()));
     let open = [
         Operation::get("/healthz", "Check liveness").public().gives(media::TEXT),
-        Operation::get("/readyz", "Check readiness").public(),
+        Operation::get("/readyz", "Check readiness")
+            .public()
+            .answers(StatusCode::OK)
+            .answers(StatusCode::SERVICE_UNAVAILABLE)
+            .gives_as::<serde_json::Value>(media::JSON),
         Operation::get("/metrics", "Get Prometheus metrics").public().gives(media::TEXT),
         Operation::get("/openapi.json", "Get the OpenAPI document").public().gives_as::<serde_json::Value>(media::JSON),
     ];

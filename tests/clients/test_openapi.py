@@ -1,11 +1,15 @@
 """Requests that schemathesis makes from schemas/openapi.json, sound and unsound, against the real server."""
 
+import contextlib
 import os
 import socket
+import time
 import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from urllib.error import HTTPError
+from urllib.request import urlopen
 
 import pytest
 import schemathesis
@@ -43,7 +47,16 @@ def server(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Server]:
         for callmem in serving(tmp_path_factory.mktemp("fuzzed")):
             create = ["keys", "create", "--scope", "ingest,read,write,erase,admin", "--tenant"]
             key, doomed_key = (callmem.run(*create, tenant)[0]["key"] for tenant in ["default", "doomed"])
+            wait_until_ready(callmem.url)
             yield Server(callmem.url, key, doomed_key, f"http://127.0.0.1:{sink.getsockname()[1]}/")
+
+
+def wait_until_ready(url: str) -> None:
+    for _ in range(1200):
+        with contextlib.suppress(HTTPError), urlopen(f"{url}/readyz"):
+            return
+        time.sleep(0.1)
+    pytest.fail("the server did not get ready")
 
 
 def aim(case: schemathesis.Case, server: Server) -> None:

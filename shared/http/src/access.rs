@@ -95,18 +95,15 @@ impl Access {
 
     /// The request is about this conversation. For a limited key, it has to be there.
     pub async fn conversation(&self, id: &str) -> Result<(), Problem> {
-        let is_there = self.conversation_if_any(id).await?;
-        if is_there || !self.is_limited() { Ok(()) } else { Err(Problem::no_conversation()) }
-    }
-
-    /// The request is about this conversation, which it may be about to make. Tells whether it is there.
-    pub async fn conversation_if_any(&self, id: &str) -> Result<bool, Problem> {
         let conversation = self.ports.keys.hashes(&self.grant.tenant).await?.conversation(id);
         let row = self.ports.store.read(&self.grant.tenant).await?.conversation(conversation).await?;
         let customer = row.map(|row| row.customer);
         self.about(customer, Some(conversation));
-        let Some(customer) = customer else { return Ok(false) };
-        self.admits(customer).await?.then_some(true).ok_or_else(Problem::no_conversation)
+        let is_admitted = match customer {
+            Some(customer) => self.admits(customer).await?,
+            None => !self.is_limited(),
+        };
+        is_admitted.then_some(()).ok_or_else(Problem::no_conversation)
     }
 
     /// Those of `found` whose customer the caller may know of. The request is about each of them.

@@ -70,8 +70,18 @@ fn describe(operation: &Operation, schemas: &mut SchemaGenerator) -> Value {
     described
 }
 
-fn content(bodies: &BTreeMap<&str, Draw>, schemas: &mut SchemaGenerator) -> Value {
-    bodies.iter().map(|(&media, draw)| (media, json!({"schema": draw(schemas)}))).collect()
+fn content(bodies: &BTreeMap<&'static str, Draw>, schemas: &mut SchemaGenerator) -> Value {
+    let describe = |(&media, draw): (&&'static str, &Draw)| {
+        let schema = match (media, draw(schemas)) {
+            (media::EVENTS, data) => {
+                let data = json!({"type": "string", "contentMediaType": media::JSON, "contentSchema": data});
+                json!({"type": "object", "properties": {"event": {"type": "string"}, "data": data}})
+            }
+            (_, schema) => schema.to_value(),
+        };
+        (media, json!({"schema": schema}))
+    };
+    bodies.iter().map(describe).collect()
 }
 
 fn parameters(operation: &Operation, schemas: &mut SchemaGenerator) -> Vec<Value> {

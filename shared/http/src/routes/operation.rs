@@ -126,7 +126,7 @@ impl Operation {
         Self { description: Some(description), ..self }
     }
 
-    /// A status of success. With none declared, it is 200.
+    /// A status that is no problem document. With none declared, it is 200.
     pub fn answers(mut self, status: StatusCode) -> Self {
         self.statuses.push(status);
         self
