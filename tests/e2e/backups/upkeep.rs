@@ -1,4 +1,11 @@
-use std::{collections::BTreeMap, fs, process::Stdio, thread::sleep, time::Duration};
+use std::{
+    collections::BTreeMap,
+    fs,
+    io::{BufRead, BufReader},
+    process::Stdio,
+    thread::sleep,
+    time::Duration,
+};
 
 use callmem_domain::Tenant;
 use callmem_index::{Batch, Query, Selection, Vector};
@@ -108,4 +115,37 @@ fn a_key_from_the_environment_is_rotated_to_the_one_put_before_it() {
     assert_ne!(callmem.one(&["master-key", "rotate"])["rewrapped"], 0);
     assert_eq!(callmem.one(&["master-key", "rotate"])["rewrapped"], 0);
     assert_eq!(callmem.with("CALLMEM_MASTER_KEY", &new).one(&["show", "a1"])["id"], "a1");
+}
+
+#[test]
+fn raw_input_is_not_shredded_while_a_backup_is_copying_it() {
+    let callmem = Callmem::new();
+    callmem.run(&["migrate"]);
+    callmem.write_calls("call.json", [call("a1", "ann", &["Hello."])]);
+    let copying = inside(&callmem, async |stores, _| stores.ports.store.keep_input().await.unwrap().unwrap());
+    let mut ingest = callmem.command(&["ingest", "call.json"]);
+    let mut ingest = ingest.stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut said = BufReader::new(ingest.stderr.take().unwrap()).lines().map(Result::unwrap);
+    assert!(said.any(|line| line.contains("a backup is copying")));
+    assert!(!callmem.files("data/blobs").is_empty());
+    drop(copying);
+    assert!(ingest.wait().unwrap().success());
+    assert!(callmem.files("data/blobs").is_empty());
+}
+
+#[test]
+fn a_call_keeps_its_status_while_it_waits_to_be_indexed_again() {
+    let callmem = Callmem::new();
+    callmem.ingest(call("a1", "ann", &["Hello.", "I want a refund for the zebra lamp."]));
+    inside(&callmem, async |Stores { ports, .. }, tenant| {
+        let id = ports.keys.hashes(tenant).await.unwrap().conversation("a1");
+        let mut tx = ports.store.write(tenant, id).await.unwrap();
+        tx.ask_for_indexing(id).await.unwrap();
+        tx.review(id).await.unwrap();
+        assert!(tx.has_work(id).await.unwrap());
+        tx.commit().await.unwrap();
+    });
+    assert_eq!(callmem.one(&["list"])["status"], "complete");
+    callmem.one(&["assign", "a1", "--customer", "bob"]);
+    assert_eq!(callmem.lines(&["search", "zebra lamp", "--customer", "bob"])[0]["conversation"], "a1");
 }
