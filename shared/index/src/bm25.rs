@@ -27,8 +27,13 @@ impl Bm25 {
 
     /// What the query's term at `asked` adds to the score of a passage of `length` terms that has it `count` times.
     pub(crate) fn share(&self, asked: usize, count: usize, length: usize) -> f32 {
+        self.weights[asked].1 * self.saturated(count, length)
+    }
+
+    /// The same, before the term is weighed.
+    pub(crate) fn saturated(&self, count: usize, length: usize) -> f32 {
         let damping = SATURATION * (1.0 - LENGTH_PENALTY + LENGTH_PENALTY * length as f32 / self.mean_length);
-        self.weights[asked].1 * count as f32 * (SATURATION + 1.0) / (count as f32 + damping)
+        count as f32 * (SATURATION + 1.0) / (count as f32 + damping)
     }
 
     /// The same, of the columns `weight`, `count` and `length`.

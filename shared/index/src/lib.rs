@@ -4,6 +4,8 @@ mod bm25;
 mod entry;
 mod passage;
 mod pgvector;
+#[cfg(feature = "qdrant")]
+mod qdrant;
 mod query;
 mod shortlist;
 mod sqlite;
@@ -14,6 +16,8 @@ pub use bm25::Bm25;
 use callmem_domain::{ConversationKey, Revision, Tenant};
 pub use entry::{Batch, Entry, EntryId, Kind, Term};
 pub use pgvector::PgvectorIndex;
+#[cfg(feature = "qdrant")]
+pub use qdrant::QdrantIndex;
 pub use query::{Candidate, Found, Query, Statistics};
 pub use sqlite::SqliteIndex;
 pub use vector::Vector;

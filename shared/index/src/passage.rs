@@ -3,7 +3,10 @@
 use callmem_domain::Revision;
 use serde::{Deserialize, Serialize};
 
-use crate::{Batch, Candidate, Entry, EntryId, Kind, Query, Term, Vector};
+use crate::{Batch, Candidate, Entry, EntryId, IndexError, Kind, Query, Result, Term, Vector};
+
+/// The length of a server's vectors.
+pub const DIMENSIONS: usize = 384;
 
 /// All of an entry but its vector. Hashes are signed, since that is what servers have.
 #[derive(Serialize, Deserialize)]
@@ -18,6 +21,8 @@ pub struct Passage {
     at: i64,
     terms: Vec<i64>,
     tags: Vec<i64>,
+    /// Of its vector, before it was padded.
+    dimensions: usize,
 }
 
 impl Passage {
@@ -32,11 +37,13 @@ impl Passage {
             at: batch.at,
             terms: signed(&entry.terms),
             tags: signed(&entry.tags),
+            dimensions: entry.vector.values().len(),
         }
     }
 
-    /// Nothing, if it is damaged.
-    pub fn into_candidate(self, vector: Vector, query: &Query) -> Option<Candidate> {
+    /// `padded` may be at any scale. Nothing, if it is damaged.
+    pub fn into_candidate(self, padded: &[f32], query: &Query) -> Option<Candidate> {
+        let vector = Vector::quantise(&padded[..self.dimensions.min(padded.len())]);
         let Self { number, chars: [start, end], at, .. } = self;
         let unsigned = |hashes: Vec<i64>| hashes.into_iter().map(i64::cast_unsigned).collect();
         let revision = Revision { conversation: self.conversation.parse().ok()?, number: self.revision };
@@ -50,6 +57,16 @@ impl Passage {
             entry,
         })
     }
+}
+
+/// Filled up with zeros, which changes no angle.
+pub fn padded(vector: &Vector) -> Result<Vec<i16>> {
+    let mut values = Vec::from_iter(vector.values());
+    if values.len() > DIMENSIONS {
+        return Err(IndexError::because("a vector has more dimensions than the index"));
+    }
+    values.resize(DIMENSIONS, 0);
+    Ok(values)
 }
 
 pub fn signed(hashes: &[Term]) -> Vec<i64> {

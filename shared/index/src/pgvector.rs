@@ -8,12 +8,13 @@ use sqlx::AssertSqlSafe;
 
 use self::search::Search;
 use crate::{
-    Batch, Found, Index, IndexError, Query, Result, Selection, Vector, passage::Passage, shortlist, sqlite::condition,
+    Batch, Found, Index, IndexError, Query, Result, Selection, Vector,
+    passage::{Passage, padded},
+    shortlist,
+    sqlite::condition,
 };
 
 const SCHEMA: Schema = Schema { name: "index", migrations: &[include_str!("../migrations/pgvector/001_passages.sql")] };
-/// The width of the `embedding` column.
-const DIMENSIONS: usize = 384;
 /// A tenant with no more entries than this is scanned, which is exact and about as quick.
 const SCANNED_UP_TO: u64 = 5_000;
 const REMOVED_AT_ONCE: i64 = 2_000;
@@ -33,7 +34,6 @@ pub struct PgvectorIndex {
 struct Row {
     #[serde(flatten)]
     passage: Passage,
-    dimensions: usize,
     embedding: String,
 }
 
@@ -98,8 +98,7 @@ impl Index for PgvectorIndex {
 async fn insert(tx: &mut Transaction, tenant: &Tenant, batch: &Batch) -> Result<()> {
     let mut rows = Vec::new();
     for entry in &batch.entries {
-        let (dimensions, embedding) = (entry.vector.values().len(), halfvec(&entry.vector)?);
-        rows.push(Row { passage: Passage::new(batch, entry), dimensions, embedding });
+        rows.push(Row { passage: Passage::new(batch, entry), embedding: halfvec(&entry.vector)? });
     }
     let insert = format!(
         "WITH changed AS (
@@ -151,10 +150,5 @@ fn tally(sign: char) -> String {
 
 /// A half-precision float holds each of its values exactly.
 fn halfvec(vector: &Vector) -> Result<String> {
-    let mut values = Vec::from_iter(vector.values());
-    if values.len() > DIMENSIONS {
-        return Err(IndexError::because("a vector has more dimensions than its column"));
-    }
-    values.resize(DIMENSIONS, 0);
-    Ok(format!("{values:?}"))
+    Ok(format!("{:?}", padded(vector)?))
 }

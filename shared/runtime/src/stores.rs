@@ -184,6 +184,15 @@ async fn open_index(layout: &Layout, durability: Durability) -> Result<(Arc<dyn 
             let index = PgvectorIndex::open(&layout.database(Some(url), INDEX, durability)?).await?;
             Ok((Arc::new(index.clone()), Some(index.database().clone())))
         }
-        Some(_) => Err(OpenError::Settings("index.url must begin with postgres://")),
+        Some(Hidden(url)) if !url.starts_with("http") => {
+            Err(OpenError::Settings("index.url must begin with postgres://, http:// or https://"))
+        }
+        #[cfg(feature = "qdrant")]
+        Some(Hidden(url)) => {
+            let api_key = layout.index.api_key.as_ref().map(|Hidden(key)| key.trim());
+            Ok((Arc::new(callmem_index::QdrantIndex::open(url, api_key).await?), None))
+        }
+        #[cfg(not(feature = "qdrant"))]
+        Some(_) => Err(OpenError::Settings("this callmem was built without Qdrant; build it with `--features qdrant`")),
     }
 }

@@ -2,6 +2,8 @@
 
 mod brokers;
 mod postgres;
+#[cfg(feature = "qdrant")]
+mod qdrant;
 
 use callmem_blobs::Blobs;
 use callmem_bus::SqliteBus;

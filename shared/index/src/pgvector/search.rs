@@ -8,9 +8,7 @@ use callmem_sql::Transaction;
 use sqlx::{AssertSqlSafe, Executor, FromRow, any::AnyRow};
 
 use super::{COLUMNS, Row, halfvec};
-use crate::{
-    Bm25, Candidate, EntryId, IndexError, Query, Result, Statistics, Vector, passage::signed, shortlist::Shortlists,
-};
+use crate::{Bm25, Candidate, EntryId, IndexError, Query, Result, Statistics, passage::signed, shortlist::Shortlists};
 
 /// The walk goes on until enough are admitted. Without sorting, the planner has no way but the graph.
 const WALK_THE_GRAPH: &str =
@@ -123,9 +121,9 @@ impl Search<'_> {
         let select = format!("SELECT row_to_json(found)::TEXT FROM (SELECT {COLUMNS} FROM {from}) AS found");
         let rows: Vec<(String,)> = self.rows(select).await?;
         let read = |(json,): (String,)| {
-            let Row { passage, dimensions, embedding } = serde_json::from_str(&json).ok()?;
+            let Row { passage, embedding } = serde_json::from_str(&json).ok()?;
             let values: Vec<f32> = serde_json::from_str(&embedding).ok()?;
-            passage.into_candidate(Vector::quantise(values.get(..dimensions)?), self.query)
+            passage.into_candidate(&values, self.query)
         };
         rows.into_iter().map(read).collect::<Option<_>>().ok_or_else(IndexError::damaged)
     }
