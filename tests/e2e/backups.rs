@@ -140,3 +140,28 @@ fn calls_that_were_under_way_during_a_backup_finish_after_its_restore() {
     assert_eq!(to.rows()["Store/turn_pages"], taken as i64);
     assert!(!to.path("data/blobs/default").exists() || to.files("data/blobs").is_empty(), "raw input is left");
 }
+
+#[test]
+fn what_people_decided_after_the_backup_holds_after_its_restore() {
+    let (from, to) = (fill(keyed()), keyed());
+    from.ingest(call("misfiled", "ann", &["Hello.", "My name is Cy Young."]));
+    from.one(&["hold", "add", "--customer", "bob"]);
+    let held = from.run(&["erase", "--customer", "bob", "--yes", "--json"]).lines().remove(0);
+    from.one(&["retention", "set", "--transcript", "1"]);
+    let key = from.one(&["keys", "create", "--scope", "read"]);
+    from.one(&["backup", "backup"]);
+
+    from.one(&["erasures", "decline", held["id"].as_str().unwrap()]);
+    from.one(&["hold", "release", "--customer", "bob"]);
+    let policy = from.one(&["retention", "set", "--transcript", "forever", "--audio", "9"]);
+    from.one(&["keys", "revoke", key["id"].as_str().unwrap()]);
+    from.one(&["assign", "misfiled", "--customer", "cy"]);
+    from.one(&["erase", "--customer", "ann", "--yes"]);
+    to.lines(&["restore", &path(&from, "backup"), "--erasure-log", &save_log(&from)]);
+
+    assert_eq!(each(&to.lines(&["list"]), "customer"), ["unassigned-misfiled", "bob"]);
+    assert_eq!(to.one(&["facts", "unassigned-misfiled"])["value"], "Cy Young");
+    assert_eq!(each(&to.lines(&["erasures", "list"]), "status"), ["complete", "declined"]);
+    assert_eq!(to.one(&["retention", "show"]), policy);
+    assert!(to.one(&["keys", "list"])["revoked_at"].is_string());
+}

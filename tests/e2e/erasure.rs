@@ -18,7 +18,7 @@ use sqlx::AssertSqlSafe;
 use crate::{
     harness::{Callmem, call, each, example, items},
     llms::{ALL_PROVISIONAL, sound_budget, tasks},
-    server::Server,
+    server::{ADMIN_KEY, Server},
 };
 
 const LATER: &str = "2099-01-01T00:00:00Z";
@@ -305,6 +305,12 @@ fn a_customer_with_ten_thousand_conversations_goes_whole() {
 }
 
 impl Server {
+    fn without_workers(callmem: &Callmem) -> Self {
+        Self::run(
+            callmem.command(&["serve", "--role", "api", "--listen", "127.0.0.1:0"]).env("CALLMEM_ADMIN_KEY", ADMIN_KEY),
+        )
+    }
+
     /// The receipt of an erasure that must be complete.
     #[track_caller]
     fn erase(&self, target: &Value) -> Value {

@@ -56,7 +56,12 @@ pub async fn release(
         return Err(Code::NotFound.because("the customer is under no legal hold"));
     }
     let waiting = tx.erasures(&[ErasureStatus::Held], None, ALL).await?;
+    let family = tx.family(customer).await?.members;
+    let replaced = tx.retire_replaced(&family).await?;
     tx.commit().await?;
+    for conversation in replaced {
+        deleter.ports.announce(&tenant, conversation).await?;
+    }
 
     // Another process may be the one to begin them, and one may answer another.
     deleter.resume_held(&tenant).await?;
@@ -112,7 +117,7 @@ impl Deleter {
         Ok(())
     }
 
-    /// The tenant's turn alone, so that no replacement or erasure is under way while a hold changes.
+    /// The tenant's turn alone, so that no replacement is being accepted, or erasure begun, while a hold changes.
     async fn turn_to(&self, tenant: &Tenant, access: &Access, id: &str) -> Result<(Tx, CustomerKey), Problem> {
         let customer = self.ports.keys.hashes(tenant).await?.customer(id);
         access.about(Some(customer), None);

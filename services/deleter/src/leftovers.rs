@@ -46,6 +46,10 @@ impl Handler for Retirer {
     }
 
     async fn handle(&self, ports: &Ports, work: &Work) -> Result<(), Failure> {
+        if is_held(ports, work).await? {
+            // The hold came after the replacement was accepted. Its release asks for this again.
+            return Ok(ports.store.finish(work).await?.commit().await?);
+        }
         ports.index.remove(&work.tenant, Selection::Before(work.revision)).await?;
         let recordings = ports.store.read(&work.tenant).await?.recordings_before(work.revision).await?;
         for staging in recordings {
@@ -55,6 +59,17 @@ impl Handler for Retirer {
         tx.remove_revisions_before(work.revision).await?;
         Ok(tx.commit().await?)
     }
+}
+
+/// Whether what was replaced is under a legal hold. A live call's earlier revisions only lack its later turns.
+async fn is_held(ports: &Ports, Work { tenant, revision, .. }: &Work) -> Result<bool, Failure> {
+    let mut tx = ports.store.read(tenant).await?;
+    for (replaced, customer) in tx.revisions_before(*revision).await? {
+        if tx.is_held(customer).await? {
+            return Ok(!tx.header(&ports.conversation_key(tenant, revision.conversation).await?, replaced).await?.live);
+        }
+    }
+    Ok(false)
 }
 
 /// Destroys the unclaimed uploads that are older than `age`.

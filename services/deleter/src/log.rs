@@ -6,6 +6,7 @@ mod apply;
 mod write;
 
 use std::{
+    collections::BTreeMap,
     fs,
     path::{Path, PathBuf},
 };
@@ -40,8 +41,15 @@ pub enum Entry {
         kind: String,
         names: Vec<(String, u32)>,
     },
-    /// An erasure that waits for a hold.
+    /// Conversations that an erased customer once had, and that were assigned to somebody else in time.
+    Moved(Vec<String>),
+    /// Days, by kind.
+    Retention(BTreeMap<String, u32>),
+    /// API keys, by id.
+    Revoked(Vec<String>),
+    /// An erasure that waits for a hold, or was declined.
     Waiting {
+        is_declined: bool,
         id: String,
         scope: ErasureScope,
         subject: Option<String>,

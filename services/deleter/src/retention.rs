@@ -6,7 +6,7 @@ use callmem_domain::{
     erasure::{ErasureStatus, Retained},
 };
 use callmem_http::{
-    Caller, Code, Payload, Problem,
+    Access, Caller, Code, Payload, Problem, Scope,
     erasure::{ExpiryOptions, Receipts, Retention},
 };
 use callmem_runtime::Failure;
@@ -32,8 +32,11 @@ pub async fn show(State(deleter): State<Deleter>, Extension(tenant): Caller) -> 
 pub async fn set(
     State(deleter): State<Deleter>,
     Extension(tenant): Caller,
+    access: Access,
     Payload(retention): Payload<Retention>,
 ) -> Result<Json<Retention>, Problem> {
+    // A short period erases as surely as asking to.
+    access.grant().require(Scope::Erase)?;
     let Retention { transcript, audio, llm_log } = retention;
     let mut tx = deleter.ports.store.write_customers(&tenant).await?;
     for (kind, days) in [(Retained::Transcript, transcript), (Retained::Audio, audio), (Retained::LlmLog, llm_log)] {

@@ -1,11 +1,14 @@
 //! A file and its fields as multipart/form-data, in any order.
 
-use axum::extract::{Multipart, multipart::Field};
+mod parts;
+
+use axum::extract::{Request, multipart::Field};
 use callmem_domain::{Details, Tenant};
 use callmem_formats::{check_id, read_field};
 use callmem_http::{Code, ImportOptions, Problem};
 use futures::TryStreamExt;
 
+use self::parts::Parts;
 use crate::{
     Ingest, invalid,
     upload::{Upload, read_past, unreadable},
@@ -28,11 +31,11 @@ impl Ingest {
     pub async fn read_form(
         &self,
         tenant: &Tenant,
-        parts: Multipart,
+        request: Request,
         max_text_bytes: usize,
     ) -> Result<(ImportOptions, Upload), Problem> {
         let mut form = Form::default();
-        let read = self.read_parts(tenant, parts, max_text_bytes, &mut form).await;
+        let read = self.read_parts(tenant, Parts::of(request).await?, max_text_bytes, &mut form).await;
         let Form { mut options, fields, replace, file_name, upload } = form;
         match &upload {
             Some(Upload::Recording(staged)) => self.or_discard(tenant, &staged.staging, read).await?,
@@ -47,12 +50,12 @@ impl Ingest {
     async fn read_parts(
         &self,
         tenant: &Tenant,
-        mut parts: Multipart,
+        mut parts: Parts,
         max_text_bytes: usize,
         form: &mut Form,
     ) -> Result<(), Problem> {
         let mut seen = Vec::new();
-        while let Some(part) = parts.next_field().await.map_err(|error| unreadable(error.body_text()))? {
+        while let Some(part) = parts.next().await? {
             let name = part.name().unwrap_or_default().to_owned();
             if seen.contains(&name) {
                 return Err(Code::BadRequest.because(format!("the form has `{name}` twice")));

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use axum::extract::{Multipart, State, multipart::MultipartRejection};
+use axum::extract::{Request, State};
 use callmem_formats::MAX_FILE_BYTES;
-use callmem_http::{Accepted, Code, ImportOptions, Imported, Lines, Problem};
+use callmem_http::{Accepted, ImportOptions, Imported, Lines, Problem};
 use callmem_runtime::blocking;
 use callmem_store::Attempt;
 use futures::{
@@ -20,12 +20,7 @@ use crate::{
     upload::Upload,
 };
 
-pub async fn import(
-    State(ingest): State<Ingest>,
-    sender: Sender,
-    form: Result<Multipart, MultipartRejection>,
-) -> Result<Lines<Imported>, Problem> {
-    let form = form.map_err(|_| Code::BadRequest.because("an import is sent as multipart/form-data"))?;
+pub async fn import(State(ingest): State<Ingest>, sender: Sender, form: Request) -> Result<Lines<Imported>, Problem> {
     // The reader refuses a file past its limit, so there is no need to take in more.
     let (options, upload) = ingest.read_form(&sender.grant.tenant, form, MAX_FILE_BYTES).await?;
     let results = ingest.import(sender, options, upload).await?;

@@ -1,8 +1,8 @@
 //! `POST /v1/conversations`: one call, as JSON or as a file.
 
 use axum::{
-    Json, RequestExt,
-    extract::{Multipart, Request, State},
+    Json,
+    extract::{Request, State},
     http::{StatusCode, header::CONTENT_TYPE},
 };
 use callmem_domain::{Tenant, Transcript};
@@ -64,9 +64,7 @@ impl Ingest {
     async fn read_body(&self, tenant: &Tenant, request: Request) -> Result<(ImportOptions, Upload), Problem> {
         let media = request.headers().get(CONTENT_TYPE).and_then(|media| media.to_str().ok());
         if media.is_some_and(|media| media.to_lowercase().starts_with(media::FORM)) {
-            let form = request.extract::<Multipart, _>().await;
-            let form = form.map_err(|_| Code::BadRequest.because("the form's Content-Type names no boundary"))?;
-            return self.read_form(tenant, form, MAX_TRANSCRIPT_MIB << 20).await;
+            return self.read_form(tenant, request, MAX_TRANSCRIPT_MIB << 20).await;
         }
         let file = request.into_body().into_data_stream().map_err(unreadable);
         Ok((ImportOptions::default(), self.receive(tenant, file, MAX_TRANSCRIPT_MIB << 20).await?))

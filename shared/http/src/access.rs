@@ -86,7 +86,9 @@ impl Access {
                 self.about(Some(own), None);
                 self.noted().is_checked = true;
                 if !self.ports.store.read(&self.grant.tenant).await?.has_customer(own).await? {
-                    return Err(unknown_customer());
+                    return Err(
+                        Code::NotFound.because("the key's customer has no calls yet; their first has to name them")
+                    );
                 }
                 Ok(Some(self.ports.customer_id(&self.grant.tenant, own).await?))
             }

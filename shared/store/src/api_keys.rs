@@ -74,6 +74,20 @@ impl Tx {
         update.bind(self.tenant.as_str()).bind(&key.id).bind(revoked_at).execute(&mut *self.sql).await?;
         Ok(revoked_at)
     }
+
+    pub async fn revoked_api_keys(&mut self) -> Result<Vec<String>> {
+        let select =
+            sqlx::query_scalar("SELECT id FROM api_keys WHERE tenant = $1 AND revoked_at IS NOT NULL ORDER BY id");
+        Ok(select.bind(self.tenant.as_str()).fetch_all(&mut *self.sql).await?)
+    }
+
+    /// If there is such a key, and it still works.
+    pub async fn revoke_api_key_by_id(&mut self, id: &str) -> Result<()> {
+        let update =
+            sqlx::query("UPDATE api_keys SET revoked_at = $3 WHERE tenant = $1 AND id = $2 AND revoked_at IS NULL");
+        update.bind(self.tenant.as_str()).bind(id).bind(now()).execute(&mut *self.sql).await?;
+        Ok(())
+    }
 }
 
 fn api_key_from(row: &AnyRow) -> Result<ApiKey> {

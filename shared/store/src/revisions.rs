@@ -117,6 +117,35 @@ impl Tx {
         Ok(())
     }
 
+    /// Each with its customer, oldest first.
+    pub async fn revisions_before(&mut self, kept: Revision) -> Result<Vec<(Revision, CustomerKey)>> {
+        let select = sqlx::query_as(
+            "SELECT revision, customer FROM revisions WHERE tenant = $1 AND conversation = $2 AND revision < $3
+             ORDER BY revision",
+        );
+        let rows: Vec<(i64, String)> = scoped!(select, self, revision kept).fetch_all(&mut *self.sql).await?;
+        rows.iter()
+            .map(|(number, customer)| Ok((Revision { number: *number as u32, ..kept }, customer.parse()?)))
+            .collect()
+    }
+
+    /// Asks for the removal of these customers' replaced revisions. Gives the conversations that have any.
+    pub async fn retire_replaced(&mut self, family: &[CustomerKey]) -> Result<Vec<ConversationKey>> {
+        let select = format!(
+            "SELECT DISTINCT conversation, shown FROM revisions it JOIN conversations USING (tenant, conversation)
+             WHERE tenant = $1 AND it.customer IN ({}) AND revision < shown",
+            crate::literals(family)
+        );
+        let select = sqlx::query_as(AssertSqlSafe(select)).persistent(false).bind(self.tenant.as_str());
+        let (rows, mut asked): (Vec<(String, i64)>, _) = (select.fetch_all(&mut *self.sql).await?, Vec::new());
+        for (conversation, shown) in rows {
+            let shown = Revision { conversation: conversation.parse()?, number: shown as u32 };
+            self.open_parts(shown, Stage::Retire, 0..1).await?;
+            asked.push(shown.conversation);
+        }
+        Ok(asked)
+    }
+
     pub async fn remove_revisions_before(&mut self, kept: Revision) -> Result<()> {
         let batches = ["turn_pages", "proposals", "record_pages", "errands", "recordings"];
         for table in [&batches, memory::OF_REVISIONS, summaries::OF_REVISIONS, &["identifiers", "revisions"]].concat() {

@@ -190,9 +190,14 @@ mod tests {
         for (number, customer) in [(11, ANN), (11, ANN), (12, ANN), (21, BOB)] {
             tx.request_erasure(call(number), customer, number.into()).await.unwrap();
         }
-        let [of_bob, of_ann] = tx.erasures(&[], None, 9).await.unwrap().try_into().unwrap();
-        assert_eq!(tx.erasures(&[], Some((of_bob.requested_at, of_bob.id)), 9).await.unwrap()[0], of_ann);
+        let [of_bob, again, of_ann] = tx.erasures(&[], None, 9).await.unwrap().try_into().unwrap();
+        assert_eq!(tx.erasures(&[], Some((of_bob.requested_at, of_bob.id)), 9).await.unwrap(), [again, of_ann.clone()]);
         tx.commit().await.unwrap();
+
+        let expired = Reach::Expired { kind: Retained::Transcript, before: i64::MAX, spared: Vec::new(), limit: 9 };
+        sweep(store, bury(store, ErasureScope::ExpiredTranscripts, &expired).await).await;
+        assert_eq!(covered(store, &Reach::Tenant, Kind::Customer).await, [1, 2]);
+        assert_eq!(store.erasures_that_are(ErasureStatus::Requested).await.unwrap(), (3, Some(11)));
 
         let erasure = bury(store, ErasureScope::Customer, &Reach::Family(vec![ANN])).await;
         let answer = alone(store).await.erasure(of_ann.id).await.unwrap().unwrap();

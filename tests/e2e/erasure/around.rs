@@ -4,8 +4,11 @@ use callmem_scripted::Scripted;
 use callmem_store::registry::Place;
 use serde_json::json;
 
-use super::{LATER, assert_complete, busy_calls, obliging, on, report, with_calls};
-use crate::harness::{Callmem, each, example};
+use super::{LATER, assert_complete, busy_calls, obliging, on, races::until, report, with_calls};
+use crate::{
+    harness::{Callmem, each, example},
+    server::Server,
+};
 
 #[test]
 fn a_hold_blocks_until_it_is_released_and_then_the_erasure_runs() {
@@ -97,4 +100,20 @@ fn a_caller_who_asks_is_erased_only_when_a_person_approves() {
     assert_complete(&receipt);
     assert_eq!((callmem.ids(), callmem.one(&["erasures", "show", of_anna])), (vec!["c2".into()], receipt));
     assert_eq!(each(&callmem.lines(&["erasures", "list"]), "status"), ["declined", "complete"]);
+}
+
+#[test]
+fn a_replacement_accepted_before_a_hold_destroys_nothing_until_its_release() {
+    let callmem = with_calls([on("03-05", "c1", "ann", "Hello.")]);
+    let sender = Server::without_workers(&callmem);
+    sender.post("/v1/conversations?replace=true", &on("03-05", "c1", "ann", "Other words.")).ok();
+    drop(sender);
+    callmem.one(&["hold", "add", "--customer", "ann"]);
+    let revisions = || callmem.select::<i64>(Place::Store, "SELECT revision FROM turn_pages ORDER BY revision");
+
+    let server = Server::start(&callmem);
+    assert_eq!(server.get("/v1/conversations/c1?wait=60").ok()["revision"], 2);
+    assert_eq!(revisions(), [1, 2]);
+    callmem.one(&["hold", "release", "--customer", "ann"]);
+    until("its removal", || revisions() == [2]);
 }

@@ -25,7 +25,7 @@ use crate::{
 const LOG: (&str, &str) = ("CALLMEM_LOG", "callmem_runtime=debug");
 const PATIENCE: Duration = Duration::from_secs(120);
 
-fn until(what: &str, holds: impl Fn() -> bool) {
+pub fn until(what: &str, holds: impl Fn() -> bool) {
     let began = Instant::now();
     while !holds() {
         assert!(began.elapsed() < PATIENCE, "it never came to {what}");
@@ -166,9 +166,7 @@ fn a_store_that_is_down_leaves_it_pending_and_holds_up_no_other() {
 #[test]
 fn a_failed_calls_staging_and_dead_letter_go_too() {
     let callmem = Callmem::new();
-    let sender = Server::run(
-        callmem.command(&["serve", "--role", "api", "--listen", "127.0.0.1:0"]).env("CALLMEM_ADMIN_KEY", ADMIN_KEY),
-    );
+    let sender = Server::without_workers(&callmem);
     sender.import(json!({}), on("03-05", "c1", "ann", "Hello.").to_string().as_bytes());
     drop(sender);
     fs::write(callmem.files("data/blobs").iter().find(|file| file.ends_with("turns")).unwrap(), "damaged").unwrap();

@@ -1,10 +1,21 @@
 //! Bringing restored stores up to date with the erasure log.
 
-use std::{collections::BTreeMap, str::FromStr};
+use std::{
+    collections::{BTreeMap, HashSet},
+    str::FromStr,
+};
 
-use callmem_domain::{ErasureId, Fingerprint, Tenant, erasure::ErasureStatus};
+use callmem_domain::{
+    ConversationKey, CustomerKey, ErasureId, Fingerprint, Stage, Tenant, UNASSIGNED,
+    erasure::{ErasureStatus, Retained},
+};
 use callmem_runtime::{Failure, Ports};
-use callmem_store::erasure::{Erasure, Hold, Kind, Reach, Tombstone};
+use callmem_store::{
+    KeyName, Tx,
+    erasure::{Erasure, Hold, Kind, Reach, Tombstone},
+};
+use jiff::Timestamp;
+use strum::VariantArray;
 
 use super::{Entry, Log, LogError};
 
@@ -13,6 +24,10 @@ use super::{Entry, Log, LogError};
 struct Events {
     holds: Vec<Hold>,
     waiting: Vec<Erasure>,
+    moved: Vec<ConversationKey>,
+    revoked: Vec<String>,
+    /// That of the latest log.
+    retention: Option<(Timestamp, BTreeMap<String, u32>)>,
     done: BTreeMap<ErasureId, (Erasure, Vec<Page>)>,
 }
 
@@ -41,9 +56,14 @@ impl Log {
 
     fn by_tenant(&self) -> Result<BTreeMap<&str, Events>, LogError> {
         let (mut all, mut tenant, mut current) = (BTreeMap::<_, Events>::new(), None, None);
+        let mut taken_at = Timestamp::MIN;
         for entry in &self.entries {
             match entry {
-                Entry::Log(_) | Entry::Signature(_) => continue,
+                Entry::Log(heading) => {
+                    taken_at = heading.taken_at;
+                    continue;
+                }
+                Entry::Signature(_) => continue,
                 Entry::Tenant(name) => (tenant, current) = (Some(name.as_str()), None),
                 _ => {}
             }
@@ -54,12 +74,23 @@ impl Log {
                     placed_at: placed_at.as_microsecond(),
                     released_at: released_at.map(|time| time.as_microsecond()),
                 }),
-                Entry::Waiting { ref id, scope, ref subject, requested_at } => events.waiting.push(Erasure {
-                    id: parse(id, "id")?,
-                    status: ErasureStatus::Held,
-                    requested_at: requested_at.as_microsecond(),
-                    ..Erasure::new(scope, subject.as_deref().map(name).transpose()?)
-                }),
+                Entry::Moved(ref conversations) => {
+                    for conversation in conversations {
+                        events.moved.push(parse(conversation, "conversation")?);
+                    }
+                }
+                Entry::Revoked(ref keys) => events.revoked.extend_from_slice(keys),
+                Entry::Retention(ref days) => {
+                    events.retention = events.retention.take().max(Some((taken_at, days.clone())))
+                }
+                Entry::Waiting { is_declined, ref id, scope, ref subject, requested_at } => {
+                    events.waiting.push(Erasure {
+                        id: parse(id, "id")?,
+                        status: if is_declined { ErasureStatus::Declined } else { ErasureStatus::Held },
+                        requested_at: requested_at.as_microsecond(),
+                        ..Erasure::new(scope, subject.as_deref().map(name).transpose()?)
+                    })
+                }
                 Entry::Erasure { ref id, scope, requested_at, erased_at } => {
                     let erasure = Erasure {
                         id: *current.insert(parse(id, "id")?),
@@ -89,9 +120,18 @@ impl Events {
         for hold in self.holds {
             tx.put_hold(hold).await?;
         }
+        for key in &self.revoked {
+            tx.revoke_api_key_by_id(key).await?;
+        }
+        if let Some((_, days)) = &self.retention {
+            for &kind in Retained::VARIANTS {
+                tx.set_retention(kind, days.get(&kind.to_string()).copied()).await?;
+            }
+        }
         for erasure in self.waiting {
-            if tx.erasure(erasure.id).await?.is_none_or(|known| known.status == ErasureStatus::Requested) {
-                tx.put_erasure(&erasure).await?;
+            let known = tx.erasure(erasure.id).await?;
+            if known.as_ref().is_none_or(|it| matches!(it.status, ErasureStatus::Requested | ErasureStatus::Held)) {
+                tx.put_erasure(&Erasure { spoken_in: known.and_then(|it| it.spoken_in), ..erasure }).await?;
             }
         }
         let mut done = Vec::from_iter(self.done.into_values());
@@ -102,17 +142,45 @@ impl Events {
                 continue;
             }
             tx.put_erasure(erasure).await?;
+            let customers = pages.iter().filter(|(kind, _)| *kind == Kind::Customer).flat_map(|(_, page)| page);
+            let customers = HashSet::from_iter(customers.map(|it| CustomerKey(it.name)));
+            for &conversation in &self.moved {
+                set_aside(ports, &mut tx, conversation, &customers).await?;
+            }
             for (kind, page) in pages {
                 tx.add_tombstones(erasure.id, *kind, page).await?;
             }
             tx.bury(erasure.id, &Reach::Logged(erasure.id)).await?;
         }
         tx.commit().await?;
-        for (erasure, _) in done {
-            ports.announce(tenant, erasure.id.revision().conversation).await?;
+        for work_on in done.iter().map(|(erasure, _)| erasure.id.revision().conversation).chain(self.moved) {
+            ports.announce(tenant, work_on).await?;
         }
         Ok(())
     }
+}
+
+/// Leaves a conversation unassigned if the backup still has it as one of the `erased`'s. The log cannot say
+/// whose it became, as it holds no ids.
+async fn set_aside(
+    ports: &Ports,
+    tx: &mut Tx,
+    conversation: ConversationKey,
+    erased: &HashSet<CustomerKey>,
+) -> Result<(), Failure> {
+    let Some(row) = tx.conversation(conversation).await?.filter(|row| erased.contains(&row.customer)) else {
+        return Ok(());
+    };
+    let (tenant, key) = (tx.tenant().clone(), ports.conversation_key(tx.tenant(), conversation).await?);
+    let mut header = tx.header(&key, row.shown).await?;
+    header.customer = format!("{UNASSIGNED}{}", header.id);
+    let own = ports.keys.hashes(&tenant).await?.customer(&header.customer);
+    tx.add_customer(&ports.keys.get_or_create(&tenant, KeyName::Customer(own)).await?, own, &header.customer).await?;
+    tx.assign(&key, row.shown, &header, own).await?;
+    if row.status.is_settled() {
+        tx.ask_for(row.shown, Stage::Fold).await?;
+    }
+    Ok(tx.review(conversation).await?)
 }
 
 fn parse<T: FromStr>(text: &str, what: &'static str) -> Result<T, LogError> {

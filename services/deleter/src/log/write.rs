@@ -1,7 +1,10 @@
 //! Writing the erasure log, a page at a time.
 
 use axum::{Extension, extract::State};
-use callmem_domain::{Fingerprint, Tenant, erasure::ErasureStatus};
+use callmem_domain::{
+    Fingerprint, Tenant,
+    erasure::ErasureStatus::{Complete, Declined, Held, Pending},
+};
 use callmem_http::{Caller, Lines, Problem};
 use callmem_runtime::{Failure, Ports};
 use callmem_store::erasure::{Erasure, Hold, Kind, PAGE};
@@ -58,7 +61,15 @@ impl Writer {
             let (customer, released_at) = (customer.to_string(), released_at.map(time));
             self.send(Entry::Hold { customer, placed_at: time(placed_at), released_at }).await?;
         }
-        let (statuses, mut before) = ([ErasureStatus::Held, ErasureStatus::Pending, ErasureStatus::Complete], None);
+        let mut tx = self.ports.store.read(tenant).await?;
+        let retention = tx.retention().await?.into_iter().map(|(kind, days)| (kind.to_string(), days)).collect();
+        let moved = tx.taken_from_the_erased().await?.iter().map(ToString::to_string).collect();
+        let revoked = tx.revoked_api_keys().await?;
+        drop(tx);
+        for entry in [Entry::Retention(retention), Entry::Revoked(revoked), Entry::Moved(moved)] {
+            self.send(entry).await?;
+        }
+        let (statuses, mut before) = ([Declined, Held, Pending, Complete], None);
         loop {
             let page = self.ports.store.read(tenant).await?.erasures(&statuses, before, PAGE).await?;
             let Some(last) = page.last() else { return Ok(()) };
@@ -74,7 +85,9 @@ impl Writer {
         let (id, scope, requested_at) = (erasure.id.to_string(), erasure.scope, time(erasure.requested_at));
         let Some(erased_at) = erasure.erased_at.map(time) else {
             let subject = erasure.subject.map(|key| Fingerprint(key).to_string());
-            return self.send(Entry::Waiting { id, scope, subject, requested_at }).await;
+            return self
+                .send(Entry::Waiting { is_declined: erasure.status == Declined, id, scope, subject, requested_at })
+                .await;
         };
         self.send(Entry::Erasure { id, scope, requested_at, erased_at }).await?;
         for kind in Kind::LASTING {

@@ -41,7 +41,13 @@ impl Tx {
         ))
         .await?;
         self.record_burial(erasure, &removed).await?;
-        self.answer_waiting(erasure).await?;
+        // Retention bars nothing, so it is no answer to a request.
+        if !matches!(reach, Reach::Expired { .. }) {
+            self.answer_waiting(erasure).await?;
+        }
+        let conversations = named(erasure, Kind::Conversation);
+        self.run(format!("UPDATE erasures SET spoken_in = NULL WHERE tenant = $1 AND spoken_in IN ({conversations})"))
+            .await?;
         for stage in Stage::TOMBSTONES {
             self.open_parts(erasure.revision(), stage, 0..1).await?;
         }

@@ -104,10 +104,12 @@ impl Reach {
         })
     }
 
-    /// Those who would be left with nothing but their id. One that a person gave stays until its calls have expired.
+    /// Those who would be left with nothing but their id. One that a person gave stays until its calls have expired,
+    /// and then until their request for erasure is decided.
     fn emptied_customers(&self) -> Option<String> {
         let conversations = self.conversations().filter(|_| *self != Self::Tenant)?;
-        let least = i64::from(!matches!(self, Self::Expired { .. }));
+        let is_retention = matches!(self, Self::Expired { .. });
+        let least = i64::from(!is_retention);
         Some(format!(
             "SELECT customer AS name FROM customers it WHERE tenant = $1 AND stand_in >= {least} AND customer IN (
                  SELECT customer FROM revisions WHERE tenant = $1 AND conversation IN ({conversations})
@@ -117,6 +119,9 @@ impl Reach {
                  AND conversation NOT IN ({conversations}))
              AND NOT EXISTS (SELECT 1 FROM merges WHERE tenant = $1 AND customer = it.customer)
              AND NOT EXISTS (SELECT 1 FROM merges WHERE tenant = $1 AND target = it.customer)
+             AND NOT EXISTS (
+                 SELECT 1 FROM erasures WHERE status = 'requested' AND tenant = $1 AND subject = it.customer
+                 AND answered_by IS NULL AND {is_retention})
              AND NOT EXISTS (SELECT 1 FROM holds WHERE tenant = $1 AND customer = it.customer AND released_at IS NULL)"
         ))
     }

@@ -137,7 +137,7 @@ impl Tx {
         Ok(self.erasures_where(&condition).await?.pop())
     }
 
-    /// Opens a request for a person to approve, unless the call or its customer has one.
+    /// Opens a request for a person to approve, unless the call has one. Each call has its own, as each can be assigned.
     pub async fn request_erasure(
         &mut self,
         conversation: ConversationKey,
@@ -152,9 +152,6 @@ impl Tx {
             if earlier.status == Requested {
                 self.put_erasure(&Erasure { subject: request.subject, ..earlier }).await?;
             }
-            return Ok(());
-        }
-        if self.erasure_like(&request, &[Requested, Held]).await?.is_some() {
             return Ok(());
         }
         (request.spoken_in, request.requested_at) = (Some(conversation), asked_at.min(request.requested_at));
@@ -178,7 +175,6 @@ impl Tx {
                      WHERE tenant = $1 AND (id = '{id}' OR status IN ({waiting}) AND answered_by = '{id}'))
                  WHERE tenant = $1 AND id = '{id}'"
             ),
-            format!("UPDATE erasures SET spoken_in = NULL WHERE tenant = $1 AND spoken_in IN ({conversations})"),
         ];
         for statement in statements {
             self.run(statement).await?;

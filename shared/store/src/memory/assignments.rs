@@ -35,6 +35,17 @@ impl Tx {
         self.replace_header(key, revision, header).await
     }
 
+    /// The conversations that people took from customers who have since been erased.
+    pub async fn taken_from_the_erased(&mut self) -> Result<Vec<ConversationKey>> {
+        let query = sqlx::query_scalar(
+            "SELECT DISTINCT conversation FROM assignments it WHERE tenant = $1
+             AND EXISTS (SELECT 1 FROM tombstones WHERE tenant = $1 AND name = it.previous)
+             AND EXISTS (SELECT 1 FROM conversations WHERE tenant = $1 AND conversation = it.conversation)",
+        );
+        let rows: Vec<String> = query.bind(self.tenant.as_str()).fetch_all(&mut *self.sql).await?;
+        rows.iter().map(|conversation| Ok(conversation.parse()?)).collect()
+    }
+
     /// The customers from whom people have taken a conversation.
     pub async fn taken_from(&mut self, conversation: ConversationKey) -> Result<Vec<CustomerKey>> {
         let query = sqlx::query_scalar("SELECT previous FROM assignments WHERE tenant = $1 AND conversation = $2");

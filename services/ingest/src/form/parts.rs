@@ -1,0 +1,97 @@
+//! A form's parts, with a bound on what lies between them.
+//!
+//! The parser keeps all that it reads while it looks for the next part. With a boundary that is not the body's, that
+//! would be the whole of a recording.
+
+use std::{
+    io,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed},
+    },
+};
+
+use axum::{
+    body::Body,
+    extract::{FromRequest, Multipart, Request, multipart::Field},
+};
+use callmem_http::{Code, Problem};
+use futures::StreamExt;
+
+use crate::upload::unreadable;
+
+const MAX_BETWEEN_PARTS: usize = 64 << 10;
+
+pub struct Parts {
+    form: Multipart,
+    search: Arc<Search>,
+}
+
+#[derive(Default)]
+struct Search {
+    is_on: AtomicBool,
+    bytes: AtomicUsize,
+}
+
+impl Parts {
+    pub async fn of(request: Request) -> Result<Self, Problem> {
+        let search = Arc::new(Search::default());
+        let watched = search.clone();
+        let watch = move |chunk: Result<axum::body::Bytes, axum::Error>| {
+            let search = watched.clone();
+            async move {
+                // The parser reads for as long as bytes are ready, and only then looks at them.
+                tokio::task::yield_now().await;
+                let chunk = chunk.map_err(io::Error::other)?;
+                if search.is_on.load(Relaxed) && search.bytes.fetch_add(chunk.len(), Relaxed) > MAX_BETWEEN_PARTS {
+                    return Err(io::Error::other("no part was found"));
+                }
+                Ok(chunk)
+            }
+        };
+        let form =
+            Multipart::from_request(request.map(|body| Body::from_stream(body.into_data_stream().then(watch))), &());
+        let unnamed = |_| Code::BadRequest.because("send a form as multipart/form-data, with its boundary named");
+        Ok(Self { form: form.await.map_err(unnamed)?, search })
+    }
+
+    pub async fn next(&mut self) -> Result<Option<Field<'_>>, Problem> {
+        self.search.bytes.store(0, Relaxed);
+        self.search.is_on.store(true, Relaxed);
+        let part = self.form.next_field().await;
+        self.search.is_on.store(false, Relaxed);
+        part.map_err(|error| match self.search.bytes.load(Relaxed) {
+            ..=MAX_BETWEEN_PARTS => unreadable(error.body_text()),
+            _ => Code::BadRequest.because("the form's next part was not found; check the boundary in its Content-Type"),
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use futures::stream;
+
+    use super::*;
+
+    const PART: &str = "--named\r\nContent-Disposition: form-data; name=\"file\"\r\n\r\n";
+
+    /// A form with ten megabytes between `start` and `end`.
+    async fn parts(start: &'static str, end: String) -> Parts {
+        let chunks = [start.into()].into_iter().chain(vec!["x".repeat(100_000); 100]).chain([end]);
+        let request = Request::post("/").header("content-type", "multipart/form-data; boundary=named");
+        Parts::of(request.body(Body::from_stream(stream::iter(chunks.map(io::Result::Ok)))).unwrap()).await.unwrap()
+    }
+
+    #[tokio::test]
+    async fn only_a_part_can_be_long() {
+        for start in ["--another\r\n", "--named\r\nContent-Disposition: "] {
+            let refusal = parts(start, String::new()).await.next().await.unwrap_err();
+            assert!(refusal.detail.contains("check the boundary"), "{refusal}");
+        }
+        let mut form = parts(PART, format!("\r\n{PART}x\r\n--named--\r\n")).await;
+        for length in [10_000_000, 1] {
+            assert_eq!(form.next().await.unwrap().unwrap().bytes().await.unwrap().len(), length);
+        }
+        assert!(form.next().await.unwrap().is_none());
+    }
+}
