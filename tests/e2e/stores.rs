@@ -16,9 +16,13 @@ impl Callmem {
         entries.filter(|entry| entry.file_type().is_file()).map(walkdir::DirEntry::into_path).collect()
     }
 
-    /// How many rows each table has, by `place/table`.
+    /// How many rows each table has, by `place/table`. The audit log is left out, as reading adds to it.
+    pub fn rows(&self) -> BTreeMap<String, i64> {
+        self.all_rows().into_iter().filter(|(table, _)| !table.starts_with("Audit/")).collect()
+    }
+
     #[tokio::main(flavor = "current_thread")]
-    pub async fn rows(&self) -> BTreeMap<String, i64> {
+    async fn all_rows(&self) -> BTreeMap<String, i64> {
         let stores = Stores::open(&Layout::in_folder(&self.path("data"))).await.unwrap();
         let mut rows = BTreeMap::new();
         for (place, database) in &stores.databases {
@@ -39,7 +43,7 @@ fn the_registry_names_every_table_and_blob_prefix() {
     callmem.one(&["ingest", &example("lost-card.mp3")]);
     let blobs = std::fs::read_dir(callmem.path("data/blobs/default")).unwrap();
     let blobs = blobs.map(|prefix| format!("{:?}/{}", Place::Blobs, prefix.unwrap().file_name().display()));
-    let mut found: Vec<String> = callmem.rows().into_keys().chain(blobs).collect();
+    let mut found: Vec<String> = callmem.all_rows().into_keys().chain(blobs).collect();
     let mut registered: Vec<String> = HOLDINGS.iter().map(|it| format!("{:?}/{}", it.place, it.name)).collect();
     found.sort();
     registered.sort();

@@ -25,7 +25,9 @@ impl Layout {
 
     pub(super) fn make_folder(&self) -> Result<(), OpenError> {
         let folder = self.path("")?;
-        create_private(&folder).map_err(|cause| OpenError::Folder { folder, cause })
+        // The blobs' own too, as the user may have made the data folder, for all to read.
+        let deepest = if self.blobs.url.is_none() { folder.join(BLOBS) } else { folder.clone() };
+        create_private(&deepest).map_err(|cause| OpenError::Folder { folder, cause })
     }
 
     /// Making a lost file anew would hide everything stored.
