@@ -34,8 +34,9 @@ fn raw_input_and_its_key_are_gone_once_a_call_is_complete() {
     let callmem = Callmem::new();
     callmem.ingest(call("c1", "ann", &["What's your PIN?", "4821."]));
     assert!(callmem.files("data/blobs").is_empty());
-    let (for_hashes, for_the_customer, for_the_conversation) = (1, 1, 1);
-    assert_eq!(callmem.rows()["Keys/data_keys"], for_hashes + for_the_customer + for_the_conversation);
+    let (for_hashes, for_the_audit_log, for_the_customer, for_the_conversation) = (1, 2, 1, 1);
+    let of_the_tenant = for_hashes + for_the_audit_log;
+    assert_eq!(callmem.rows()["Keys/data_keys"], of_the_tenant + for_the_customer + for_the_conversation);
 }
 
 #[test]
