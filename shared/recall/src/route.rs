@@ -13,20 +13,8 @@ const SIGN_WEIGHT: f32 = 0.15;
 /// Leaving out a place loses its hits, while keeping it only costs a little room, so the lead must be clear.
 const CLEAR_LEAD: f32 = 0.2;
 
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    Default,
-    PartialEq,
-    Eq,
-    Serialize,
-    Deserialize,
-    JsonSchema,
-    Display,
-    EnumString,
-    VariantArray
-)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Serialize, Deserialize, JsonSchema, Display, EnumString, VariantArray)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum Place {

@@ -1,4 +1,6 @@
 //! The one list of everywhere that data is kept. A test fails for any table or blob prefix that is not here.
+//!
+//! Of the index and the bus it names the embedded tables. Whatever another adapter keeps is reached through its port.
 
 /// The blob prefix of raw input.
 pub const STAGING_PREFIX: &str = "staging";
