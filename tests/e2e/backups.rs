@@ -165,3 +165,20 @@ fn what_people_decided_after_the_backup_holds_after_its_restore() {
     assert_eq!(to.one(&["retention", "show"]), policy);
     assert!(to.one(&["keys", "list"])["revoked_at"].is_string());
 }
+
+#[test]
+fn an_older_log_leaves_the_backups_policy_and_an_erased_tenant_has_nothing_back() {
+    let (from, early, late) = (fill(keyed()), keyed(), keyed());
+    from.one(&["retention", "set", "--transcript", "1"]);
+    let older = save_log(&from);
+    let policy = from.one(&["retention", "set", "--transcript", "forever"]);
+    from.one(&["backup", "backup"]);
+    early.lines(&["restore", &path(&from, "backup"), "--erasure-log", &older]);
+    assert_eq!(early.one(&["retention", "show"]), policy);
+
+    from.one(&["retention", "set", "--transcript", "1"]);
+    from.one(&["retention", "run", "--yes"]);
+    from.one(&["erase", "--whole-tenant", "--yes"]);
+    late.lines(&["restore", &path(&from, "backup"), "--erasure-log", &save_log(&from)]);
+    assert_eq!((late.lines(&["list"]).len(), late.lines(&["list", "--tenant", "other"]).len()), (0, 2));
+}

@@ -72,15 +72,16 @@ async fn is_held(ports: &Ports, Work { tenant, revision, .. }: &Work) -> Result<
     Ok(false)
 }
 
-/// Destroys the unclaimed uploads that are older than `age`.
+/// Destroys the unclaimed uploads that are older than `age`, unless a backup is copying raw input.
 pub async fn sweep_uploads(ports: Ports, age: Duration) -> Result<(), Failure> {
-    loop {
+    while !ports.store.is_input_kept().await? {
         let expired = ports.store.expire_uploads(now() - micros(age)).await?;
         if expired.is_empty() {
-            return Ok(());
+            break;
         }
         for (tenant, staging) in expired {
             ports.discard_upload(&tenant, staging).await?;
         }
     }
+    Ok(())
 }

@@ -1,13 +1,19 @@
+use std::sync::LazyLock;
+
 use callmem_domain::{ConversationKey, Revision, Stage, Tenant, Work};
 use callmem_sql::now;
 use sqlx::{AssertSqlSafe, Row, any::AnyRow};
+use strum::VariantArray;
 
-use crate::{Result, Store, StoreError, parts::of_part};
+use crate::{Result, Store, StoreError, literals, parts::of_part};
 
 const BATCH: i64 = 256;
 const SELECT: &str = "SELECT tenant, conversation, revision, stage, part, opened_at,
     (SELECT COUNT(*) FROM live_calls WHERE tenant = parts.tenant AND conversation = parts.conversation) AS live
     FROM parts";
+/// A stage that a later version has opened is left to that version's processes.
+static IS_TO_DO: LazyLock<String> =
+    LazyLock::new(|| format!("failure IS NULL AND stage IN ({})", literals(Stage::VARIANTS)));
 
 /// A part whose event should go on the bus.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -23,7 +29,8 @@ impl Store {
     /// A batch of the conversation's parts that were never announced.
     pub async fn unannounced(&self, tenant: &Tenant, conversation: ConversationKey) -> Result<Vec<Announcement>> {
         let query = sqlx::query(AssertSqlSafe(format!(
-            "{SELECT} WHERE tenant = $1 AND conversation = $2 AND announced_at = 0 AND failure IS NULL LIMIT $3"
+            "{SELECT} WHERE tenant = $1 AND conversation = $2 AND announced_at = 0 AND {} LIMIT $3",
+            *IS_TO_DO
         )));
         let query = query.bind(tenant.as_str()).bind(conversation.to_string()).bind(BATCH);
         query.fetch_all(self.database.reader()).await?.iter().map(announcement_from).collect()
@@ -32,7 +39,8 @@ impl Store {
     /// A batch of any tenant's parts that are still open and were not announced since `time`.
     pub async fn overdue(&self, time: i64) -> Result<Vec<Announcement>> {
         let query = sqlx::query(AssertSqlSafe(format!(
-            "{SELECT} WHERE announced_at < $1 AND failure IS NULL ORDER BY announced_at LIMIT $2"
+            "{SELECT} WHERE announced_at < $1 AND {} ORDER BY announced_at LIMIT $2",
+            *IS_TO_DO
         )));
         query.bind(time).bind(BATCH).fetch_all(self.database.reader()).await?.iter().map(announcement_from).collect()
     }

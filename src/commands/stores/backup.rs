@@ -67,7 +67,7 @@ impl Restore {
         let venue = Venue::from(App::upon(stores, config, models, tenant)?);
         let erase_again = async {
             if let Some(log) = &log {
-                log.apply(&ports).await?;
+                log.apply(&ports, backup.manifest.taken_at).await?;
             }
             while ports.store.pending_erasures().await? > 0 {
                 tokio::time::sleep(PAUSE).await;

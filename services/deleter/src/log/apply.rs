@@ -7,7 +7,7 @@ use std::{
 
 use callmem_domain::{
     ConversationKey, CustomerKey, ErasureId, Fingerprint, Stage, Tenant, UNASSIGNED,
-    erasure::{ErasureStatus, Retained},
+    erasure::{ErasureScope, ErasureStatus, Retained},
 };
 use callmem_runtime::{Failure, Ports};
 use callmem_store::{
@@ -36,7 +36,7 @@ type Page = (Kind, Vec<Tombstone>);
 impl Log {
     /// Places the holds, and begins each erasure that the stores have not had. The deleter's workers finish those.
     /// Safe to repeat.
-    pub async fn apply(&self, ports: &Ports) -> Result<(), LogError> {
+    pub async fn apply(&self, ports: &Ports, backed_up_at: Timestamp) -> Result<(), LogError> {
         let ours = ports.keys.signer().await.map_err(Failure::from)?.public_key().to_string();
         if self.headings.iter().any(|heading| heading.public_key != ours) {
             return Err(LogError::Foreign);
@@ -48,7 +48,8 @@ impl Log {
                 return Err(LogError::Uncovered(uncovered.to_string()));
             }
         }
-        for (tenant, events) in events {
+        for (tenant, mut events) in events {
+            events.retention.take_if(|(taken_at, _)| *taken_at < backed_up_at);
             events.apply(ports, &parse(tenant, "tenant")?).await?;
         }
         Ok(())
@@ -150,7 +151,9 @@ impl Events {
             for (kind, page) in pages {
                 tx.add_tombstones(erasure.id, *kind, page).await?;
             }
-            tx.bury(erasure.id, &Reach::Logged(erasure.id)).await?;
+            // The backup may have more of a tenant than was left to erase, such as what expired in between.
+            let reach = if erasure.scope == ErasureScope::Tenant { Reach::Tenant } else { Reach::Logged(erasure.id) };
+            tx.bury(erasure.id, &reach).await?;
         }
         tx.commit().await?;
         for work_on in done.iter().map(|(erasure, _)| erasure.id.revision().conversation).chain(self.moved) {

@@ -89,7 +89,10 @@ impl Ingest {
         self.open_next(&mut tx, tenant, &snapshot, &Header { live: false, ..header }, input).await?;
         tx.end_live(snapshot.call).await?;
         tx.commit().await?;
-        self.discard(tenant, snapshot.call.staging).await;
+        // A backup may have seen the call open. Its key is then left to the sweeper.
+        if self.ports.store.is_input_kept().await.is_ok_and(|is_kept| !is_kept) {
+            self.discard(tenant, snapshot.call.staging).await;
+        }
         self.announce(tenant, conversation).await;
         verdict
     }

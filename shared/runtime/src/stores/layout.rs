@@ -82,7 +82,7 @@ impl Layout {
         let faults = [
             (!is_postgres(&store.url), "store.url must begin with postgres://"),
             (!is_postgres(&store.keys_url), "store.keys_url must begin with postgres://"),
-            (store.connections < 2, "store.connections must be at least 2: one reads and one writes"),
+            (store.connections < 4, "store.connections must be at least 4: half of them read, some two at a time"),
             (store.keys_url.is_some() && !self.is_shared(), "store.keys_url is set, so store.url must be too"),
             (index.api_key.is_some() && is_postgres(&index.url), "index.api_key is for a Qdrant at index.url"),
             (

@@ -70,10 +70,11 @@ impl Store {
         self.tenants_in("SELECT DISTINCT tenant FROM retention").await
     }
 
-    /// Those who have anything to erase, or have had.
+    /// Those of whom the erasure log has, or could have, anything to say.
     pub async fn tenants(&self) -> Result<Vec<Tenant>> {
         self.tenants_in(
-            "SELECT tenant FROM customers UNION SELECT tenant FROM documents UNION SELECT tenant FROM erasures ORDER BY 1",
+            "SELECT tenant FROM customers UNION SELECT tenant FROM documents UNION SELECT tenant FROM erasures
+             UNION SELECT tenant FROM retention UNION SELECT tenant FROM api_keys ORDER BY 1",
         )
         .await
     }
