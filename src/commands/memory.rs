@@ -201,7 +201,7 @@ async fn finish(
 
 async fn wait_for(client: &Client, conversations: &[String]) -> Result<()> {
     for id in conversations {
-        client.summarized(id).await?;
+        client.outwait(id).await?;
     }
     Ok(())
 }

@@ -4,7 +4,7 @@ use std::{collections::HashSet, fmt::Display, path::Path, time::Instant};
 
 use anyhow::Result;
 use callmem_domain::Goal;
-use callmem_http::Client;
+use callmem_http::{Client, Code};
 use callmem_runtime::Failure;
 use tokio::sync::mpsc;
 use tokio_util::task::AbortOnDropHandle;
@@ -94,9 +94,15 @@ impl Job<'_> {
                         ));
                     }
                     self.output.working_on(Some(&file));
+                    let id = accepted.id.clone();
                     let finished = Finished::wait(&client, self.venue.goal, accepted).await;
                     self.output.working_on(None);
-                    self.print(&file, finished?, at)?
+                    match finished {
+                        Err(gone) if gone.code == Code::NotFound => {
+                            self.fail(&file, format_args!("{id} was erased before it was done"))
+                        }
+                        finished => self.print(&file, finished?, at)?,
+                    }
                 }
                 Err(refusal) => self.fail(&file, refusal),
             };
@@ -105,7 +111,7 @@ impl Job<'_> {
         if self.venue.goal == Goal::Memory {
             // No process may be left to do the sleep-time work.
             for id in &ids {
-                self.venue.client.summarized(id).await?;
+                self.venue.client.outwait(id).await?;
             }
         }
         Ok(outcome)

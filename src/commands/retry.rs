@@ -48,7 +48,7 @@ impl Args {
                 outcome = outcome.max(Outcome::of(&conversation, output));
             }
             for id in &ids {
-                client.summarized(id).await?;
+                client.outwait(id).await?;
             }
             Ok(outcome)
         };

@@ -107,6 +107,14 @@ impl Client {
         self.wait(id, true).await
     }
 
+    /// Waits until no work is left on a conversation, as none is on one that has been erased.
+    pub async fn outwait(&self, id: &str) -> Result<(), Problem> {
+        match self.summarized(id).await {
+            Err(problem) if problem.code != Code::NotFound => Err(problem),
+            _ => Ok(()),
+        }
+    }
+
     async fn wait(&self, id: &str, summarized: bool) -> Result<Conversation, Problem> {
         let path =
             format!("/v1/conversations/{}?{}", segment(id), query(&WaitOptions { wait: WAIT_SECONDS, summarized })?);

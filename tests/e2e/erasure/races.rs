@@ -18,7 +18,7 @@ use serde_json::{Value, json};
 
 use super::{busy_calls, obliging, on, report, task_of, with_calls};
 use crate::{
-    harness::{Callmem, example},
+    harness::{Callmem, Run, example},
     server::{ADMIN_KEY, Server, send},
 };
 
@@ -178,4 +178,26 @@ fn a_failed_calls_staging_and_dead_letter_go_too() {
     drop(server);
     assert_eq!([&report(&receipt, "dead_letters")["removed"], &report(&receipt, "staging")["removed"]], [1, 2]);
     assert_eq!(callmem.erasable(), BTreeMap::new());
+}
+
+#[test]
+fn an_ingest_goes_on_past_a_call_that_is_erased_under_it() {
+    let (asked, is_asked) = mpsc::channel();
+    let (answer, may_answer) = mpsc::channel::<()>();
+    let llm = Scripted::start(move |seen| {
+        asked.send(()).ok();
+        may_answer.recv().ok();
+        obliging(seen)
+    });
+    let callmem = Callmem::new().with_every_tier(&llm);
+    callmem.write_calls("calls.jsonl", [on("03-05", "c1", "ann", "Hello."), on("03-05", "c2", "bob", "Good day.")]);
+    let mut ingest = callmem.command(&["ingest", "calls.jsonl", "--json"]);
+    let ingest = ingest.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    is_asked.recv_timeout(PATIENCE).unwrap();
+    callmem.erase(&["--customer", "ann"]);
+    drop(answer);
+
+    let run = Run::from(ingest.wait_with_output().unwrap());
+    assert_eq!(run.errors(), ["calls.jsonl: c1 was erased before it was done"]);
+    assert_eq!((run.code, &run.lines()[0]["id"]), (Some(1), &json!("c2")));
 }
