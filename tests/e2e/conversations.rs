@@ -8,7 +8,7 @@ use crate::harness::{Callmem, call, each};
 fn the_same_call_changes_nothing_and_another_conflicts_until_it_replaces() {
     let callmem = Callmem::new();
     let first = callmem.ingest(call("c1", "ann", &["The walrus is ready."]));
-    let rows = callmem.rows();
+    let mut rows = callmem.rows();
     assert_eq!(callmem.one(&["ingest", "call.json"]), first);
     assert!(callmem.error(&["ingest", "call.json", "--customer", "bob"]).starts_with("call.json: conflict"));
     callmem.write_calls("call.json", [call("c1", "ann", &["The giraffe is ready."])]);
@@ -19,6 +19,8 @@ fn the_same_call_changes_nothing_and_another_conflicts_until_it_replaces() {
         assert_eq!(callmem.one(&["ingest", "call.json", "--replace"])["revision"], 2);
     }
     assert_eq!(each(&callmem.lines(&["search", "walrus"]), "text"), ["The giraffe is ready."]);
+    // An erasure has to know the replaced words again too.
+    *rows.get_mut("Store/fingerprints").unwrap() *= 2;
     assert_eq!(callmem.rows(), rows);
 }
 

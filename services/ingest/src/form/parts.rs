@@ -16,7 +16,7 @@ use axum::{
     extract::{FromRequest, Multipart, Request, multipart::Field},
 };
 use callmem_http::{Code, Problem};
-use futures::StreamExt;
+use futures::{StreamExt, stream};
 
 use crate::upload::unreadable;
 
@@ -49,8 +49,10 @@ impl Parts {
                 Ok(chunk)
             }
         };
-        let form =
-            Multipart::from_request(request.map(|body| Body::from_stream(body.into_data_stream().then(watch))), &());
+        // It also takes a form for cut short if the first boundary and the body's end reach it at once.
+        let pause = stream::once(tokio::task::yield_now()).filter_map(async |()| None);
+        let request = request.map(|body| Body::from_stream(body.into_data_stream().then(watch).chain(pause)));
+        let form = Multipart::from_request(request, &());
         let unnamed = |_| Code::BadRequest.because("send a form as multipart/form-data, with its boundary named");
         Ok(Self { form: form.await.map_err(unnamed)?, search })
     }
@@ -69,8 +71,6 @@ impl Parts {
 
 #[cfg(test)]
 mod tests {
-    use futures::stream;
-
     use super::*;
 
     const PART: &str = "--named\r\nContent-Disposition: form-data; name=\"file\"\r\n\r\n";
@@ -80,6 +80,13 @@ mod tests {
         let chunks = [start.into()].into_iter().chain(vec!["x".repeat(100_000); 100]).chain([end]);
         let request = Request::post("/").header("content-type", "multipart/form-data; boundary=named");
         Parts::of(request.body(Body::from_stream(stream::iter(chunks.map(io::Result::Ok)))).unwrap()).await.unwrap()
+    }
+
+    #[tokio::test]
+    async fn a_form_that_arrives_in_one_piece_is_read() {
+        let request = Request::post("/").header("content-type", "multipart/form-data; boundary=named");
+        let mut form = Parts::of(request.body(format!("{PART}x\r\n--named--").into()).unwrap()).await.unwrap();
+        assert_eq!(form.next().await.unwrap().unwrap().text().await.unwrap(), "x");
     }
 
     #[tokio::test]
