@@ -19,7 +19,7 @@ use sqlx::AssertSqlSafe;
 use crate::{
     harness::{Callmem, call, each, items},
     llms::{ALL_PROVISIONAL, sound_budget, tasks},
-    server::{ADMIN_KEY, Server},
+    server::Server,
 };
 
 const LATER: &str = "2099-01-01T00:00:00Z";
@@ -146,12 +146,6 @@ fn report<'a>(receipt: &'a Value, store: &str) -> &'a Value {
 }
 
 impl Server {
-    fn without_workers(callmem: &Callmem) -> Self {
-        Self::run(
-            callmem.command(&["serve", "--role", "api", "--listen", "127.0.0.1:0"]).env("CALLMEM_ADMIN_KEY", ADMIN_KEY),
-        )
-    }
-
     /// The receipt of an erasure that must be complete.
     #[track_caller]
     fn erase(&self, target: &Value) -> Value {

@@ -21,6 +21,8 @@ use futures::{StreamExt, stream};
 use crate::upload::unreadable;
 
 const MAX_BETWEEN_PARTS: usize = 64 << 10;
+/// The most that one chunk counts for, as the parser takes a few of any size before it looks.
+const MAX_OF_A_CHUNK: usize = MAX_BETWEEN_PARTS / 8;
 
 pub struct Parts {
     form: Multipart,
@@ -43,7 +45,8 @@ impl Parts {
                 // The parser reads for as long as bytes are ready, and only then looks at them.
                 tokio::task::yield_now().await;
                 let chunk = chunk.map_err(io::Error::other)?;
-                if search.is_on.load(Relaxed) && search.bytes.fetch_add(chunk.len(), Relaxed) > MAX_BETWEEN_PARTS {
+                let counted = chunk.len().min(MAX_OF_A_CHUNK);
+                if search.is_on.load(Relaxed) && search.bytes.fetch_add(counted, Relaxed) > MAX_BETWEEN_PARTS {
                     return Err(io::Error::other("no part was found"));
                 }
                 Ok(chunk)
@@ -75,9 +78,10 @@ mod tests {
 
     const PART: &str = "--named\r\nContent-Disposition: form-data; name=\"file\"\r\n\r\n";
 
-    /// A form with ten megabytes between `start` and `end`.
+    /// A form with 1.6 MB between `start` and `end`.
     async fn parts(start: &'static str, end: String) -> Parts {
-        let chunks = [start.into()].into_iter().chain(vec!["x".repeat(100_000); 100]).chain([end]);
+        let filler = "x".repeat(100_000);
+        let chunks = [start.to_owned() + &filler].into_iter().chain(vec![filler; 15]).chain([end]);
         let request = Request::post("/").header("content-type", "multipart/form-data; boundary=named");
         Parts::of(request.body(Body::from_stream(stream::iter(chunks.map(io::Result::Ok)))).unwrap()).await.unwrap()
     }
@@ -96,7 +100,7 @@ mod tests {
             assert!(refusal.detail.contains("check the boundary"), "{refusal}");
         }
         let mut form = parts(PART, format!("\r\n{PART}x\r\n--named--\r\n")).await;
-        for length in [10_000_000, 1] {
+        for length in [1_600_000, 1] {
             assert_eq!(form.next().await.unwrap().unwrap().bytes().await.unwrap().len(), length);
         }
         assert!(form.next().await.unwrap().is_none());
