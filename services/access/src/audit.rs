@@ -9,8 +9,6 @@ use callmem_http::{
 use callmem_runtime::Ports;
 use callmem_store::audit::{Entry, Head};
 
-use crate::timestamp;
-
 pub fn routes() -> Routes<Ports> {
     let admin = |path, summary| Operation::get(path, summary).needs(Scope::Admin).about(About::Tenant).unaudited();
     Routes::new()
@@ -53,5 +51,5 @@ async fn verify(
 fn describe(Entry { number, at, deed }: Entry) -> AuditEntry {
     let Deed { actor, action, operation, outcome, customer, conversation } = deed;
     let (customer, conversation) = (customer.map(|it| it.to_string()), conversation.map(|it| it.to_string()));
-    AuditEntry { number, at: timestamp(at), actor, action, operation, outcome, customer, conversation }
+    AuditEntry { number, at: callmem_store::time(at), actor, action, operation, outcome, customer, conversation }
 }

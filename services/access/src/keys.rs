@@ -11,7 +11,7 @@ use callmem_runtime::Ports;
 use callmem_store::{self as store, KeyName};
 use jiff::Timestamp;
 
-use crate::{secret, timestamp};
+use crate::secret;
 
 const MAX_NAME_CHARS: usize = 200;
 
@@ -115,7 +115,7 @@ async fn describe(ports: &Ports, tenant: &Tenant, key: store::ApiKey, name: Stri
         scopes,
         limited: limited_to.is_some(),
         customer,
-        created_at: timestamp(created_at),
-        revoked_at: revoked_at.map(timestamp),
+        created_at: callmem_store::time(created_at),
+        revoked_at: revoked_at.map(callmem_store::time),
     })
 }

@@ -20,7 +20,3 @@ pub use settings::{OidcSettings, ServerSettings, SettingsError};
 pub fn routes(ports: Ports) -> Routes {
     keys::routes().merge(audit::routes()).with_state(ports)
 }
-
-fn timestamp(micros: i64) -> jiff::Timestamp {
-    jiff::Timestamp::from_microsecond(micros).unwrap_or_default()
-}

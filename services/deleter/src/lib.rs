@@ -16,7 +16,7 @@ use std::{num::NonZeroU16, sync::Arc, time::Duration};
 
 use callmem_domain::Stage;
 use callmem_runtime::{Ports, Supervisor};
-use jiff::Timestamp;
+use callmem_store::time;
 pub use leftovers::sweep_uploads;
 use leftovers::{Retirer, Shredder, UPLOAD_LIFETIME};
 pub use log::{Entry as LogEntry, Log, LogError};
@@ -68,8 +68,4 @@ impl Deleter {
             workers.every(EXPIRE_EVERY, move |_| expirer.clone().expire_everywhere());
         }
     }
-}
-
-fn time(micros: i64) -> Timestamp {
-    Timestamp::from_microsecond(micros).unwrap_or_default()
 }

@@ -3,8 +3,8 @@
 use callmem_domain::{EventId, Notice, Tenant};
 use callmem_http::webhooks::{Envelope, Event, EventData};
 use callmem_runtime::{Failure, Ports};
+use callmem_store::time;
 use callmem_store::{KeyName, StoreError, events};
-use jiff::Timestamp;
 
 pub async fn stored(ports: &Ports, tenant: &Tenant, id: EventId) -> Result<Option<events::Event>, Failure> {
     Ok(ports.store.read(tenant).await?.event(id).await?)
@@ -39,8 +39,4 @@ pub async fn unsealed(ports: &Ports, tenant: &Tenant, event: &events::Event) -> 
         (data.customer, data.conversation) = (Some(header.customer), Some(header.id));
     }
     Ok(Some(Event { envelope: envelope(tenant, event), data }))
-}
-
-pub fn time(stored: i64) -> Timestamp {
-    Timestamp::from_microsecond(stored).unwrap_or_default()
 }

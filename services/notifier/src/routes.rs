@@ -9,17 +9,14 @@ use callmem_http::{
 use callmem_runtime::Ports;
 use callmem_seal::random;
 use callmem_sql::now;
+use callmem_store::time;
 use callmem_store::{
     Tx,
     events::{self as stored, Delivery, Target},
 };
 use strum::VariantArray;
 
-use crate::{
-    WebhookSettings, courier,
-    events::{self, time},
-    guard::Guard,
-};
+use crate::{WebhookSettings, courier, events, guard::Guard};
 
 const MOST_WEBHOOKS: usize = 20;
 const FAILURES_SHOWN: u32 = 100;

@@ -17,7 +17,6 @@ use callmem_http::{
 use callmem_index::Selection;
 use callmem_runtime::Ports;
 use callmem_store::{KeyName, knowledge};
-use jiff::Timestamp;
 
 use crate::Desk;
 
@@ -105,7 +104,7 @@ async fn remove(
 
 fn describe(knowledge::Document { about, added_at, .. }: knowledge::Document) -> Document {
     let knowledge::About { name, title, format, sections } = about;
-    Document { name, title, format, sections, added_at: Timestamp::from_microsecond(added_at).unwrap_or_default() }
+    Document { name, title, format, sections, added_at: callmem_store::time(added_at) }
 }
 
 fn not_found() -> Problem {

@@ -127,6 +127,11 @@ impl Tx {
     }
 }
 
+/// A time as it is stored, in microseconds since 1970.
+pub fn time(micros: i64) -> jiff::Timestamp {
+    jiff::Timestamp::from_microsecond(micros).unwrap_or_default()
+}
+
 fn whole(tenant: &Tenant) -> String {
     format!("tenant/{tenant}")
 }
