@@ -90,6 +90,7 @@ impl App {
         let routes = callmem_ingest::routes(ports.clone(), recipe.clone())?
             .merge(callmem_frontier_fallback::routes(ports.clone()))
             .merge(callmem_notifier::routes(ports.clone(), &config.webhooks))
+            .merge(callmem_learner::routes(ports.clone()))
             .merge(callmem_access::routes(ports.clone()))
             .merge(desk.clone().routes())
             .merge(deleter.clone().routes())

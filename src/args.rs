@@ -7,8 +7,8 @@ use clap::{CommandFactory, Parser, Subcommand, error::ErrorKind, parser::ValueSo
 
 use crate::{
     commands::{
-        audio, audit, briefs, costs, eval, keys, knowledge, live, memory, privacy, replay, retry, search, serve,
-        stores, webhooks,
+        audio, audit, briefs, costs, eval, keys, knowledge, live, memory, models, privacy, replay, retry, search,
+        serve, stores, webhooks,
     },
     venue,
 };
@@ -87,6 +87,9 @@ pub enum Command {
     Costs(costs::Args),
     /// Read stored calls again with another pack, threshold or prompt, and print what would change
     Replay(replay::Args),
+    /// Define your own tasks, and teach small models what an LLM does for you
+    #[command(subcommand)]
+    Models(models::Command),
     /// Run every service, with the routes on HTTP, until interrupted
     Serve(serve::Args),
     /// Make, list and revoke the keys that a server lets in

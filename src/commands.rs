@@ -11,6 +11,7 @@ pub mod knowledge;
 pub mod live;
 mod mcp;
 pub mod memory;
+pub mod models;
 mod names;
 pub mod privacy;
 mod process;
@@ -94,6 +95,7 @@ pub async fn run(args: Args, mut config: Config, output: &Output) -> Result<Outc
         }
         Command::Search(_) | Command::Audit(_) | Command::Audio(_) => Needs::Reading,
         Command::Keys(command) => command.needs(),
+        Command::Models(command) => command.needs(),
         Command::Mcp => Needs::Writing,
         Command::Webhooks(command) => command.needs(),
         Command::Live(_) => Needs::Writing,
@@ -119,6 +121,7 @@ pub async fn run(args: Args, mut config: Config, output: &Output) -> Result<Outc
         Command::Serve(serve) => serve.run(venue.local()?, &config, &args.tenant, output).await,
         Command::Keys(command) => command.run(&venue.client, output).await,
         Command::Audit(command) => command.run(&venue.client, output).await,
+        Command::Models(command) => command.run(&venue, output).await,
         Command::Mcp => mcp::run(&venue, output).await,
         Command::Webhooks(command) => command.run(&venue.client, output).await,
         Command::Live(command) => command.run(&venue, output).await,

@@ -32,9 +32,9 @@ use figment::{
     error::Kind,
     providers::{Format, Toml},
 };
-pub use ladder::{LadderSettings, TaskSettings, Tasks};
+pub use ladder::{LadderSettings, TaskSettings, Tasks, read_short_text};
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, de::DeserializeOwned};
 use strum::VariantArray;
 use walkdir::WalkDir;
 
@@ -59,6 +59,7 @@ pub struct Config {
     pub live: LiveSettings,
     /// What differs for one task, by its record type.
     #[schemars(with = "BTreeMap<String, TaskSettings>")]
+    #[serde(deserialize_with = "ladder::built_in_tasks")]
     pub tasks: Tasks,
     pub ladder: LadderSettings,
     llm: LlmSettings,
@@ -80,7 +81,7 @@ impl Config {
         let from_file =
             file.map(|file| read(&file).map_err(|cause| anyhow!("{}: {cause}", file.display()))).transpose()?;
         let settings = keys::overridden(from_file.unwrap_or_default())?;
-        let mut config = extract(&settings)
+        let mut config: Self = extract(&settings)
             .map_err(|cause| anyhow!("a CALLMEM_ variable in the environment: {cause} (a list is written [a, b])"))?;
         // Again, since a path need not be UTF-8.
         config.data = data.or(path_from("CALLMEM_DATA")).or(config.data);
@@ -141,7 +142,7 @@ impl Config {
             let pack = task.pack.map_or(main.clone(), |folder| digest(Some(&folder)));
             format!("{} {pack} {:?} {:?}", env!("CARGO_PKG_VERSION"), task.threshold, task.sure)
         };
-        RecordType::VARIANTS
+        RecordType::BUILT_IN
             .iter()
             .map(|kind| (*kind, recipe(self.tasks.get(kind).cloned().unwrap_or_default())))
             .collect()
@@ -179,10 +180,10 @@ fn digest(pack: Option<&Path>) -> String {
 
 fn read(file: &Path) -> Result<Figment> {
     let settings = Figment::from(Toml::string(&fs::read_to_string(file)?));
-    extract(&settings).map(|_| settings)
+    extract::<Config>(&settings).map(|_| settings)
 }
 
-fn extract(settings: &Figment) -> Result<Config> {
+pub fn extract<T: DeserializeOwned>(settings: &Figment) -> Result<T> {
     settings.extract().map_err(|error| {
         let cause = match &error.kind {
             // Not what was found, which may be a password without its quotes.

@@ -78,7 +78,7 @@ pub async fn examine(
     report("runtime", places)?;
     if has_runtime {
         let pack = config.pack.as_ref().map_or("the built-in pack".into(), |folder| folder.display().to_string());
-        report("pack", sound(models.pack.get().await, RecordType::VARIANTS, &pack))?;
+        report("pack", sound(models.pack.get().await, RecordType::BUILT_IN, &pack))?;
         for (tasks, pack) in &models.task_packs {
             report("pack", sound(pack.get().await, tasks, &format!("the pack for {}", listed(tasks))))?;
         }

@@ -172,7 +172,7 @@ pub fn is_score(score: &f32) -> bool {
 
 fn level(text: &str) -> Result<(RecordType, f32)> {
     let (kind, score) = text.split_once('=').ok_or_else(|| anyhow!("write a type and a score, as date=0.6"))?;
-    let kind = kind.trim().parse().map_err(|_| anyhow!("{kind} is not a record type"))?;
+    let callmem_domain::BuiltIn(kind) = kind.trim().parse()?;
     let score = score.trim().parse().ok().filter(is_score);
     Ok((kind, score.ok_or_else(|| anyhow!("a score is above 0 and at most 1"))?))
 }

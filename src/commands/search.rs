@@ -62,7 +62,7 @@ struct Filters {
     #[arg(long, value_delimiter = ',', value_parser = one_of::<Topic>())]
     topic: Vec<Topic>,
     /// Turns with a record of this type
-    #[arg(long, value_delimiter = ',', value_parser = one_of::<RecordType>())]
+    #[arg(long, value_delimiter = ',')]
     r#type: Vec<RecordType>,
     /// Calls with this metadata
     #[arg(long, value_name = "KEY=VALUE", value_parser = pair)]

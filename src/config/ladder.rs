@@ -8,12 +8,12 @@ use std::{
 };
 
 use anyhow::{Result, anyhow, ensure};
-use callmem_domain::RecordType;
+use callmem_domain::{BuiltIn, RecordType};
 use callmem_ladder::{frontier, residue};
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer};
 
-const LONGEST_PROMPT_BYTES: u64 = 64 << 10;
+const LONGEST_TEXT_BYTES: u64 = 64 << 10;
 
 /// `[tasks.<type>]`.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
@@ -29,11 +29,17 @@ pub struct TaskSettings {
 
 pub type Tasks = BTreeMap<RecordType, TaskSettings>;
 
+/// Settings hold for every tenant, so they name no tenant's own task.
+pub fn built_in_tasks<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Tasks, D::Error> {
+    Ok(BTreeMap::deserialize(deserializer)?.into_iter().map(|(BuiltIn(kind), task)| (kind, task)).collect())
+}
+
 /// `[ladder]`.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct LadderSettings {
     /// The tasks that stay provisional rather than go to the frontier for want of passing their gate.
+    #[serde(deserialize_with = "BuiltIn::list")]
     pub provisional: Vec<RecordType>,
     /// A file with the prompt for residue, in place of the built-in one.
     pub residue_prompt: Option<PathBuf>,
@@ -63,7 +69,7 @@ impl LadderSettings {
 
     pub fn prompts(&self) -> Result<Prompts> {
         let prompt = |file: &Option<PathBuf>, usual: &str| match file {
-            Some(file) => read_prompt(file).map_err(|cause| anyhow!("the prompt in {}: {cause}", file.display())),
+            Some(file) => read_short_text(file).map_err(|cause| anyhow!("the prompt in {}: {cause}", file.display())),
             None => Ok(usual.into()),
         };
         Ok(Prompts {
@@ -73,10 +79,11 @@ impl LadderSettings {
     }
 }
 
-fn read_prompt(file: &Path) -> Result<String> {
-    ensure!(fs::metadata(file)?.len() <= LONGEST_PROMPT_BYTES, "it is over {LONGEST_PROMPT_BYTES} bytes");
+/// A file that will go into prompts.
+pub fn read_short_text(file: &Path) -> Result<String> {
+    ensure!(fs::metadata(file)?.len() <= LONGEST_TEXT_BYTES, "it is over {LONGEST_TEXT_BYTES} bytes");
     let bytes = fs::read(file)?;
-    let prompt = callmem_formats::decode(&bytes)?.into_owned();
-    ensure!(!prompt.trim().is_empty(), "it is empty");
-    Ok(prompt)
+    let text = callmem_formats::decode(&bytes)?.into_owned();
+    ensure!(!text.trim().is_empty(), "it is empty");
+    Ok(text)
 }

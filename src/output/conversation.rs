@@ -104,9 +104,10 @@ pub fn describe(record: &Record) -> String {
         record.value.as_ref().filter(|&value| *value != record.text).map(|value| format!(" = {}", plain(value)));
     let topic = record.topic.map(|topic| format!(" topic {topic}"));
     let due = record.due.flatten().map(|due| format!(" due {due}"));
+    let fields = record.fields.iter().map(|(name, value)| format!(" {} \"{}\"", plain(name), plain(value)));
     let mut doubts: Vec<String> = record.unsettled.iter().map(|field| format!("{field} unsettled")).collect();
     doubts.extend(record.provisional.then(|| "provisional".into()));
     let doubts = (!doubts.is_empty()).then(|| style(format!(" ({})", doubts.join(", "))).dim().to_string());
-    let rest: String = [value, topic, due, doubts].into_iter().flatten().collect();
+    let rest: String = [value, topic, due, Some(fields.collect()), doubts].into_iter().flatten().collect();
     format!("{} {place} \"{}\"{rest}", style(record.kind).green(), plain(&record.text))
 }

@@ -44,6 +44,9 @@ async fn search(
 
 impl Api {
     pub(crate) async fn find(&self, tenant: &Tenant, search: Search) -> Result<Hits, Problem> {
+        if search.types.iter().any(|kind| kind.is_custom()) {
+            callmem_http::tasks::check_types(&search.types, &self.ports.tasks(tenant).await?)?;
+        }
         let scope = Scope::new(self, tenant, &search).await?;
         let asked = scope.read(&search.query).await?;
         if search.depth == Depth::Deep || search.answer {

@@ -9,7 +9,6 @@ use callmem_domain::{MaskedText, MaskedTurn, Record, RecordType, Tenant, Turn};
 use callmem_extraction::{ExtractionSettings, Extractor};
 use callmem_runtime::{Failure, Ports};
 use serde::{Deserialize, Serialize};
-use strum::VariantArray;
 
 /// For each task, any text that changes when its model or thresholds do.
 pub type Recipes = BTreeMap<RecordType, String>;
@@ -50,7 +49,7 @@ impl Replay {
         again.records.retain(|record| !is_same(&record.kind));
         again.records.extend(records.into_iter().filter(|record| is_same(&record.kind)));
         again.records.sort_by_key(|record| (record.span, record.kind));
-        if RecordType::VARIANTS.iter().all(|task| !rules.masks(*task) || is_same(task)) {
+        if RecordType::BUILT_IN.iter().all(|task| !rules.masks(*task) || is_same(task)) {
             *turns = self.turns;
         }
     }

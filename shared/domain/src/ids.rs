@@ -80,6 +80,8 @@ opaque_ids! {
     StagingId
     /// Names an erasure, from its request to its receipt. Random.
     ErasureId
+    /// Names one export of training data. Random.
+    DatasetId
 }
 
 fn parse_opaque(hex: &str) -> Result<[u8; 16], IdError> {

@@ -10,7 +10,9 @@ mod ids;
 mod llm;
 mod notice;
 mod record;
+mod record_type;
 mod stance;
+mod task;
 mod text;
 mod transcript;
 mod work;
@@ -21,12 +23,15 @@ pub use citation::Citation;
 pub use conversation::*;
 pub use handover::{Cause, Handover, Measure, Tally};
 pub use ids::{
-    ConversationKey, CustomerKey, ErasureId, EventId, Fingerprint, IdError, IdentifierKey, StagingId, Tenant, WebhookId,
+    ConversationKey, CustomerKey, DatasetId, ErasureId, EventId, Fingerprint, IdError, IdentifierKey, StagingId,
+    Tenant, WebhookId,
 };
 pub use llm::{Cost, Gap, LlmCall, LlmTier, estimate_tokens};
 pub use notice::{EventType, Notice};
-pub use record::{Candidate, Field, Record, RecordType, Span, Tier, Topic};
+pub use record::{Candidate, Field, Record, Span, Tier, Topic};
+pub use record_type::{BuiltIn, NameError, RecordType, TaskName};
 pub use stance::*;
+pub use task::{Example, MOST_TASKS, Task, TaskError, TaskField};
 pub use text::{MaskedText, first_cut, slice_chars};
 pub use transcript::{Details, Identifiers, MaskedTurn, Metadata, Role, Transcript, Turn};
 pub use work::{Goal, Revision, Stage, Work};

@@ -1,66 +1,11 @@
-use std::ops::Range;
+use std::{collections::BTreeMap, ops::Range};
 
 use jiff::civil::Date;
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 use strum::{Display, EnumString, VariantArray};
 
-use crate::Stance;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[derive(Serialize, Deserialize, JsonSchema, Display, EnumString, VariantArray)]
-#[serde(rename_all = "snake_case")]
-#[strum(serialize_all = "snake_case")]
-pub enum RecordType {
-    PersonName,
-    Address,
-    Place,
-    Organization,
-    Product,
-    Phone,
-    Email,
-    Reference,
-    Money,
-    Date,
-    Time,
-    PaymentCard,
-    SecurityCode,
-    GovernmentId,
-    Password,
-    BankAccount,
-    BirthDate,
-    Request,
-    Commitment,
-    Resolution,
-    Complaint,
-    Escalation,
-    Preference,
-    ErasureRequest,
-    PersonalDetail,
-}
-
-impl RecordType {
-    /// Masked unless a setting releases it.
-    pub fn is_secret_by_default(self) -> bool {
-        use RecordType::*;
-        matches!(self, PaymentCard | SecurityCode | GovernmentId | Password | BankAccount | BirthDate)
-    }
-
-    /// May tell something lasting about the customer, so how it was said matters.
-    pub fn has_stance(self) -> bool {
-        use RecordType::*;
-        matches!(self, PersonName | Address | Phone | Email | Reference | Preference | PersonalDetail)
-    }
-
-    /// Points at a clause that shows something happening, rather than at a value.
-    pub fn is_event(self) -> bool {
-        use RecordType::*;
-        matches!(
-            self,
-            Request | Commitment | Resolution | Complaint | Escalation | Preference | ErasureRequest | PersonalDetail
-        )
-    }
-}
+use crate::{RecordType, Stance};
 
 /// What a request is about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -109,6 +54,8 @@ pub enum Field {
     Value,
     Topic,
     Due,
+    /// Some of the fields of a tenant's own task.
+    Fields,
 }
 
 /// A stretch of one turn, in Unicode code points.
@@ -157,8 +104,14 @@ pub struct Record {
     /// Present on every commitment, and null there when no date is known.
     #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "present")]
     pub due: Option<Option<Date>>,
+    /// For a tenant's own task, those of its fields that the call gives, by name.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub fields: BTreeMap<String, String>,
     pub score: f32,
     pub tier: Tier,
+    /// The id of the pack that found it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub pack: Option<String>,
     pub unsettled: Vec<Field>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub provisional: bool,

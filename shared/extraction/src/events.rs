@@ -10,7 +10,7 @@ use crate::{
 
 /// The events among `findings`, less those that are disowned, with overlapping ones of a type and topic made one.
 pub(crate) fn settle(mut findings: Vec<Finding>, lines: &[Line]) -> Vec<Finding> {
-    findings.retain(|it| it.kind.is_event() && !is_disowned(it, &lines[it.turn]));
+    findings.retain(|it| it.may_overlap() && !is_disowned(it, &lines[it.turn]));
     findings.retain_mut(|it| trim(it, &lines[it.turn]));
     findings.sort_by_key(|it| (it.kind, it.topic, it.place()));
     findings.dedup_by(|next, kept| {

@@ -50,7 +50,12 @@ impl Finding {
 
     /// A name, a number, a date and the like, rather than an event or a secret.
     pub fn is_entity(&self) -> bool {
-        !self.kind.is_event() && !self.kind.is_secret_by_default()
+        !self.may_overlap() && !self.kind.is_secret_by_default()
+    }
+
+    /// An event, or a tenant's own task: it takes no words from another finding, and no rule has a say in it.
+    pub fn may_overlap(&self) -> bool {
+        self.kind.is_event() || self.kind.is_custom()
     }
 }
 

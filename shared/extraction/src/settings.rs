@@ -1,4 +1,4 @@
-use callmem_domain::RecordType;
+use callmem_domain::{BuiltIn, RecordType};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -9,8 +9,10 @@ pub struct ExtractionSettings {
     /// A two-letter country code. It decides how phone numbers, bare amounts and dates like 03/04 are read.
     pub region: String,
     /// Types to mask besides the secrets.
+    #[serde(deserialize_with = "BuiltIn::list")]
     pub mask: Vec<RecordType>,
     /// Secret types to leave readable; never `payment_card` or `security_code`.
+    #[serde(deserialize_with = "BuiltIn::list")]
     pub release: Vec<RecordType>,
 }
 

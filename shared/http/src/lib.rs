@@ -24,6 +24,7 @@ pub mod reindex;
 mod routes;
 pub mod search;
 pub mod subjects;
+pub mod tasks;
 pub mod webhooks;
 mod wire;
 

@@ -4,7 +4,7 @@ use callmem_domain::{CallTime, RecordType, Topic};
 use serde_json::{Value, json};
 use strum::VariantArray;
 
-/// None for a secret, which no LLM is asked to find.
+/// None for a secret, which no LLM is asked to find, and for a task that has a definition.
 pub fn meaning(kind: RecordType) -> Option<&'static str> {
     use RecordType::*;
     Some(match kind {
@@ -27,7 +27,7 @@ pub fn meaning(kind: RecordType) -> Option<&'static str> {
         Preference => "C's standing wish",
         ErasureRequest => "C wants their data deleted",
         PersonalDetail => "a lasting fact about C",
-        PaymentCard | SecurityCode | GovernmentId | Password | BankAccount | BirthDate => return None,
+        PaymentCard | SecurityCode | GovernmentId | Password | BankAccount | BirthDate | Custom(_) => return None,
     })
 }
 

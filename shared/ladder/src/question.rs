@@ -9,6 +9,7 @@ use crate::{Reading, snippet::Snippet};
 pub fn open_fields<'a>(record: &'a Record, reading: &'a Reading) -> impl Iterator<Item = Field> + 'a {
     record.unsettled.iter().copied().filter(|&field| match (field, value_type(record.kind)) {
         (Field::Type | Field::Topic, _) => true,
+        (Field::Fields, _) => false,
         (Field::Value | Field::Due, Some(RecordType::Date)) => reading.started_at.is_some(),
         (Field::Value | Field::Due, kind) => kind.is_some(),
     })

@@ -4,7 +4,6 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use callmem_domain::{Candidate, Cause, Handover, MaskedTurn, Measure, Record, RecordType, Stage};
 use callmem_extraction::{Extractor, SettingsError};
-use strum::VariantArray;
 
 use crate::{
     Errand, Reading,
@@ -41,7 +40,7 @@ pub struct Tiers {
 /// Failed work goes to the frontier even if there is none, since that is where it becomes a gap that can be retried.
 pub fn route(encoded: Encoded, reading: Reading, tiers: Tiers) -> Result<Handover<Errand>, SettingsError> {
     let rules = Extractor::new(&reading.settings)?;
-    let tasks: Vec<RecordType> = RecordType::VARIANTS.iter().copied().filter(|&it| !rules.is_secret(it)).collect();
+    let tasks: Vec<RecordType> = RecordType::BUILT_IN.iter().copied().filter(|&it| !rules.is_secret(it)).collect();
     let chunks = chunks(encoded.turns);
     let mut handover = Handover::default();
     handover.tally.add(Measure::ChunkTasks, chunks.len() * tasks.len());

@@ -34,7 +34,7 @@ impl Snippet {
         let chars = chunk.pieces[piece].chars();
         let shown = match field {
             Field::Value => around(&chars, &marked, FAR, false),
-            Field::Due => around(&chars, &marked, 3 * FAR, true),
+            Field::Due | Field::Fields => around(&chars, &marked, 3 * FAR, true),
             Field::Type | Field::Topic if record.kind.is_event() => around(&chars, &marked, CLAUSE, true),
             Field::Type | Field::Topic => around(&chars, &marked, NEAR, true),
         };

@@ -15,7 +15,6 @@ use callmem_domain::{
 pub(crate) use context::Call;
 use context::Reply;
 use owners::Owners;
-use strum::VariantArray;
 
 use crate::{Claim, Fact, Key, Label, words::Words};
 
@@ -61,7 +60,7 @@ pub fn correction(fact: &Fact, value: &MaskedText) -> (MaskedTurn, Record) {
         Some(Label::Channel(channel)) => stance.contact.push(Contact { channel, allowed: value == "yes" }),
         None => {}
     }
-    let kind = RecordType::VARIANTS.iter().copied().find(|&kind| key_of(kind) == Some(fact.key));
+    let kind = RecordType::BUILT_IN.iter().copied().find(|&kind| key_of(kind) == Some(fact.key));
     let record = Record {
         kind: kind.unwrap_or(RecordType::Preference),
         span: Span { turn: 0, start: end - value.chars().count(), end },
@@ -69,8 +68,10 @@ pub fn correction(fact: &Fact, value: &MaskedText) -> (MaskedTurn, Record) {
         value: Some(value.into()),
         topic: None,
         due: None,
+        fields: Default::default(),
         score: 1.0,
         tier: Tier::Human,
+        pack: None,
         unsettled: Vec::new(),
         provisional: false,
         secret: false,

@@ -6,7 +6,6 @@ use callmem_domain::{CallTime, RecordType, Role, Turn};
 use callmem_extraction::{Extraction, Extractor, infer_roles};
 use callmem_inference::{Error, text::Pack};
 use callmem_runtime::{Failure, Model};
-use strum::VariantArray;
 pub use task_pack::{Found, TaskPack};
 
 /// How one call is to be read.
@@ -29,7 +28,7 @@ impl<'a> Reader<'a> {
     pub async fn read(&self, turns: Vec<Turn>) -> Result<(Extraction, Found), Failure> {
         let turns = with_roles(self.pack, turns).await?;
         let mut found = Found::default();
-        let mut own_tasks = RecordType::VARIANTS.to_vec();
+        let mut own_tasks = RecordType::BUILT_IN.to_vec();
         for task_pack in self.task_packs {
             found.extend(task_pack.read(&turns).await);
             own_tasks.retain(|task| !task_pack.tasks().contains(task));

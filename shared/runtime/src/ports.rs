@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use callmem_blobs::Blobs;
 use callmem_bus::Bus;
-use callmem_domain::{ConversationKey, Tenant};
+use callmem_domain::{ConversationKey, Task, Tenant};
 use callmem_index::Index;
 use callmem_seal::DataKey;
 use callmem_store::{KeyName, Keyring, Store};
@@ -26,5 +26,11 @@ pub struct Ports {
 impl Ports {
     pub async fn conversation_key(&self, tenant: &Tenant, conversation: ConversationKey) -> Result<DataKey, Failure> {
         Ok(self.keys.get(tenant, KeyName::Conversation(conversation)).await?)
+    }
+
+    /// The tenant's own tasks, by name.
+    pub async fn tasks(&self, tenant: &Tenant) -> Result<Vec<Task>, Failure> {
+        let hashes = self.keys.hashes(tenant).await?;
+        Ok(self.store.read(tenant).await?.tasks(&hashes).await?.into_iter().map(|stored| stored.task).collect())
     }
 }

@@ -43,6 +43,11 @@ impl HashKey {
         DataKey(self.hash("webhooks", &[]).into())
     }
 
+    /// Seals the definitions of the tenant's own tasks.
+    pub fn for_tasks(&self) -> DataKey {
+        DataKey(self.hash("tasks", &[]).into())
+    }
+
     /// A link of a chain, in hexadecimal. Each part's length counts, so none can run into the next.
     pub fn link(&self, parts: impl IntoIterator<Item = impl AsRef<[u8]>>) -> String {
         let mut bytes = Vec::new();

@@ -10,6 +10,7 @@ mod backups;
 mod batches;
 mod conversations;
 mod customers;
+mod datasets;
 pub mod erasure;
 mod errands;
 mod error;
@@ -31,6 +32,7 @@ mod revisions;
 mod sealed;
 mod spend;
 pub mod summaries;
+mod tasks;
 mod uploads;
 mod workload;
 
@@ -41,6 +43,7 @@ use callmem_domain::{ConversationKey, Tenant};
 use callmem_sql::{Database, Location, Schema, Transaction};
 pub use conversations::{Conversation, Cursor};
 pub use customers::Link;
+pub use datasets::Dataset;
 pub use error::StoreError;
 pub use keyring::{KeyName, Keyring, masters_in_use};
 pub use live::LiveCall;
@@ -52,6 +55,7 @@ pub use recordings::{Extent, Keeping, Recording};
 pub use records::by_page;
 pub use revisions::Input;
 pub use spend::{Account, today};
+pub use tasks::StoredTask;
 pub use workload::Workload;
 
 const SCHEMA: Schema = Schema {
@@ -68,6 +72,7 @@ const SCHEMA: Schema = Schema {
         include_str!("../migrations/store/009_notices.sql"),
         include_str!("../migrations/store/010_recordings.sql"),
         include_str!("../migrations/store/011_rebuilds.sql"),
+        include_str!("../migrations/store/012_tasks.sql"),
     ],
 };
 

@@ -106,6 +106,10 @@ pub const HOLDINGS: &[Holding] = {
         holding(Store, "llm_call_sources", OpaqueIds, WithSource("llm_logs", OF_LLM_CALLS)),
         holding(Store, "llm_spend", NothingPersonal, WithTenant("spend")),
         holding(Store, "tallies", NothingPersonal, WithTenant("spend")),
+        holding(Store, "tasks", SealedText, WithTenant("tasks")),
+        holding(Store, "dataset_sources", OpaqueIds, WithConversation("lineage")),
+        // It outlasts its sources, to show that they have gone.
+        holding(Store, "datasets", NothingPersonal, Never),
         holding(Store, "parts", OpaqueIds, WithConversation("work")),
         // An upload is nobody's until a revision claims it, and is shredded if none does.
         holding(Store, "uploads", OpaqueIds, Never),

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Result, anyhow, ensure};
-use callmem_domain::{Record, RecordType, Span, Topic};
+use callmem_domain::{BuiltIn, Record, RecordType, Span, Topic};
 use callmem_http::Conversation;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -15,6 +15,7 @@ use super::Call;
 pub struct Labelled {
     turns: Vec<Value>,
     /// Only these types are known to be absent wherever they are not marked.
+    #[serde(deserialize_with = "BuiltIn::list")]
     labelled: Vec<RecordType>,
     spans: Vec<Mark>,
     #[serde(default)]
@@ -78,10 +79,7 @@ impl Labelled {
         let lengths = Vec::from_iter((0..self.turns.len()).map(length));
         let length = |turn: usize| lengths.get(turn).copied().flatten();
         for (at, Mark { r#type, turn, start, end }) in self.spans.iter().enumerate() {
-            ensure!(
-                r#type == IGNORE || r#type.parse::<RecordType>().is_ok(),
-                "spans[{at}]: its type is no record type"
-            );
+            ensure!(r#type == IGNORE || r#type.parse::<BuiltIn>().is_ok(), "spans[{at}]: its type is no record type");
             let length = length(*turn).ok_or_else(|| anyhow!("spans[{at}]: there is no turn {turn} with text"))?;
             ensure!(
                 start < end && *end <= length,

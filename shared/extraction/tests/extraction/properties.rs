@@ -19,7 +19,7 @@ fn text() -> impl Strategy<Value = String> {
 }
 
 fn kind() -> impl Strategy<Value = RecordType> {
-    select(<RecordType as strum::VariantArray>::VARIANTS)
+    select(RecordType::BUILT_IN)
 }
 
 /// The digits of a number that passes the Luhn check, from a network's prefix.

@@ -3,7 +3,6 @@ use std::sync::LazyLock;
 use callmem_domain::{MaskedText, Measure, Record, RecordType, Tally, estimate_tokens};
 use callmem_llm::Request;
 use serde_json::{Map, Value, json};
-use strum::VariantArray;
 
 use crate::{
     Errand,
@@ -41,7 +40,7 @@ pub fn request(errand: &Errand, prompt: &str) -> Request {
 pub(crate) fn count_whole(chunks: &[Chunk], records: &[Record], tally: &mut Tally) {
     static PROMPT_TOKENS: LazyLock<usize> = LazyLock::new(|| {
         let tasks: Vec<RecordType> =
-            RecordType::VARIANTS.iter().copied().filter(|it| !it.is_secret_by_default()).collect();
+            RecordType::BUILT_IN.iter().copied().filter(|it| !it.is_secret_by_default()).collect();
         estimate_tokens(&instructions(PROMPT, &tasks)) + estimate_tokens(&schema(&tasks).to_string())
     });
     let read: usize = chunks.iter().flat_map(|chunk| &chunk.pieces).map(Piece::tokens).sum();

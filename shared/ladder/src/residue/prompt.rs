@@ -23,7 +23,7 @@ pub fn request(errand: &Errand, prompt: &str) -> Request {
         let (label, note) = match field {
             Field::Type => (format!("{kind}?"), glossary::meaning(kind).filter(|_| kind.is_event()).map(String::from)),
             Field::Topic => ("topic=".into(), Some(format!("one of {}", glossary::topics().join(" ")))),
-            Field::Value | Field::Due => {
+            Field::Value | Field::Due | Field::Fields => {
                 has_dates |= value_type(kind) == Some(RecordType::Date);
                 let label = if field == Field::Due { "due=".into() } else { format!("{kind}=") };
                 (label, value_type(kind).map(|kind| format!("{}, or null if unclear", glossary::form(kind))))

@@ -158,7 +158,7 @@ proptest! {
     #[test]
     fn every_claim_quotes_its_span_whatever_the_records(
         text in r"([a-zé]{1,4}[ .,?\n]{1,2}){0,12}",
-        spans in prop::collection::vec((0..2usize, 0..50usize, 0..50usize, select(RecordType::VARIANTS)), 0..8),
+        spans in prop::collection::vec((0..2usize, 0..50usize, 0..50usize, select(RecordType::BUILT_IN)), 0..8),
         is_note: bool,
     ) {
         let mut script = Script::of("call", &format!("[phone unread|1] {text}"));
