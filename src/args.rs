@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
-use callmem_domain::{CallTime, Tenant};
-use callmem_formats::{FormatError, check_id};
+use callmem_domain::{CallTime, DateOrder, ReadOptions, Tenant, Zone};
+use callmem_formats::{FormatError, check_id, read_time};
 use callmem_http::Url;
 use clap::{CommandFactory, Parser, Subcommand, error::ErrorKind, parser::ValueSource};
 
@@ -120,12 +120,37 @@ pub struct Calls {
     /// The conversation's id, when there is only one
     #[arg(long, value_name = "ID", value_parser = id)]
     pub id: Option<String>,
-    /// When the call began, with its offset: 2026-03-05T10:00:00-05:00
-    #[arg(long, value_name = "TIME")]
-    pub started_at: Option<CallTime>,
+    #[command(flatten)]
+    pub times: Times,
     /// A table of each file's id, customer, start and metadata
     #[arg(long, value_name = "CSV")]
     pub manifest: Option<PathBuf>,
+}
+
+#[derive(Debug, clap::Args)]
+pub struct Times {
+    /// When the call began: 2026-03-05T10:00:00-05:00
+    #[arg(long, value_name = "TIME")]
+    started_at: Option<String>,
+    /// The zone of times that have no offset: America/New_York, UTC, -05:00
+    #[arg(long, value_name = "ZONE", allow_hyphen_values = true)]
+    timezone: Option<Zone>,
+    /// Whether 03/05/2026 has the day or the month first
+    #[arg(long, value_name = "dmy|mdy")]
+    date_order: Option<DateOrder>,
+}
+
+impl Times {
+    pub fn reading(&self) -> ReadOptions {
+        ReadOptions { timezone: self.timezone.clone(), date_order: self.date_order }
+    }
+
+    pub fn started_at(&self) -> Result<Option<CallTime>, clap::Error> {
+        let read = self.started_at.as_ref().map(|time| read_time(time, &self.reading())).transpose();
+        read.map_err(|cause| {
+            Args::command().error(ErrorKind::ValueValidation, cause.to_string().replace("`started_at`", "--started-at"))
+        })
+    }
 }
 
 impl Args {

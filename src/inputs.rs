@@ -28,7 +28,8 @@ pub struct Input {
 }
 
 pub fn gather(calls: Calls, output: &Output) -> Result<Vec<Input>> {
-    let manifest = calls.manifest.as_deref().map(Manifest::read).transpose()?;
+    let started_at = calls.times.started_at()?;
+    let manifest = calls.manifest.as_deref().map(|path| Manifest::read(path, &calls.times.reading())).transpose()?;
     let mut inputs = Vec::new();
     for path in &calls.paths {
         let found = if path.is_dir() { CALLS.in_folder(path, output) } else { vec![(path.clone(), Ok(()))] };
@@ -45,7 +46,7 @@ pub fn gather(calls: Calls, output: &Output) -> Result<Vec<Input>> {
         let message = format!("--id names one conversation, but there are {} files", inputs.len());
         return Err(Args::command().error(ErrorKind::ArgumentConflict, message).into());
     }
-    let flags = Details { id: calls.id, customer: calls.customer, started_at: calls.started_at, ..Details::default() };
+    let flags = Details { id: calls.id, customer: calls.customer, started_at, ..Details::default() };
     let with_flags = |input: Input| Input { details: input.details.map(|details| details.or(flags.clone())), ..input };
     Ok(inputs.into_iter().map(with_flags).collect())
 }

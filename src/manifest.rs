@@ -8,7 +8,7 @@ use std::{
 };
 
 use anyhow::{Result, anyhow, ensure};
-use callmem_formats::{MAX_FILE_BYTES, ManifestRow, read_manifest};
+use callmem_formats::{MAX_FILE_BYTES, ManifestRow, ReadOptions, read_manifest};
 
 use crate::{
     inputs::{Input, a_few},
@@ -21,11 +21,11 @@ pub struct Manifest {
 }
 
 impl Manifest {
-    pub fn read(path: &Path) -> Result<Self> {
+    pub fn read(path: &Path, options: &ReadOptions) -> Result<Self> {
         let rows = || {
             let mut bytes = Vec::new();
             File::open(path)?.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
-            let rows = read_manifest(&bytes)?;
+            let rows = read_manifest(&bytes, options)?;
             ensure!(!rows.is_empty(), "the manifest has a header but no rows");
             Ok(rows)
         };

@@ -138,8 +138,8 @@ fn read_turns(path: &Path) -> Result<Vec<Turn>> {
         Some(turns) => bytes = serde_json::json!({"turns": turns}).to_string().into_bytes(),
         None => {}
     }
-    match <[_; 1]>::try_from(callmem_formats::read(&bytes)?) {
-        Ok([conversation]) => Ok(conversation?.turns),
+    match <[_; 1]>::try_from(callmem_formats::read(&bytes, &Default::default())?) {
+        Ok([conversation]) => Ok(conversation?.transcript.turns),
         Err(several) => bail!("it holds {} conversations, and live turns are of one", several.len()),
     }
 }

@@ -3,11 +3,15 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use callmem_domain::{CallTime, Details, Identifiers};
+use callmem_domain::{Details, Identifiers};
 use callmem_http::Client;
 
 use super::{Outcome, briefs::live_turns, working::with_workers};
-use crate::{args::id, output::Output, venue::Venue};
+use crate::{
+    args::{Times, id},
+    output::Output,
+    venue::Venue,
+};
 
 #[derive(Debug, clap::Subcommand)]
 pub enum Command {
@@ -22,9 +26,8 @@ pub enum Command {
         /// The caller's number, by which their customer is found or made
         #[arg(long)]
         phone: Option<String>,
-        /// When the call began, with its offset: 2026-03-05T10:00:00-05:00
-        #[arg(long, value_name = "TIME")]
-        started_at: Option<CallTime>,
+        #[command(flatten)]
+        times: Times,
     },
     /// Add what was said next, and print the call once that is searchable
     Append {
@@ -54,7 +57,8 @@ impl Command {
     /// Gives the conversation's id.
     async fn send(self, client: &Client) -> Result<String> {
         Ok(match self {
-            Self::Open { id, customer, phone, started_at } => {
+            Self::Open { id, customer, phone, times } => {
+                let started_at = times.started_at()?;
                 let identifiers = Identifiers { phone, email: None };
                 client.open_call(&Details { id, customer, identifiers, started_at, ..Details::default() }).await?.id
             }

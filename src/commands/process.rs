@@ -35,6 +35,7 @@ pub struct Job<'a> {
 
 impl Job<'_> {
     pub async fn run(mut self, calls: Calls) -> Result<Outcome> {
+        let reading = calls.times.reading();
         let inputs = inputs::gather(calls, self.output)?.into_iter().enumerate();
         let inputs = inputs.map(|(number, input)| Ok((input, self.client_for(number)?))).collect::<Result<_>>()?;
         self.load_models().await?;
@@ -42,7 +43,7 @@ impl Job<'_> {
         let job = async {
             let (sender, receiver) = mpsc::channel(AHEAD);
             // A task of its own, or a slow reader of our output would stall it in the middle of a transaction.
-            let mut sending = AbortOnDropHandle::new(tokio::spawn(send_all(inputs, self.route(), sender)));
+            let mut sending = AbortOnDropHandle::new(tokio::spawn(send_all(inputs, self.route(), reading, sender)));
             tokio::select! {
                 biased;
                 Err(bug) = &mut sending => Err(Failure::from(bug).into()),
@@ -129,6 +130,9 @@ impl Job<'_> {
             return Ok(self.fail(file, format_args!("{} failed: {cause}", accepted.id)));
         }
 
+        if let Some(cause) = &accepted.undated {
+            self.output.note(format_args!("{}: the call is undated: {cause}", file.display()));
+        }
         let mut outcome = Outcome::Done;
         if let Some(turns) = unmasked {
             let mut heard = Heard { heading: conversation.heading, turns };

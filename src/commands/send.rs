@@ -8,7 +8,7 @@ use std::{
 
 use anyhow::Result;
 use axum::http::Request;
-use callmem_domain::{Goal, Turn};
+use callmem_domain::{Goal, ReadOptions, Turn};
 use callmem_http::{Accepted, Client, Conversation, ImportOptions, Problem, client::lines};
 use futures::{Stream, StreamExt, TryStreamExt, stream};
 use schemars::JsonSchema;
@@ -69,10 +69,10 @@ impl Finished {
 }
 
 /// Stops early if nobody is left to receive.
-pub async fn send_all(inputs: Vec<(Input, Client)>, route: Route, sender: mpsc::Sender<Sent>) {
+pub async fn send_all(inputs: Vec<(Input, Client)>, route: Route, reading: ReadOptions, sender: mpsc::Sender<Sent>) {
     for (input, client) in inputs {
         let (file, mut at) = (input.path.clone(), Instant::now());
-        let mut results = pin!(stream::once(send(input, &client, route)).try_flatten());
+        let mut results = pin!(stream::once(send(input, &client, route, reading.clone())).try_flatten());
         while let Some(result) = results.next().await {
             if sender.send(Sent { file: file.clone(), client: client.clone(), at, result }).await.is_err() {
                 return;
@@ -86,6 +86,7 @@ async fn send(
     Input { path, details }: Input,
     client: &Client,
     route: Route,
+    ReadOptions { timezone, date_order }: ReadOptions,
 ) -> Result<impl Stream<Item = Result<Taken>> + use<>> {
     let details = details.map_err(anyhow::Error::msg)?;
     let (reader, source): (Box<dyn AsyncRead + Send + Unpin>, _) = if path == Path::new("-") {
@@ -95,7 +96,7 @@ async fn send(
     };
     let origin = source.as_ref().and(std::path::absolute(&path).ok()).map(|path| path.display().to_string());
     let replace = matches!(route, Route::Import { replace: true });
-    let options = ImportOptions { details, replace, source, origin };
+    let options = ImportOptions { details, replace, source, origin, timezone, date_order };
     let file = ReaderStream::with_capacity(reader, READ_BYTES);
     let taken = match route {
         Route::Import { .. } => client.import(&options, file).await?.map_ok(Taken::Accepted).left_stream(),

@@ -102,6 +102,7 @@ impl Ingest {
             status,
             unchanged,
             customer_derived,
+            undated: None,
         };
 
         let mut tx = self.ports.store.write(tenant, conversation).await?;

@@ -2,9 +2,11 @@
 
 mod parts;
 
+use std::mem::take;
+
 use axum::extract::{Request, multipart::Field};
-use callmem_domain::{Details, Tenant};
-use callmem_formats::{check_id, read_field};
+use callmem_domain::{Details, ReadOptions, Tenant};
+use callmem_formats::{check_id, read_field, read_option};
 use callmem_http::{Code, ImportOptions, Problem};
 use futures::TryStreamExt;
 
@@ -15,13 +17,17 @@ use crate::{
 };
 
 const MAX_FIELD_BYTES: usize = 1 << 20;
-const FIELDS: &str = "file, id, customer, started_at, phone, email, metadata, replace and options";
+const FIELDS: &str =
+    "file, id, customer, started_at, phone, email, metadata, replace, timezone, date_order and options";
 
 #[derive(Default)]
 struct Form {
     /// What the `options` part says, which the plain fields outrank.
     options: ImportOptions,
     fields: Details,
+    /// Read last, since a later field may give its zone.
+    started_at: String,
+    reading: ReadOptions,
     replace: bool,
     file_name: Option<String>,
     upload: Option<Upload>,
@@ -32,11 +38,12 @@ impl Ingest {
         &self,
         tenant: &Tenant,
         request: Request,
+        reading: ReadOptions,
         max_text_bytes: usize,
     ) -> Result<(ImportOptions, Upload), Problem> {
-        let mut form = Form::default();
+        let mut form = Form { reading, ..Form::default() };
         let read = self.read_parts(tenant, Parts::of(request).await?, max_text_bytes, &mut form).await;
-        let Form { mut options, fields, replace, file_name, upload } = form;
+        let Form { mut options, fields, replace, file_name, upload, .. } = form;
         match &upload {
             Some(Upload::Recording(staged)) => self.or_discard(tenant, &staged.staging, read).await?,
             _ => read?,
@@ -68,7 +75,9 @@ impl Ingest {
             }
             seen.push(name);
         }
-        Ok(())
+        form.options = take(&mut form.options).read_with(take(&mut form.reading));
+        let started_at = take(&mut form.started_at);
+        form.set_detail("started_at", &started_at)
     }
 }
 
@@ -82,12 +91,19 @@ impl Form {
                 "false" | "0" | "off" | "no" | "" => {}
                 _ => return Err(Code::BadRequest.because("`replace` is true or false")),
             },
-            _ => {
-                let unknown = || Code::BadRequest.because(format!("the form has a part that is none of {FIELDS}"));
-                let given = read_field(name, value).ok_or_else(unknown)?.map_err(invalid)?;
-                self.fields = given.or(std::mem::take(&mut self.fields));
-            }
+            _ if name.replace(['_', '-', ' '], "").eq_ignore_ascii_case("startedat") => self.started_at = value.into(),
+            _ => match read_option(name, value) {
+                Some(given) => self.reading = given.map_err(invalid)?.or(take(&mut self.reading)),
+                None => self.set_detail(name, value)?,
+            },
         }
+        Ok(())
+    }
+
+    fn set_detail(&mut self, name: &str, value: &str) -> Result<(), Problem> {
+        let unknown = || Code::BadRequest.because(format!("the form has a part that is none of {FIELDS}"));
+        let given = read_field(name, value, &self.options.reading()).ok_or_else(unknown)?.map_err(invalid)?;
+        self.fields = given.or(take(&mut self.fields));
         Ok(())
     }
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use axum::extract::{Request, State};
-use callmem_formats::MAX_FILE_BYTES;
+use callmem_formats::{MAX_FILE_BYTES, ReadOptions};
 use callmem_http::{Accepted, ImportOptions, Imported, Lines, Problem};
 use callmem_runtime::blocking;
 use callmem_store::Attempt;
@@ -12,17 +12,12 @@ use futures::{
     stream::{self, BoxStream},
 };
 
-use crate::{
-    Ingest,
-    admit::{Kind, Submission},
-    idempotency::Sender,
-    invalid,
-    upload::Upload,
-};
+use crate::{Ingest, admit::Submission, idempotency::Sender, invalid, upload::Upload};
 
 pub async fn import(State(ingest): State<Ingest>, sender: Sender, form: Request) -> Result<Lines<Imported>, Problem> {
     // The reader refuses a file past its limit, so there is no need to take in more.
-    let (options, upload) = ingest.read_form(&sender.grant.tenant, form, MAX_FILE_BYTES).await?;
+    let (options, upload) =
+        ingest.read_form(&sender.grant.tenant, form, ReadOptions::default(), MAX_FILE_BYTES).await?;
     let results = ingest.import(sender, options, upload).await?;
     Ok(Lines::new(results.map(|result| result.map_or_else(|error| Imported::Refused { error }, Imported::Accepted))))
 }
@@ -46,7 +41,9 @@ impl Ingest {
             }
         };
 
-        let (digest, transcripts) = blocking(move || (blake3::hash(&bytes), callmem_formats::read(&bytes))).await?;
+        let reading = options.reading();
+        let (digest, transcripts) =
+            blocking(move || (blake3::hash(&bytes), callmem_formats::read(&bytes, &reading))).await?;
         let transcripts = transcripts.map_err(invalid)?;
         if options.details.id.is_some() && transcripts.len() > 1 {
             return Err(invalid(format!("one id was given, but the file holds {} conversations", transcripts.len())));
@@ -59,9 +56,11 @@ impl Ingest {
             let import = import.clone();
             async move {
                 let (ingest, sender, options) = &*import;
-                let staged = ingest.stage(&sender.grant.tenant, transcript.map_err(invalid)?, Kind::Whole).await?;
+                let (staged, undated) =
+                    ingest.stage_reading(&sender.grant.tenant, transcript.map_err(invalid)?, options).await?;
                 let attempt = attempt.map(|attempt| Attempt { item, ..attempt });
-                ingest.admit_or_discard(Submission::new(sender, options, attempt), staged).await
+                let accepted = ingest.admit_or_discard(Submission::new(sender, options, attempt), staged).await?;
+                Ok(Accepted { undated, ..accepted })
             }
         });
         Ok(admitted.boxed())

@@ -9,8 +9,8 @@ use axum::{
     extract::State,
     http::StatusCode,
 };
-use callmem_domain::{ConversationKey, Stage, Status};
-use callmem_http::{Accepted, Access, Code, ImportOptions, Path, Problem, calls::Appended};
+use callmem_domain::{ConversationKey, ReadOptions, Stage, Status};
+use callmem_http::{Accepted, Access, Code, ImportOptions, Path, Problem, Query, calls::Appended};
 use callmem_runtime::Failure;
 use callmem_store::{KeyName, LiveCall, Outcome, Tx};
 pub use chores::{LiveSettings, start};
@@ -32,9 +32,10 @@ pub async fn open(
     State(ingest): State<Ingest>,
     access: Access,
     sender: Sender,
+    Query(reading): Query<ReadOptions>,
     body: Body,
 ) -> Result<(StatusCode, Json<Accepted>), Problem> {
-    let details = callmem_formats::read_details(&whole(body).await?).map_err(invalid)?;
+    let details = callmem_formats::read_details(&whole(body).await?, &reading).map_err(invalid)?;
     // The first revision has no turns, and nothing to do but be rid of its staging.
     let call = Call { details, digest: blake3::hash(b"live"), first: Stage::Shred, kind: Kind::Live };
     let staged = Staged { call, staging: ingest.ports.new_staging(&sender.grant.tenant).await? };
@@ -49,7 +50,7 @@ pub async fn append(
     body: Body,
 ) -> Result<(StatusCode, Json<Appended>), Problem> {
     // By the reader of whole calls, so that the closed call has the very turns that it would have.
-    let turns = only_call(whole(body).await?).await?.turns;
+    let turns = only_call(whole(body).await?, ReadOptions::default()).await?.transcript.turns;
     let list = serde_json::to_vec(&turns).map_err(Failure::permanent)?;
     let attempt = ingest.attempt(&sender, ("append", &id, &turns)).await?;
     let (ports, tenant) = (&ingest.ports, &sender.grant.tenant);
@@ -83,7 +84,10 @@ pub async fn close(
     let conversation = ports.keys.hashes(tenant).await?.conversation(&id);
     let unchanged = !ingest.close(tenant, conversation, i64::MAX).await?;
     let status = status_of(&mut ports.store.read(tenant).await?, conversation).await?;
-    Ok((StatusCode::ACCEPTED, Json(Accepted { id, status, unchanged, id_derived: false, customer_derived: false })))
+    Ok((
+        StatusCode::ACCEPTED,
+        Json(Accepted { id, status, unchanged, id_derived: false, customer_derived: false, undated: None }),
+    ))
 }
 
 /// The route's guard has bounded it.

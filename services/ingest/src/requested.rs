@@ -4,8 +4,8 @@ use std::{collections::BTreeMap, pin::pin};
 
 use async_trait::async_trait;
 use callmem_blobs::{Object, SourceError, Sources};
-use callmem_domain::{Details, Tenant};
-use callmem_formats::{MAX_FILE_BYTES, read_field};
+use callmem_domain::{Details, ReadOptions, Tenant};
+use callmem_formats::{MAX_FILE_BYTES, read_field, read_option};
 use callmem_http::{Code, Grant, ImportOptions, Problem};
 use callmem_runtime::{Failure, RequestHandler};
 use futures::{StreamExt, TryStreamExt};
@@ -62,7 +62,7 @@ impl RequestHandler for Requested {
         let sender =
             Sender::new(Grant::full(tenant.clone(), "bus"), replace.then(|| format!("{url} {version}").into()));
         let source = url.rsplit('/').next().map(String::from);
-        let options = ImportOptions { details: details(&metadata).map_err(blame)?, replace, source, origin: Some(url) };
+        let options = ImportOptions { replace, source, origin: Some(url), ..options(&metadata).map_err(blame)? };
         let imported = self.ingest.clone().import(sender, options, upload.await.map_err(blame)?).await;
 
         let (mut results, mut calls, mut refusals) = (pin!(imported.map_err(blame)?), 0, Vec::new());
@@ -84,11 +84,18 @@ impl RequestHandler for Requested {
     }
 }
 
-fn details(metadata: &[(String, String)]) -> Result<Details, Problem> {
+fn options(metadata: &[(String, String)]) -> Result<ImportOptions, Problem> {
+    let refuse = |cause: String| invalid(format!("the object's metadata: {cause}"));
+    let mut given = metadata.iter().flat_map(|(name, value)| read_option(name, value));
+    let reading = given.try_fold(ReadOptions::default(), |reading, more| more.map(|more| more.or(reading)));
+    let reading = reading.map_err(|cause| refuse(cause.to_string()))?;
+
     let named = metadata.iter().map(|(name, value)| (name.replace('-', "_"), value));
-    let mut given = named.filter(|(name, _)| DETAILS.contains(&&**name)).flat_map(|(name, it)| read_field(&name, it));
+    let mut given =
+        named.filter(|(name, _)| DETAILS.contains(&&**name)).flat_map(|(name, it)| read_field(&name, it, &reading));
     let details = given.try_fold(Details::default(), |details, more| more.map(|more| more.or(details)));
-    details.map_err(|cause| invalid(format!("the object's metadata: {cause}")))
+    let details = details.map_err(|cause| refuse(cause.to_string()))?;
+    Ok(ImportOptions { details, ..ImportOptions::default() }.read_with(reading))
 }
 
 /// What is said here stays on the broker, so a detail that may name a conversation is left out.

@@ -5,14 +5,15 @@ use axum::{
     extract::{Request, State},
     http::{StatusCode, header::CONTENT_TYPE},
 };
-use callmem_domain::{Tenant, Transcript};
+use callmem_domain::{ReadOptions, Tenant};
+use callmem_formats::Reading;
 use callmem_http::{Accepted, Access, Code, ImportOptions, Problem, Query, calls::SendOptions, media};
 use callmem_runtime::blocking;
 use futures::TryStreamExt;
 
 use crate::{
     Ingest,
-    admit::{Kind, Submission},
+    admit::Submission,
     idempotency::Sender,
     invalid,
     upload::{Staged, Upload, unreadable},
@@ -25,18 +26,20 @@ pub async fn send(
     State(ingest): State<Ingest>,
     access: Access,
     sender: Sender,
-    Query(SendOptions { replace }): Query<SendOptions>,
+    Query(SendOptions { replace, timezone, date_order }): Query<SendOptions>,
     request: Request,
 ) -> Result<(StatusCode, Json<Accepted>), Problem> {
     let tenant = &sender.grant.tenant;
-    let (mut options, upload) = ingest.read_body(tenant, request).await?;
+    let (mut options, upload) = ingest.read_body(tenant, request, ReadOptions { timezone, date_order }).await?;
     options.replace |= replace;
-    let staged = match upload {
-        Upload::Recording(staged) => *staged,
-        Upload::Text(bytes) => ingest.stage(tenant, only_call(bytes).await?, Kind::Whole).await?,
+    let (staged, undated) = match upload {
+        Upload::Recording(staged) => (*staged, None),
+        Upload::Text(bytes) => {
+            ingest.stage_reading(tenant, only_call(bytes, options.reading()).await?, &options).await?
+        }
     };
     let accepted = ingest.submit(&access, &sender, "send", options, staged).await?;
-    Ok((StatusCode::ACCEPTED, Json(accepted)))
+    Ok((StatusCode::ACCEPTED, Json(Accepted { undated, ..accepted })))
 }
 
 impl Ingest {
@@ -61,21 +64,26 @@ impl Ingest {
     }
 
     /// Any body but a form is the file itself.
-    async fn read_body(&self, tenant: &Tenant, request: Request) -> Result<(ImportOptions, Upload), Problem> {
+    async fn read_body(
+        &self,
+        tenant: &Tenant,
+        request: Request,
+        reading: ReadOptions,
+    ) -> Result<(ImportOptions, Upload), Problem> {
         let media = request.headers().get(CONTENT_TYPE).and_then(|media| media.to_str().ok());
         if media.is_some_and(|media| media.to_lowercase().starts_with(media::FORM)) {
-            return self.read_form(tenant, request, MAX_TRANSCRIPT_MIB << 20).await;
+            return self.read_form(tenant, request, reading, MAX_TRANSCRIPT_MIB << 20).await;
         }
         let file = request.into_body().into_data_stream().map_err(unreadable);
-        Ok((ImportOptions::default(), self.receive(tenant, file, MAX_TRANSCRIPT_MIB << 20).await?))
+        Ok((ImportOptions::default().read_with(reading), self.receive(tenant, file, MAX_TRANSCRIPT_MIB << 20).await?))
     }
 }
 
-pub async fn only_call(bytes: Vec<u8>) -> Result<Transcript, Problem> {
+pub async fn only_call(bytes: Vec<u8>, reading: ReadOptions) -> Result<Reading, Problem> {
     if bytes.len() > MAX_TRANSCRIPT_MIB << 20 {
         return Err(Code::TooLarge.because(format!("a transcript can be at most {MAX_TRANSCRIPT_MIB} MiB")));
     }
-    match <[_; 1]>::try_from(blocking(move || callmem_formats::read(&bytes)).await?.map_err(invalid)?) {
+    match <[_; 1]>::try_from(blocking(move || callmem_formats::read(&bytes, &reading)).await?.map_err(invalid)?) {
         Ok([only]) => only.map_err(invalid),
         Err(all) => Err(invalid(format!("it holds {} conversations; send a file of many to /v1/imports", all.len()))),
     }

@@ -4,7 +4,8 @@ use std::pin::pin;
 
 use axum::body::Bytes;
 use callmem_domain::{Details, Stage, StagingId, Tenant, Transcript};
-use callmem_http::{Code, Problem};
+use callmem_formats::Reading;
+use callmem_http::{Code, ImportOptions, Problem};
 use callmem_runtime::{Failure, Item, Staging};
 use futures::{Stream, StreamExt, TryStreamExt};
 
@@ -53,6 +54,17 @@ impl Ingest {
         let turns = serde_json::to_vec(&transcript.turns).map_err(Failure::permanent)?;
         let call = Call { details: transcript.details, digest: blake3::hash(&turns), first: Stage::Extract, kind };
         Ok(Staged { call, staging: self.stage_turns(tenant, &turns).await? })
+    }
+
+    /// Says too why the call will have no start, if its file has a time that could not be settled.
+    pub async fn stage_reading(
+        &self,
+        tenant: &Tenant,
+        reading: Reading,
+        options: &ImportOptions,
+    ) -> Result<(Staged, Option<String>), Failure> {
+        let undated = reading.undated.filter(|_| options.details.started_at.is_none()).map(|cause| cause.to_string());
+        Ok((self.stage(tenant, reading.transcript, Kind::Whole).await?, undated))
     }
 
     /// `turns` is a JSON list.

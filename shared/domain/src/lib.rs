@@ -9,6 +9,7 @@ mod handover;
 mod ids;
 mod llm;
 mod notice;
+mod read_options;
 mod record;
 mod record_type;
 mod stance;
@@ -28,6 +29,7 @@ pub use ids::{
 };
 pub use llm::{Cost, Gap, LlmCall, LlmTier, estimate_tokens};
 pub use notice::{EventType, Notice};
+pub use read_options::{DateOrder, ReadOptionError, ReadOptions, Zone};
 pub use record::{Candidate, Field, Record, Span, Tier, Topic};
 pub use record_type::{BuiltIn, NameError, RecordType, TaskName};
 pub use stance::*;

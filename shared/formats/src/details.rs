@@ -1,8 +1,8 @@
 //! What a conversation file and a manifest both say about a call, and how its names may be spelled.
 
-use callmem_domain::{CallTime, Details};
+use callmem_domain::{Details, ReadOptionError, ReadOptions};
 
-use crate::{FormatError, error::Problem, limits::MAX_NAME_CHARS, text::is_space};
+use crate::{FormatError, dates, error::Problem, limits::MAX_NAME_CHARS, text::is_space};
 
 /// A field's name, then other names that people give it.
 pub(crate) type Names = &'static [&'static str];
@@ -38,7 +38,7 @@ impl Detail {
     }
 
     /// Blanks, and what exports write for a blank, set nothing: else all those calls would share the customer "NULL".
-    pub fn set(self, details: &mut Details, value: &str) -> Result<(), FormatError> {
+    pub fn set(self, details: &mut Details, value: &str, options: &ReadOptions) -> Result<(), FormatError> {
         const BLANKS: [&str; 8] = ["", "-", "null", "none", "nan", "n/a", "#n/a", "\\n"];
 
         let value = value.trim_matches(is_space);
@@ -48,7 +48,7 @@ impl Detail {
         match self {
             Self::Id => id(value).map(|id| details.id = Some(id)),
             Self::Customer => id(value).map(|id| details.customer = Some(id)),
-            Self::StartedAt => time(value).map(|time| details.started_at = Some(time)),
+            Self::StartedAt => dates::settle(value, options).map(|time| details.started_at = Some(time)),
             Self::Phone => name(value).map(|phone| details.identifiers.phone = Some(phone)),
             Self::Email => name(value).map(|email| details.identifiers.email = Some(email)),
         }
@@ -57,14 +57,27 @@ impl Detail {
 }
 
 /// What one field of a form says of a call, unless no detail has that name.
-pub fn read_field(name: &str, value: &str) -> Option<Result<Details, FormatError>> {
+pub fn read_field(name: &str, value: &str, options: &ReadOptions) -> Option<Result<Details, FormatError>> {
     let mut details = Details::default();
     let set = match name {
         "metadata" if value.trim().is_empty() => Ok(()),
         "metadata" => crate::json::read_metadata(value).map(|metadata| details.metadata = metadata),
-        _ => Detail::ALL.into_iter().find(|detail| rank(detail.names(), name).is_some())?.set(&mut details, value),
+        _ => Detail::ALL.into_iter().find(|detail| rank(detail.names(), name).is_some())?.set(
+            &mut details,
+            value,
+            options,
+        ),
     };
     Some(set.map(|()| details))
+}
+
+/// What one field of a form says of how times are read, unless no option has that name.
+pub fn read_option(name: &str, value: &str) -> Option<Result<ReadOptions, ReadOptionError>> {
+    let (value, none) = (Some(value).filter(|value| !value.trim().is_empty()), ReadOptions::default());
+    Some(match rank(&["timezone", "date_order"], name)? {
+        0 => value.map(str::parse).transpose().map(|timezone| ReadOptions { timezone, ..none }),
+        _ => value.map(str::parse).transpose().map(|date_order| ReadOptions { date_order, ..none }),
+    })
 }
 
 /// Whether `id` can name a conversation or a customer.
@@ -90,16 +103,6 @@ pub(crate) fn name(name: &str) -> Result<String, Problem> {
     } else {
         Ok(name.to_owned())
     }
-}
-
-/// Also as databases print it: `2026-03-05 10:00:00 -0500`, `2026-03-05 15:00:00 UTC`.
-fn time(text: &str) -> Result<CallTime, Problem> {
-    match text.rsplit_once(' ') {
-        Some((time, "UTC" | "GMT" | "Z")) => format!("{time}Z").parse(),
-        Some((time, offset)) if offset.starts_with(['+', '-']) => format!("{time}{offset}").parse(),
-        _ => text.parse(),
-    }
-    .map_err(Problem::Time)
 }
 
 /// The digits of an id or phone number that a program took for a number, such as `1001.0`.

@@ -1,7 +1,5 @@
 use std::fmt;
 
-use callmem_domain::CallTimeError;
-
 /// Where a file went wrong and why, as in ``line 7, turn 2: `text` is missing``.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub struct FormatError {
@@ -67,8 +65,16 @@ pub(crate) enum Problem {
     TooLong(usize, &'static str),
     #[error("was rounded to a number like 1.2E+11; export it as text")]
     Rounded,
-    #[error("cannot be read: {0}")]
-    Time(CallTimeError),
+    #[error("cannot be read: it is not a time like 2026-03-05T10:00:00-05:00")]
+    NotTime,
+    #[error("cannot be read: the time has no UTC offset; add one, or name its zone with --timezone")]
+    NoOffset,
+    #[error("cannot be read: the abbreviation after the time is not that of the zone given with --timezone")]
+    OtherZone,
+    #[error("is ambiguous: the day or the month may come first; say which with --date-order dmy or mdy")]
+    AmbiguousDate,
+    #[error("has its day and month the other way round from --date-order")]
+    OtherOrder,
 }
 
 impl Problem {

@@ -4,12 +4,12 @@ mod conversation;
 mod syntax;
 mod value;
 
-use callmem_domain::{Details, Metadata, Transcript};
+use callmem_domain::{Details, Metadata, ReadOptions};
 use serde_json::{Deserializer, value::RawValue};
 
 use self::value::Json;
 use crate::{
-    FormatError,
+    Format, FormatError, Reading,
     error::Problem,
     limits::MAX_ITEMS,
     text::{Lines, is_space},
@@ -24,7 +24,7 @@ pub(crate) fn recognises(text: &str) -> bool {
     text.trim_start_matches(is_gap).starts_with(['{', '[']) || is_line_by_line(text)
 }
 
-pub(crate) fn read(text: &str) -> Result<Vec<Result<Transcript, FormatError>>, FormatError> {
+pub(crate) fn read(text: &str, options: &ReadOptions) -> Result<Vec<Result<Reading, FormatError>>, FormatError> {
     let mut items = Vec::new();
     split(text, 1, &mut items)?;
     // Only where each line is a conversation can reading start afresh after broken JSON.
@@ -34,17 +34,20 @@ pub(crate) fn read(text: &str) -> Result<Vec<Result<Transcript, FormatError>>, F
             split(line, index + 1, &mut items)?;
         }
     }
-    Ok(items.into_iter().map(|item| item.and_then(|(json, line)| conversation::read(json, line))).collect())
+    let read = |(json, line)| {
+        Ok(Reading { format: Format::Callmem, transcript: conversation::read(json, line, options)?, undated: None })
+    };
+    Ok(items.into_iter().map(|item| item.and_then(read)).collect())
 }
 
-pub(crate) fn read_details(text: &str) -> Result<Details, FormatError> {
+pub(crate) fn read_details(text: &str, options: &ReadOptions) -> Result<Details, FormatError> {
     let json = one_value(text)?;
     if !json.is_object() {
         return Err(json.is_not("an object").of("details"));
     } else if conversation::has_turns(json) {
         return Err(Problem::Expected("left out, and appended once the call is open").of("turns"));
     }
-    conversation::details(json)
+    conversation::details(json, options)
 }
 
 pub(crate) fn read_metadata(text: &str) -> Result<Metadata, FormatError> {

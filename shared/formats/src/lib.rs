@@ -2,18 +2,24 @@
 //!
 //! Errors name a place and a cause, and never quote the file: it has not been masked yet.
 
+mod dates;
 mod details;
 mod error;
+mod format;
 mod json;
 mod limits;
 mod manifest;
+mod table;
 mod text;
 
-use callmem_domain::{Details, Transcript};
+use callmem_domain::Details;
 
-pub use details::{check_id, read_field};
+pub use callmem_domain::ReadOptions;
+pub use dates::read_time;
+pub use details::{check_id, read_field, read_option};
 pub use error::FormatError;
 use error::Problem;
+pub use format::{Format, Reading};
 pub use limits::MAX_FILE_BYTES;
 pub use manifest::{ManifestRow, read_manifest};
 pub use text::decode;
@@ -21,9 +27,10 @@ pub use text::decode;
 /// The conversations in a file, in order. Its content decides the format, not its name.
 ///
 /// A bad conversation does not stop those around it. A file without a good one is a single error.
-pub fn read(bytes: &[u8]) -> Result<Vec<Result<Transcript, FormatError>>, FormatError> {
+pub fn read(bytes: &[u8], options: &ReadOptions) -> Result<Vec<Result<Reading, FormatError>>, FormatError> {
     let text = text::decode(bytes)?;
-    let conversations = if json::recognises(&text) { json::read(&text)? } else { return Err(Problem::Unknown.into()) };
+    let conversations =
+        if json::recognises(&text) { json::read(&text, options)? } else { return Err(Problem::Unknown.into()) };
     match conversations.first() {
         None => Err(Problem::NoConversations.into()),
         Some(Err(first)) if conversations.iter().all(Result::is_err) => {
@@ -34,6 +41,10 @@ pub fn read(bytes: &[u8]) -> Result<Vec<Result<Transcript, FormatError>>, Format
 }
 
 /// A conversation that has no turns yet. Nothing at all says nothing of it.
-pub fn read_details(bytes: &[u8]) -> Result<Details, FormatError> {
-    if bytes.trim_ascii().is_empty() { Ok(Details::default()) } else { json::read_details(&text::decode(bytes)?) }
+pub fn read_details(bytes: &[u8], options: &ReadOptions) -> Result<Details, FormatError> {
+    if bytes.trim_ascii().is_empty() {
+        Ok(Details::default())
+    } else {
+        json::read_details(&text::decode(bytes)?, options)
+    }
 }

@@ -1,17 +1,15 @@
 //! A CSV file that says whose call each file is, for recordings, which cannot say so themselves.
 
-mod table;
-
 use std::collections::{HashMap, hash_map::Entry};
 
-use callmem_domain::Details;
+use callmem_domain::{Details, ReadOptions};
 
-use self::table::{Row, Table};
 use crate::{
-    FormatError,
+    FormatError, dates,
     details::{Detail, Names, name, rank, restore_digits},
     error::Problem,
     limits::{MAX_COLUMNS, MAX_ITEMS, MAX_LINE_BYTES, MAX_METADATA_BYTES},
+    table::{Row, Table},
     text,
 };
 
@@ -26,7 +24,7 @@ pub struct ManifestRow {
 }
 
 /// One row a file. Any bad row refuses the whole: its call would otherwise be filed under nobody.
-pub fn read_manifest(bytes: &[u8]) -> Result<Vec<ManifestRow>, FormatError> {
+pub fn read_manifest(bytes: &[u8], options: &ReadOptions) -> Result<Vec<ManifestRow>, FormatError> {
     let text = text::decode(bytes)?;
     if let Some(index) = text.lines().position(|line| line.len() > MAX_LINE_BYTES) {
         return Err(Problem::TooLarge(MAX_LINE_BYTES >> 20, "MiB in a line").on_line(index + 1));
@@ -35,6 +33,8 @@ pub fn read_manifest(bytes: &[u8]) -> Result<Vec<ManifestRow>, FormatError> {
     let mut lines = table.rows();
     let header = lines.next().ok_or(Problem::NoHeader)??;
     let columns = columns(&header).map_err(|error| error.on_line(header.line))?;
+    let start = columns.iter().position(|column| matches!(column, Column::Detail(Detail::StartedAt)));
+    let options = dates::informed_by(options, start.into_iter().flat_map(|at| table.column(at)));
 
     let mut rows: Vec<ManifestRow> = Vec::new();
     let mut by_file = HashMap::new();
@@ -47,7 +47,7 @@ pub fn read_manifest(bytes: &[u8]) -> Result<Vec<ManifestRow>, FormatError> {
         if rows.len() == MAX_ITEMS {
             return Err(Problem::TooLarge(MAX_ITEMS, "rows in a manifest").into());
         }
-        let row = read_row(&row, &columns).map_err(|error| error.on_line(row.line))?;
+        let row = read_row(&row, &columns, &options).map_err(|error| error.on_line(row.line))?;
         match by_file.entry(row.file.clone()) {
             Entry::Vacant(entry) => {
                 entry.insert(rows.len());
@@ -97,7 +97,7 @@ fn columns(header: &Row) -> Result<Vec<Column>, FormatError> {
     Ok(columns)
 }
 
-fn read_row(row: &Row, columns: &[Column]) -> Result<ManifestRow, FormatError> {
+fn read_row(row: &Row, columns: &[Column], options: &ReadOptions) -> Result<ManifestRow, FormatError> {
     if row.unended && row.cells().count() < columns.len() {
         return Err(Problem::ShortLastRow.into());
     }
@@ -106,7 +106,11 @@ fn read_row(row: &Row, columns: &[Column]) -> Result<ManifestRow, FormatError> {
         match columns.get(at) {
             Some(Column::File) => file = Some(cell.replace('\\', "/")),
             Some(Column::Detail(detail)) => {
-                detail.set(&mut details, restore_digits(cell).map_err(|problem| problem.of(detail.names()[0]))?)?;
+                detail.set(
+                    &mut details,
+                    restore_digits(cell).map_err(|problem| problem.of(detail.names()[0]))?,
+                    options,
+                )?;
             }
             Some(Column::Metadata(key)) => {
                 metadata_bytes += key.len() + cell.len();

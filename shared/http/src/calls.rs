@@ -4,7 +4,7 @@ use std::io;
 
 use axum::{body::Body, http::Request};
 use bytes::Bytes;
-use callmem_domain::{CallTime, Details, Metadata, Status, Turn};
+use callmem_domain::{CallTime, DateOrder, Details, Metadata, Status, Turn, Zone};
 use futures::Stream;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -37,13 +37,21 @@ pub struct ConversationForm {
     /// A JSON object.
     pub metadata: Option<Metadata>,
     pub replace: Option<bool>,
+    /// The zone of times that have no offset, here or in the file.
+    pub timezone: Option<Zone>,
+    /// How to read a date such as 03/05/2026.
+    pub date_order: Option<DateOrder>,
 }
 
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct SendOptions {
     /// Replace a stored conversation that has the same id and other content.
     pub replace: bool,
+    /// The zone of times that have no offset.
+    pub timezone: Option<Zone>,
+    /// How to read a date such as 03/05/2026.
+    pub date_order: Option<DateOrder>,
 }
 
 /// What was said next in a live call.

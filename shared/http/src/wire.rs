@@ -1,4 +1,4 @@
-use callmem_domain::{Cost, Details, Gap, Header, MaskedTurn, Record, Status, Turn};
+use callmem_domain::{Cost, DateOrder, Details, Gap, Header, MaskedTurn, ReadOptions, Record, Status, Turn, Zone};
 use callmem_summary::CallSummary;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -16,6 +16,22 @@ pub struct ImportOptions {
     pub source: Option<String>,
     /// Where the file is kept, as a path or URL. An erasure lists it, as callmem does not delete originals.
     pub origin: Option<String>,
+    /// The zone of the file's times that have no offset.
+    pub timezone: Option<Zone>,
+    /// How to read the file's dates such as 03/05/2026.
+    pub date_order: Option<DateOrder>,
+}
+
+impl ImportOptions {
+    pub fn reading(&self) -> ReadOptions {
+        ReadOptions { timezone: self.timezone.clone(), date_order: self.date_order }
+    }
+
+    /// These options, with whatever `reading` says.
+    pub fn read_with(self, reading: ReadOptions) -> Self {
+        let ReadOptions { timezone, date_order } = reading.or(self.reading());
+        Self { timezone, date_order, ..self }
+    }
 }
 
 /// What became of one conversation in a file. An import answers with a line for each, in order.
@@ -36,6 +52,9 @@ pub struct Accepted {
     pub id_derived: bool,
     /// Nobody named its customer, so one was found or made up.
     pub customer_derived: bool,
+    /// Why it has no start, though its file has a time.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub undated: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize, JsonSchema)]

@@ -1,6 +1,6 @@
 //! One conversation. Fields that are not named here are ignored, so callmem's output reads back as input.
 
-use callmem_domain::{Details, Metadata, Role, Transcript, Turn};
+use callmem_domain::{Details, Metadata, ReadOptions, Role, Transcript, Turn};
 
 use super::value::Json;
 use crate::{
@@ -41,11 +41,11 @@ pub(super) fn has_turns(json: Json) -> bool {
 }
 
 /// `line` is where the conversation starts.
-pub(super) fn read(json: Json, line: usize) -> Result<Transcript, FormatError> {
-    transcript(json, Lines::new(json.source(), line)).map_err(|error| error.on_line(line))
+pub(super) fn read(json: Json, line: usize, options: &ReadOptions) -> Result<Transcript, FormatError> {
+    transcript(json, Lines::new(json.source(), line), options).map_err(|error| error.on_line(line))
 }
 
-fn transcript(json: Json, mut lines: Lines) -> Result<Transcript, FormatError> {
+fn transcript(json: Json, mut lines: Lines, options: &ReadOptions) -> Result<Transcript, FormatError> {
     if !json.is_object() {
         return Err(Problem::NotConversation.into());
     }
@@ -65,24 +65,29 @@ fn transcript(json: Json, mut lines: Lines) -> Result<Transcript, FormatError> {
     if turns.iter().map(|turn| turn.text.len()).sum::<usize>() > MAX_TEXT_BYTES {
         return Err(Problem::TooLarge(MAX_TEXT_BYTES >> 20, "MiB of text in a conversation").into());
     }
-    Ok(Transcript { details: details(json)?, turns })
+    Ok(Transcript { details: details(json, options)?, turns })
 }
 
-pub(super) fn details(json: Json) -> Result<Details, FormatError> {
+pub(super) fn details(json: Json, options: &ReadOptions) -> Result<Details, FormatError> {
     let [identifiers, metadata] = json.fields([&["identifiers"], &["metadata"]])?;
     let metadata = optional(metadata, "metadata", self::metadata)?.unwrap_or_default();
     let mut details = Details { metadata, ..Details::default() };
-    set_details(&mut details, json, [Detail::Id, Detail::Customer, Detail::StartedAt])?;
+    set_details(&mut details, json, [Detail::Id, Detail::Customer, Detail::StartedAt], options)?;
     if let Some(identifiers) = optional(identifiers, "identifiers", object)? {
-        set_details(&mut details, identifiers, [Detail::Phone, Detail::Email])?;
+        set_details(&mut details, identifiers, [Detail::Phone, Detail::Email], options)?;
     }
     Ok(details)
 }
 
-fn set_details<const N: usize>(details: &mut Details, json: Json, which: [Detail; N]) -> Result<(), FormatError> {
+fn set_details<const N: usize>(
+    details: &mut Details,
+    json: Json,
+    which: [Detail; N],
+    options: &ReadOptions,
+) -> Result<(), FormatError> {
     for (detail, value) in which.into_iter().zip(json.fields(which.map(Detail::names))?) {
         if let Some(value) = optional(value, detail.names()[0], string_or_digits)? {
-            detail.set(details, &value)?;
+            detail.set(details, &value, options)?;
         }
     }
     Ok(())

@@ -1,9 +1,9 @@
 use callmem_domain::{Role, Transcript, Turn};
-use callmem_formats::{MAX_FILE_BYTES, check_id, read};
+use callmem_formats::{MAX_FILE_BYTES, check_id};
 use proptest::{collection::vec, option, prelude::*};
 use serde_json::json;
 
-use crate::{assert_starts, savings, seeded};
+use crate::{assert_starts, read, savings, seeded};
 
 const CALL: &str = r#"{"id": "1001", "customer": "cust-42", "started_at": "2026-03-05T10:00:00-05:00",
  "identifiers": {"phone": "4155550132", "email": "zoe@example.com"}, "metadata": {"queue": "billing"},
@@ -13,7 +13,7 @@ const HELLO: &str = r#"{"turns": [{"text": "Hello"}]}"#;
 
 #[track_caller]
 fn all(file: impl AsRef<[u8]>) -> Vec<Transcript> {
-    read(file.as_ref()).unwrap().into_iter().map(Result::unwrap).collect()
+    read(file.as_ref()).unwrap().into_iter().map(|reading| reading.unwrap().transcript).collect()
 }
 
 #[test]

@@ -1,7 +1,18 @@
 mod conversations;
+mod dates;
 mod manifests;
 
+use callmem_formats::{FormatError, ReadOptions, Reading};
 use proptest::test_runner::{Config, RngSeed};
+
+fn read(file: &[u8]) -> Result<Vec<Result<Reading, FormatError>>, FormatError> {
+    callmem_formats::read(file, &ReadOptions::default())
+}
+
+/// Either may be left empty.
+fn options(timezone: &str, date_order: &str) -> ReadOptions {
+    ReadOptions { timezone: timezone.parse().ok(), date_order: date_order.parse().ok() }
+}
 
 fn seeded() -> Config {
     Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }

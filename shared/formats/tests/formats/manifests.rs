@@ -1,5 +1,5 @@
 use callmem_domain::Details;
-use callmem_formats::read_manifest;
+use callmem_formats::{FormatError, ManifestRow, ReadOptions};
 use proptest::{collection::vec, prelude::*, sample::select};
 use serde_json::json;
 
@@ -10,6 +10,10 @@ file,id,customer,started_at,phone,email,Queue
 march/a.wav,0042,Zoë,2026-03-05T10:00:00Z,4155550132,zoe@example.com,\"Bills: \"\"late\"\"\"
 b.mp3,,,,,,
 ";
+
+fn read_manifest(file: &[u8]) -> Result<Vec<ManifestRow>, FormatError> {
+    callmem_formats::read_manifest(file, &ReadOptions::default())
+}
 
 #[track_caller]
 fn rows(file: impl AsRef<[u8]>) -> Vec<(String, Details)> {
@@ -67,7 +71,7 @@ fn a_bad_manifest_gets_its_cause() {
         ("file,note\na.wav,\"open\nb.wav,x\n", "line 2: a quote is never closed"),
         ("file,customer,id\na.wav,cus", "line 2: the last row is short"),
         ("file,phone\na.wav,4.47701E+11\n", "line 2: `phone` was rounded"),
-        ("file,started_at\na.wav,01/02/2026\n", "line 2: `started_at` cannot be read"),
+        ("file,started_at\na.wav,01/02/2026\n", "line 2: `started_at` is ambiguous"),
         ("file,id\na.wav,1\na.wav,2\n", "line 3: `file` is already described differently on line 2"),
         (&format!("file\n{}", ",".repeat(2 << 20)), "line 2: over the limit of 1 MiB in a line"),
         (&format!("file{}\n", ",".repeat(1000)), "line 1: over the limit of 1000 columns"),

@@ -16,14 +16,14 @@ const MAX_TITLE_LINES: usize = 50;
 /// Read after the text. The csv crate accepts an unclosed quote, which then swallows this too.
 const END: &str = "\n\0";
 
-pub(super) struct Table<'a> {
+pub(crate) struct Table<'a> {
     /// From the header on.
     text: &'a str,
     first_line: usize,
     separator: u8,
 }
 
-pub(super) struct Row {
+pub(crate) struct Row {
     record: StringRecord,
     pub line: usize,
     /// The text ends with this row, and without a line ending.
@@ -77,6 +77,11 @@ impl<'a> Table<'a> {
             })
         });
         rows.filter(|row| !row.as_ref().is_ok_and(|row| row.cells().all(str::is_empty)))
+    }
+
+    /// The cells of one column, below the header.
+    pub fn column(&self, at: usize) -> impl Iterator<Item = String> + use<'a> {
+        self.rows().skip(1).filter_map(move |row| row.ok()?.cells().nth(at).map(String::from))
     }
 }
 
