@@ -9,7 +9,7 @@ use axum::{
     http::{StatusCode, header::CONTENT_TYPE},
     routing::get,
 };
-use callmem_access::{Gate, Listener};
+use callmem_access::{Gate, Listener, session_operations};
 use callmem_domain::{Scope, Tenant};
 use callmem_http::{Operation, Problem, keys::NewKey, media};
 use strum::VariantArray;
@@ -73,7 +73,7 @@ impl Args {
     }
 }
 
-/// Every operation behind the gate, and their description before it.
+/// Every operation behind the gate, and their description and the console before it.
 fn api(app: &App, config: &Config, tenant: &Tenant, admin_key: Option<&str>, output: &Output) -> Result<Router> {
     let routes = app.routes.clone().merge(jobs::routes(app, config, output.progress()));
     let open = [
@@ -86,11 +86,11 @@ fn api(app: &App, config: &Config, tenant: &Tenant, admin_key: Option<&str>, out
         Operation::get("/metrics", "Get Prometheus metrics").public().gives(media::TEXT),
         Operation::get("/openapi.json", "Get the OpenAPI document").public().gives_as::<serde_json::Value>(media::JSON),
     ];
-    let document = Bytes::from(format!("{:#}\n", routes.openapi(&open)));
+    let document = Bytes::from(format!("{:#}\n", routes.openapi(&[&open[..], &session_operations()].concat())));
     let gate = Gate::new(app.ports().clone(), &config.server, tenant, admin_key)?;
     let routes = routes.into_router(app.ports());
     let routes = gate.before(routes.clone().merge(callmem_mcp::routes(routes)));
-    Ok(routes.route("/openapi.json", get(([(CONTENT_TYPE, media::JSON)], document))))
+    Ok(routes.route("/openapi.json", get(([(CONTENT_TYPE, media::JSON)], document))).merge(callmem_console::routes()))
 }
 
 async fn first_key(app: &App, output: &Output) -> Result<()> {

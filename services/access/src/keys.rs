@@ -81,10 +81,10 @@ async fn revoke(
 ) -> Result<Json<ApiKey>, Problem> {
     let sealing = ports.keys.get_or_create(&tenant, KeyName::Access).await?;
     let mut tx = ports.store.write_api_keys(&tenant).await?;
-    let found = tx.api_keys(&sealing, &id, 1).await?.pop().filter(|(key, _)| key.id == id);
-    let (mut key, name) = found.ok_or_else(|| Code::NotFound.because("there is no key with that id"))?;
+    tx.revoke_api_key(&id).await?;
+    let found = tx.api_key(&sealing, &id).await?;
+    let (key, name) = found.ok_or_else(|| Code::NotFound.because("there is no key with that id"))?;
     note(&key, &access);
-    key.revoked_at = Some(tx.revoke_api_key(&key).await?);
     tx.commit().await?;
     describe(&ports, &tenant, key, name).await.map(Json)
 }

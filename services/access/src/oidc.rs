@@ -1,10 +1,13 @@
 //! Bearer tokens from an OpenID Connect issuer.
 
+mod client;
 mod issuer;
 
 use callmem_domain::Tenant;
-use callmem_http::{Code, Grant, Problem};
+use callmem_http::{Code, Grant, Problem, Url};
 use callmem_store::Keyring;
+use client::Client;
+pub use client::{Attempt, CALLBACK};
 use issuer::Issuer;
 use jsonwebtoken::{Algorithm::*, Validation, decode, decode_header, errors::ErrorKind};
 use serde_json::Value;
@@ -13,28 +16,34 @@ use crate::{OidcSettings, SettingsError};
 
 pub struct Oidc {
     issuer: Issuer,
+    client: Option<Client>,
     validation: Validation,
     settings: OidcSettings,
     tenant: Tenant,
 }
 
 impl Oidc {
-    pub fn new(settings: &OidcSettings, tenant: &Tenant) -> Result<Option<Self>, SettingsError> {
-        let (issuer, audience) = match (&settings.issuer, &settings.audience) {
-            (None, None) => return Ok(None),
-            (Some(issuer), Some(audience)) => (issuer, audience),
+    /// `server` is where people open the console.
+    pub fn new(settings: &OidcSettings, server: Option<&Url>, tenant: &Tenant) -> Result<Option<Self>, SettingsError> {
+        let issuer = match (&settings.issuer, &settings.audience) {
+            (None, None) if settings.client_id.is_none() => return Ok(None),
+            (Some(issuer), Some(_)) => issuer,
             _ => return Err(SettingsError("server.oidc.issuer and server.oidc.audience must be set together".into())),
         };
         let mut validation = Validation::default();
         validation.set_issuer(&[issuer]);
-        validation.set_audience(&[audience]);
         validation.set_required_spec_claims(&["iss", "aud", "sub", "exp"]);
         validation.validate_nbf = true;
-        Ok(Some(Self { issuer: Issuer::new(issuer)?, validation, settings: settings.clone(), tenant: tenant.clone() }))
+        let (issuer, client) = (Issuer::new(issuer)?, Client::new(settings, server)?);
+        Ok(Some(Self { issuer, client, validation, settings: settings.clone(), tenant: tenant.clone() }))
+    }
+
+    pub fn issuer_name(&self) -> &str {
+        self.settings.issuer.as_deref().unwrap_or_default()
     }
 
     pub async fn grant_for(&self, token: &str, keys: &Keyring) -> Result<Grant, Problem> {
-        let claims = self.verified(token).await?;
+        let claims = self.verified(token, self.settings.audience.as_deref().unwrap_or_default()).await?;
         let OidcSettings { tenant_claim, scope_claim, scope_prefix, customer_claim, .. } = &self.settings;
         let tenant = match tenant_claim {
             Some(name) => {
@@ -56,7 +65,7 @@ impl Oidc {
         Ok(Grant { tenant, actor: format!("token-{subject}"), scopes, customer })
     }
 
-    async fn verified(&self, token: &str) -> Result<Value, Problem> {
+    async fn verified(&self, token: &str, audience: &str) -> Result<Value, Problem> {
         let header = decode_header(token).map_err(|_| Problem::no_key())?;
         // With these, whoever knows the public key could sign.
         if matches!(header.alg, HS256 | HS384 | HS512) {
@@ -65,6 +74,7 @@ impl Oidc {
         let key =
             self.issuer.key(header.kid.as_deref()).await?.ok_or_else(|| refuse("is signed with an unknown key"))?;
         let mut validation = self.validation.clone();
+        validation.set_audience(&[audience]);
         validation.algorithms = vec![header.alg];
         decode(token, &key, &validation).map(|token| token.claims).map_err(|error| match error.kind() {
             ErrorKind::ExpiredSignature => refuse("has expired"),

@@ -4,7 +4,7 @@ use std::{
     time::Duration,
 };
 
-use callmem_http::Limits;
+use callmem_http::{Limits, Url};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -34,6 +34,10 @@ pub struct ServerSettings {
     pub client_timeout_s: NonZeroU32,
     /// Seconds that the requests in hand have to finish, once the server is told to stop.
     pub shutdown_s: u32,
+    /// Where people open the console, such as `https://calls.example.com`. Signing in with OIDC needs it.
+    pub public_url: Option<String>,
+    /// Seconds after signing in to the console at which a person has to do so again.
+    pub session_s: NonZeroU32,
     pub oidc: OidcSettings,
 }
 
@@ -53,6 +57,12 @@ pub struct OidcSettings {
     pub scope_prefix: String,
     /// The claim that, where a token has it, limits the token to one customer.
     pub customer_claim: String,
+    /// The console's client at the issuer. With it, people can sign in there.
+    pub client_id: Option<String>,
+    /// That client's secret, if it has one.
+    pub client_secret: Option<String>,
+    /// What the console asks the issuer for. By default, `openid profile` and each of callmem's scopes.
+    pub request_scope: Option<String>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -75,6 +85,8 @@ impl Default for ServerSettings {
             // Longer than the minute for which load balancers keep an idle connection.
             client_timeout_s: const { NonZeroU32::new(75).unwrap() },
             shutdown_s: 15,
+            public_url: None,
+            session_s: const { NonZeroU32::new(12 * 60 * 60).unwrap() },
             oidc: OidcSettings::default(),
         }
     }
@@ -89,6 +101,9 @@ impl Default for OidcSettings {
             scope_claim: "scope".into(),
             scope_prefix: "callmem:".into(),
             customer_claim: "callmem_customer".into(),
+            client_id: None,
+            client_secret: None,
+            request_scope: None,
         }
     }
 }
@@ -103,6 +118,12 @@ impl ServerSettings {
             patience: Some(self.client_timeout()),
             backlog: Some(self.max_backlog).filter(|&most| most > 0),
         }
+    }
+
+    pub(crate) fn public_url(&self) -> Result<Option<Url>, SettingsError> {
+        let is_origin = |url: &Url| url.as_str() == format!("{}/", url.origin().ascii_serialization());
+        let wrong = || SettingsError("server.public_url: write it as https://calls.example.com, with no path".into());
+        self.public_url.as_ref().map(|url| url.parse().ok().filter(is_origin).ok_or_else(wrong)).transpose()
     }
 
     pub(crate) fn client_timeout(&self) -> Duration {

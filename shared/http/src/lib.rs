@@ -23,6 +23,7 @@ mod problem;
 pub mod reindex;
 mod routes;
 pub mod search;
+pub mod session;
 pub mod subjects;
 pub mod tasks;
 pub mod webhooks;
@@ -40,6 +41,9 @@ pub use problem::{Code, Problem};
 pub use reqwest::Url;
 pub use routes::{About, Input, Named, Operation, Output, Routes, media};
 pub use wire::*;
+
+/// Where the web console is served.
+pub const CONSOLE: &str = "/console/";
 
 /// Names the tenant that a caller means, so that a key which is another's is refused.
 pub const TENANT_HEADER: &str = "callmem-tenant";

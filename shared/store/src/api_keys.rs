@@ -46,7 +46,7 @@ impl Tx {
             .bind(&key.id)
             .bind(hash)
             .bind(sealed::seal(sealing, &place(&key.id), name)?)
-            .bind(Vec::from_iter(key.scopes.iter().map(Scope::to_string)).join(" "))
+            .bind(words(&key.scopes))
             .bind(key.limited_to.map(|customer| customer.to_string()).unwrap_or_default())
             .bind(key.created_at)
             .execute(&mut *self.sql)
@@ -67,12 +67,8 @@ impl Tx {
         rows.iter().map(named).collect()
     }
 
-    /// Gives the time from which it is revoked.
-    pub async fn revoke_api_key(&mut self, key: &ApiKey) -> Result<i64> {
-        let revoked_at = key.revoked_at.unwrap_or_else(now);
-        let update = sqlx::query("UPDATE api_keys SET revoked_at = $3 WHERE tenant = $1 AND id = $2");
-        update.bind(self.tenant.as_str()).bind(&key.id).bind(revoked_at).execute(&mut *self.sql).await?;
-        Ok(revoked_at)
+    pub async fn api_key(&mut self, sealing: &DataKey, id: &str) -> Result<Option<(ApiKey, String)>> {
+        Ok(self.api_keys(sealing, id, 1).await?.pop().filter(|(key, _)| key.id == id))
     }
 
     pub async fn revoked_api_keys(&mut self) -> Result<Vec<String>> {
@@ -82,7 +78,7 @@ impl Tx {
     }
 
     /// If there is such a key, and it still works.
-    pub async fn revoke_api_key_by_id(&mut self, id: &str) -> Result<()> {
+    pub async fn revoke_api_key(&mut self, id: &str) -> Result<()> {
         let update =
             sqlx::query("UPDATE api_keys SET revoked_at = $3 WHERE tenant = $1 AND id = $2 AND revoked_at IS NULL");
         update.bind(self.tenant.as_str()).bind(id).bind(now()).execute(&mut *self.sql).await?;
@@ -91,14 +87,26 @@ impl Tx {
 }
 
 fn api_key_from(row: &AnyRow) -> Result<ApiKey> {
-    let scopes = row.try_get::<&str, _>("scopes")?.split_whitespace().map(str::parse).collect::<Result<_, _>>();
     Ok(ApiKey {
         id: row.try_get("id")?,
-        scopes: scopes.map_err(|_| StoreError::Malformed("scope"))?,
-        limited_to: row.try_get::<Option<&str>, _>("limited_to")?.map(str::parse).transpose()?,
+        scopes: scopes_from(row)?,
+        limited_to: limit_from(row)?,
         created_at: row.try_get("created_at")?,
         revoked_at: row.try_get("revoked_at")?,
     })
+}
+
+pub(crate) fn words(scopes: &BTreeSet<Scope>) -> String {
+    Vec::from_iter(scopes.iter().map(Scope::to_string)).join(" ")
+}
+
+pub(crate) fn scopes_from(row: &AnyRow) -> Result<BTreeSet<Scope>> {
+    let scopes = row.try_get::<&str, _>("scopes")?.split_whitespace().map(str::parse).collect::<Result<_, _>>();
+    scopes.map_err(|_| StoreError::Malformed("scope"))
+}
+
+pub(crate) fn limit_from(row: &AnyRow) -> Result<Option<CustomerKey>> {
+    Ok(row.try_get::<Option<&str>, _>("limited_to")?.map(str::parse).transpose()?)
 }
 
 fn place(id: &str) -> String {

@@ -29,6 +29,8 @@ impl Store {
     }
 
     pub async fn end_restore(&self) -> Result<()> {
+        // Some have been signed out of since the backup.
+        sqlx::query("DELETE FROM sessions").execute(self.database.writer()).await?;
         sqlx::query("DELETE FROM restores").execute(self.database.writer()).await?;
         Ok(())
     }

@@ -30,6 +30,7 @@ mod records;
 pub mod registry;
 mod revisions;
 mod sealed;
+mod sessions;
 mod spend;
 pub mod summaries;
 mod tasks;
@@ -54,6 +55,7 @@ pub use parts::Finishing;
 pub use recordings::{Extent, Keeping, Recording};
 pub use records::by_page;
 pub use revisions::Input;
+pub use sessions::Session;
 pub use spend::{Account, today};
 pub use tasks::StoredTask;
 pub use workload::Workload;
@@ -73,6 +75,7 @@ const SCHEMA: Schema = Schema {
         include_str!("../migrations/store/010_recordings.sql"),
         include_str!("../migrations/store/011_rebuilds.sql"),
         include_str!("../migrations/store/012_tasks.sql"),
+        include_str!("../migrations/store/013_console.sql"),
     ],
 };
 

@@ -143,6 +143,7 @@ pub const HOLDINGS: &[Holding] = {
         holding(Store, "document_sections", SealedText, WithDocument("documents")),
         // Whoever erases a tenant needs their key to fetch the receipt.
         holding(Store, "api_keys", SealedText, Never),
+        holding(Store, "sessions", SealedText, Never),
         holding(Store, "rebuilds", OpaqueIds, Never),
         holding(Store, "restores", NothingPersonal, Never),
         holding(Store, "schema_versions", NothingPersonal, Never),

@@ -12,7 +12,7 @@ use crate::{
 };
 
 const SCOPES: [&str; 5] = ["ingest", "read", "write", "erase", "admin"];
-const OPEN: [&str; 4] = ["/healthz", "/metrics", "/openapi.json", "/readyz"];
+const OPEN: [&str; 5] = ["/healthz", "/metrics", "/openapi.json", "/readyz", "/v1/session"];
 /// Words that only Ann's call and the tenant's document have, and that no request repeats.
 const ANNS: [&str; 2] = ["Quimby", "Larkspur"];
 const TENANTS: &str = "zeppelin";
@@ -53,6 +53,7 @@ fn no_route_gives_or_changes_what_its_caller_may_not_reach() {
     let server = Server::start(&callmem);
     let (mut guarded, mut open) = attempts(&server).into_iter().partition::<Vec<_>, _>(|it| it.scope.is_some());
     open.sort_by(|a, b| a.path.cmp(&b.path));
+    open.dedup_by(|a, b| a.path == b.path);
     assert_eq!(Vec::from_iter(open.iter().map(|it| &it.path)), OPEN);
     assert_eq!(send(server.request(Method::POST, "/mcp")).status, 401);
     // Reads go first, or the outsider would find what they had themselves just made.

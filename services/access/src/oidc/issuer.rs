@@ -1,4 +1,4 @@
-//! An issuer's public keys, found by discovery and fetched again within bounds.
+//! An issuer's public keys and endpoints, found by discovery and fetched again within bounds.
 
 use std::{
     sync::{Arc, Mutex, MutexGuard, PoisonError},
@@ -13,7 +13,7 @@ use jsonwebtoken::{
     DecodingKey,
     jwk::{AlgorithmParameters, Jwk, PublicKeyUse},
 };
-use reqwest::Url;
+use reqwest::{RequestBuilder, Url, header::CONTENT_TYPE};
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::Value;
 
@@ -39,13 +39,23 @@ pub struct Issuer {
 #[derive(Default)]
 struct Known {
     keys: Vec<Jwk>,
+    endpoints: Option<Endpoints>,
     fetched_at: Option<Instant>,
+}
+
+/// For signing in, which an issuer of tokens for programs need not offer.
+#[derive(Clone)]
+pub struct Endpoints {
+    pub authorization: Url,
+    pub token: Url,
 }
 
 #[derive(Deserialize)]
 struct Discovery {
     issuer: String,
     jwks_uri: String,
+    authorization_endpoint: Option<String>,
+    token_endpoint: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -82,21 +92,46 @@ impl Issuer {
         }
     }
 
+    pub async fn endpoints(&self) -> Result<Endpoints, Problem> {
+        if !self.known().is_younger_than(FRESH_FOR) {
+            tokio::spawn(self.clone().refresh()).await.ok();
+        }
+        let unknown =
+            || Code::Unavailable.because("the issuer cannot be reached, or names no endpoints for signing in");
+        self.known().endpoints.clone().ok_or_else(unknown)
+    }
+
+    /// Posts a form, as the client whose id and secret `login` has.
+    pub async fn post<T: DeserializeOwned>(
+        &self,
+        address: Url,
+        login: Option<(&str, &str)>,
+        form: &[(&str, &str)],
+    ) -> Result<T, String> {
+        let mut request = self.http.post(address).header(CONTENT_TYPE, "application/x-www-form-urlencoded");
+        if let Some((id, secret)) = login {
+            let encoded = |text: &str| String::from_iter(form_urlencoded::byte_serialize(text.as_bytes()));
+            request = request.basic_auth(encoded(id), Some(encoded(secret)));
+        }
+        let form = form_urlencoded::Serializer::new(String::new()).extend_pairs(form).finish();
+        read(request.body(form)).await
+    }
+
     async fn refresh(self) {
         let mut last = self.fetching.lock().await;
         if last.is_some_and(|at| at.elapsed() < LEAST_PAUSE) {
             return;
         }
         match self.fetch().await {
-            Ok(keys) => *self.known() = Known { keys, fetched_at: Some(Instant::now()) },
+            Ok(known) => *self.known() = known,
             Err(cause) => tracing::warn!("cannot fetch the keys of {}: {cause}", self.name),
         }
         *last = Some(Instant::now());
     }
 
-    async fn fetch(&self) -> Result<Vec<Jwk>, String> {
+    async fn fetch(&self) -> Result<Known, String> {
         let address = format!("{}/.well-known/openid-configuration", self.name.trim_end_matches('/'));
-        let Discovery { issuer, jwks_uri } = self.get(&address).await?;
+        let Discovery { issuer, jwks_uri, authorization_endpoint, token_endpoint } = self.get(&address).await?;
         if issuer != *self.name {
             return Err(format!("it calls itself {issuer:.200?}"));
         }
@@ -106,20 +141,14 @@ impl Issuer {
                 && !matches!(key.algorithm, AlgorithmParameters::OctetKey(_))
         };
         // One key of a kind that is not known does not spoil the rest.
-        Ok(keys.into_iter().filter_map(|key| serde_json::from_value(key).ok()).filter(signs).collect())
+        let keys = keys.into_iter().filter_map(|key| serde_json::from_value(key).ok()).filter(signs).collect();
+        let [authorization, token] = [authorization_endpoint, token_endpoint].map(|address| secure(&address?).ok());
+        let endpoints = authorization.zip(token).map(|(authorization, token)| Endpoints { authorization, token });
+        Ok(Known { keys, endpoints, fetched_at: Some(Instant::now()) })
     }
 
     async fn get<T: DeserializeOwned>(&self, address: &str) -> Result<T, String> {
-        let failed = |error: reqwest::Error| root_cause(&error);
-        let response = self.http.get(secure(address)?).send().await.and_then(|it| it.error_for_status());
-        let (mut response, mut body) = (response.map_err(failed)?, Vec::new());
-        while let Some(chunk) = response.chunk().await.map_err(failed)? {
-            body.extend_from_slice(&chunk);
-            if body.len() > LARGEST_ANSWER {
-                return Err("its answer is too long".into());
-            }
-        }
-        serde_json::from_slice(&body).map_err(|error| format!("its answer is not as OpenID Connect has it: {error}"))
+        read(self.http.get(secure(address)?)).await
     }
 
     fn known(&self) -> MutexGuard<'_, Known> {
@@ -137,6 +166,19 @@ impl Known {
         let key = self.keys.iter().find(is_meant).filter(|_| self.is_younger_than(TRUSTED_FOR))?;
         DecodingKey::from_jwk(key).ok()
     }
+}
+
+async fn read<T: DeserializeOwned>(request: RequestBuilder) -> Result<T, String> {
+    let failed = |error: reqwest::Error| root_cause(&error);
+    let response = request.send().await.and_then(|it| it.error_for_status());
+    let (mut response, mut body) = (response.map_err(failed)?, Vec::new());
+    while let Some(chunk) = response.chunk().await.map_err(failed)? {
+        body.extend_from_slice(&chunk);
+        if body.len() > LARGEST_ANSWER {
+            return Err("its answer is too long".into());
+        }
+    }
+    serde_json::from_slice(&body).map_err(|error| format!("its answer is not as OpenID Connect has it: {error}"))
 }
 
 fn secure(address: &str) -> Result<Url, String> {

@@ -122,7 +122,7 @@ impl Events {
             tx.put_hold(hold).await?;
         }
         for key in &self.revoked {
-            tx.revoke_api_key_by_id(key).await?;
+            tx.revoke_api_key(key).await?;
         }
         if let Some((_, days)) = &self.retention {
             for &kind in Retained::VARIANTS {
