@@ -40,7 +40,8 @@ pub struct App {
 /// Whom scratch stores work for.
 pub struct Principal<'a> {
     pub tenant: &'a Tenant,
-    /// Keeps the figures of their LLM calls, so that caps hold. With none, a cap holds within the one command.
+    /// Has their own tasks, and keeps the figures of their LLM calls, so that caps hold. With none, a cap holds within
+    /// the one command.
     pub books: Option<Ports>,
     pub answers: Source,
 }
@@ -64,6 +65,9 @@ impl App {
             TempDir::with_prefix("callmem-").map_err(|error| anyhow!("cannot make a scratch folder: {error}"))?;
         let stores = Stores::scratch(folder.path()).await?;
         let Principal { tenant, books, answers } = principal;
+        if let Some(books) = &books {
+            callmem_learner::copy_tasks(books, &stores.ports, tenant).await?;
+        }
         let books = books.unwrap_or_else(|| stores.ports.clone());
         let replaying = (answers != Source::Models).then(|| (books.clone(), tenant.clone()));
         let gateway = config.gateway()?.on_behalf_of(books, tenant.clone(), answers);

@@ -135,7 +135,7 @@ pub async fn run(args: Args, mut config: Config, output: &Output) -> Result<Outc
     outcome
 }
 
-/// The services that a command runs on and, if those are scratch, any that keep the figures of their LLM calls.
+/// The services that a command runs on and, if those are scratch, any that keep the tenant's tasks and spend.
 async fn open(
     needs: Needs,
     config: &Config,
@@ -149,9 +149,15 @@ async fn open(
     }
     let (goal, books) = match needs {
         Needs::Scratch(goal) => {
-            let may_spend = goal != Goal::Transcript && config.gateway()?.first_of(tenant, LlmTier::VARIANTS).is_some();
-            let has_books = may_spend && config.layout()?.exists().unwrap_or(false);
-            (goal, if has_books { Some(App::open(config, models, tenant).await?) } else { None })
+            let may_spend = config.gateway()?.first_of(tenant, LlmTier::VARIANTS).is_some();
+            let has_books = goal != Goal::Transcript && config.layout()?.exists().unwrap_or(false);
+            match if has_books { Some(App::open(config, models, tenant).await) } else { None } {
+                Some(Err(error)) if !may_spend => {
+                    output.note(format_args!("going on without the tenant's own tasks and packs: {error}"));
+                    (goal, None)
+                }
+                books => (goal, books.transpose()?),
+            }
         }
         // It makes no data folder, since the path may be mistyped.
         Needs::Reading if !config.layout()?.exists()? => {

@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, fs, pin::pin, sync::Arc};
 use axum::{Extension, extract::State};
 use callmem_domain::{Goal, RecordType};
 use callmem_gateway::Source;
-use callmem_http::{Access, Caller, Code, Lines, Payload, Problem, Scope};
+use callmem_http::{Access, Caller, Code, Lines, Payload, Problem, Scope, tasks::check_types};
 use futures::TryStreamExt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -69,6 +69,7 @@ pub async fn replay(
     Payload(replay): Payload<Replay>,
 ) -> Result<Lines<Line<Difference>>, Problem> {
     access.grant().require(Scope::Read)?;
+    check_types(&Vec::from_iter(replay.threshold.keys().chain(replay.sure.keys()).copied()), &[])?;
     if !replay.threshold.values().chain(replay.sure.values()).all(is_score) {
         return Err(Code::InvalidInput.because("a score is above 0 and at most 1"));
     }

@@ -3,7 +3,7 @@
 mod first_reading;
 
 use async_trait::async_trait;
-use callmem_domain::{Goal, Handover, LlmTier, RecordType, Stage, Tenant, Turn, Work};
+use callmem_domain::{Goal, Handover, LlmTier, RecordType, Stage, Task, Tenant, Turn, Work};
 use callmem_extraction::{Extraction, Extractor};
 use callmem_gateway::Gateway;
 use callmem_inference::text::Pack;
@@ -43,7 +43,8 @@ impl Handler for ExtractorCpu {
 
         let key = ports.conversation_key(&work.tenant, work.revision.conversation).await?;
         let header = ports.store.read(&work.tenant).await?.header(&key, work.revision).await?;
-        let reading = Reading { started_at: header.started_at, settings: staging.get(Item::Settings).await? };
+        let defined = if header.note { Vec::new() } else { ports.tasks(&work.tenant).await? };
+        let reading = Reading { started_at: header.started_at, settings: staging.get(Item::Settings).await?, defined };
         let rules = Extractor::new(&reading.settings).map_err(Failure::permanent)?;
         let replay = match &self.replaying {
             Some((stored, tenant)) => Replay::find(stored, tenant, &header.id, &turns).await?,
@@ -66,6 +67,8 @@ impl Handler for ExtractorCpu {
         let records = if is_kept { first.records.clone() } else { std::mem::take(&mut first.records) };
 
         ungated.retain(|task| !self.provisional.contains(task));
+        let is_served = |task: &RecordType| self.task_packs.iter().any(|pack| pack.tasks().contains(task));
+        let unserved = reading.defined.iter().map(Task::kind).filter(|task| !is_served(task)).collect();
         let allows = |tier| self.gateway.allows(&work.tenant, tier);
         let tiers = Tiers { budget: allows(LlmTier::Budget), frontier: allows(LlmTier::Frontier) };
         let (turns, handover) = blocking(move || {
@@ -73,7 +76,7 @@ impl Handler for ExtractorCpu {
             if header.live {
                 return Ok((turns, Handover { records, ..Handover::default() }));
             }
-            let encoded = Encoded { is_call: !header.note, turns: &turns, records, lost, failed, ungated };
+            let encoded = Encoded { is_call: !header.note, turns: &turns, records, lost, failed, ungated, unserved };
             route(encoded, reading, tiers).map(|handover| (turns, handover)).map_err(Failure::permanent)
         })
         .await??;

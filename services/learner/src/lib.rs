@@ -4,6 +4,7 @@ mod tasks;
 
 use callmem_http::Routes;
 use callmem_runtime::Ports;
+pub use tasks::copy_tasks;
 
 pub fn routes(ports: Ports) -> Routes {
     tasks::routes().with_state(ports)

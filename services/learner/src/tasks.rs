@@ -1,9 +1,9 @@
 //! Defining tasks. Extractors read the definitions for each call, so a change needs no restart.
 
 use axum::{Extension, Json, extract::State};
-use callmem_domain::{MOST_TASKS, Task};
+use callmem_domain::{MOST_TASKS, Task, Tenant};
 use callmem_http::{About, Action, Caller, Code, Operation, Path, Payload, Problem, Routes, Scope, tasks::TaskList};
-use callmem_runtime::Ports;
+use callmem_runtime::{Failure, Ports};
 
 pub fn routes() -> Routes<Ports> {
     let define = Operation::post("/v1/tasks", "Define a task").needs(Scope::Admin).about(About::Tenant);
@@ -14,6 +14,16 @@ pub fn routes() -> Routes<Ports> {
         .add(define.audited(Action::Admin).described(replaces), self::define)
         .add(list.unaudited(), self::list)
         .add(remove.audited(Action::Admin).described("The records that it has made stay."), self::remove)
+}
+
+/// Gives scratch stores the tasks of the tenant whom they work for.
+pub async fn copy_tasks(from: &Ports, to: &Ports, tenant: &Tenant) -> Result<(), Failure> {
+    let (tasks, hashes) = (from.tasks(tenant).await?, to.keys.hashes(tenant).await?);
+    let mut tx = to.store.write_tasks(tenant).await?;
+    for task in &tasks {
+        tx.put_task(&hashes, task).await?;
+    }
+    Ok(tx.commit().await?)
 }
 
 async fn define(

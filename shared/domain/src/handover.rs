@@ -28,6 +28,8 @@ pub enum Cause {
     ModelFailed,
     /// It has not passed its gate.
     Ungated,
+    /// It is a tenant's own, and no pack serves it.
+    NoPack,
     /// It had candidates, and none survived assembly.
     NoneSurvived,
     /// The budget tier's answer was invalid or missing.

@@ -69,6 +69,10 @@ impl Piece {
         self.text.as_str().chars().collect()
     }
 
+    pub fn span(&self) -> Span {
+        Span { turn: self.turn, start: self.start, end: self.start + self.text.as_str().chars().count() }
+    }
+
     pub fn as_turn(&self) -> MaskedTurn {
         Turn::new(self.role, "").map_text(|_| self.text.clone())
     }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use callmem_domain::{CallTime, Cause, Gap, Handover, Record, RecordType, Stage};
+use callmem_domain::{CallTime, Cause, Gap, Handover, Record, RecordType, Stage, Task};
 use callmem_extraction::{ExtractionSettings, Extractor, SettingsError};
 use serde::{Deserialize, Serialize};
 
@@ -13,6 +13,14 @@ use crate::chunk::Chunk;
 pub struct Reading {
     pub started_at: Option<CallTime>,
     pub settings: ExtractionSettings,
+    /// The tenant's own tasks, as they were defined when the call was read.
+    pub defined: Vec<Task>,
+}
+
+impl Reading {
+    pub(crate) fn definition(&self, kind: RecordType) -> Option<&Task> {
+        self.defined.iter().find(|task| task.kind() == kind)
+    }
 }
 
 /// One request's worth of work, with the text that it needs.

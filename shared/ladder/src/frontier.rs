@@ -1,11 +1,16 @@
 //! The frontier's work: some tasks on one chunk, done again. It gives quotes, and only those that align are kept.
 
+mod lessons;
 mod prompt;
 
-use std::{cmp::Reverse, collections::HashMap};
+use std::{
+    cmp::Reverse,
+    collections::{BTreeMap, HashMap},
+};
 
 use callmem_domain::{Candidate, Field, Handover, Measure, Record, RecordType, Span, Tier};
 use callmem_extraction::{Extractor, SettingsError};
+pub use lessons::{Lesson, Lessons};
 pub(crate) use prompt::count_whole;
 pub use prompt::{PROMPT, request};
 use serde::Deserialize;
@@ -15,6 +20,7 @@ use crate::{
     Errand, Reading,
     align::Folded,
     chunk::Chunk,
+    custom,
     errand::Load,
     question::{self, is_open, open_fields, topic_named},
     snippet::Snippet,
@@ -40,6 +46,41 @@ struct Quote {
     right_after: Option<String>,
     topic: Option<String>,
     value: Option<String>,
+    /// Read apart, so that a malformed one does not cost the quote.
+    #[serde(default)]
+    fields: Value,
+}
+
+/// What came of the quotes for one task.
+struct Answer {
+    found: Vec<Record>,
+    /// For each quote that gave no record, its line if it named one.
+    missed: Vec<Option<usize>>,
+}
+
+impl Reply {
+    fn quotes(&self, task: RecordType) -> Option<&[Value]> {
+        self.0.get(task.as_str())?.as_array().map(Vec::as_slice)
+    }
+}
+
+impl Answer {
+    /// None if there are quotes, and none is in the text.
+    fn of(
+        task: RecordType,
+        given: &[Value],
+        (chunk, lines): (&Chunk, &[Folded]),
+        how: (&Extractor, &Reading),
+    ) -> Option<Self> {
+        let (placed, mut missed) = place(given, lines);
+        if placed.is_empty() && !given.is_empty() {
+            return None;
+        }
+        let found = records(task, &placed, chunk, how);
+        let is_unused = |span: &Span| !found.iter().any(|record| record.span.overlaps(chunk.in_call(*span)));
+        missed.extend(placed.iter().map(|&(span, _)| span).filter(is_unused).map(|span| Some(span.turn)));
+        Some(Self { found, missed })
+    }
 }
 
 /// Puts what the frontier found in place of what was unsettled or provisional. A task that it failed keeps the
@@ -48,23 +89,16 @@ struct Quote {
 pub fn conclude(mut errand: Errand, reply: Result<Reply, String>) -> Result<Handover<Errand>, SettingsError> {
     let (rules, mut handover) = (errand.rules()?, Handover::default());
     let (reading, load) = (&errand.reading, &mut errand.loads[0]);
-    let lines: Vec<Folded> = load.chunk.pieces.iter().map(|piece| Folded::new(&piece.chars())).collect();
+    let lines = folded(&load.chunk);
     for task in Vec::from_iter(load.tasks.keys().copied()) {
-        let given = reply.as_ref().map_err(String::as_str).and_then(|Reply(reply)| {
-            reply.get(&task.to_string()).and_then(Value::as_array).ok_or("the frontier tier's answer left it out")
-        });
+        let given = reply.as_ref().map_err(String::as_str);
+        let given = given.and_then(|reply| reply.quotes(task).ok_or("the frontier tier's answer left it out"));
         let done = given.and_then(|given| {
-            let (placed, mut missed) = place(given, &lines);
-            if placed.is_empty() && !given.is_empty() {
+            let Some(Answer { found, missed }) = Answer::of(task, given, (&load.chunk, &lines), (&rules, reading))
+            else {
                 handover.tally.add(Measure::DroppedQuotes, given.len());
                 return Err("none of the frontier tier's quotes is in the text");
-            }
-            let found = records(task, &placed, &load.chunk, (&rules, reading));
-            let unused = placed.iter().map(|(span, _)| span).filter(|&&span| {
-                let span = load.chunk.in_call(span);
-                !found.iter().any(|record| record.span.overlaps(span))
-            });
-            missed.extend(unused.map(|span| Some(span.turn)));
+            };
             handover.tally.add(Measure::DroppedQuotes, missed.len());
             handover.tally.add(Measure::RejectedAnswers, found.iter().filter(|it| is_open(it, reading)).count());
             replace(load, task, found, &missed, reading);
@@ -77,6 +111,10 @@ pub fn conclude(mut errand: Errand, reply: Result<Reply, String>) -> Result<Hand
     }
     errand.end(&mut handover);
     Ok(handover)
+}
+
+fn folded(chunk: &Chunk) -> Vec<Folded> {
+    chunk.pieces.iter().map(|piece| Folded::new(&piece.chars())).collect()
 }
 
 /// The quotes that align, each with a span that counts the chunk's pieces, and the line that each of the others named.
@@ -130,6 +168,8 @@ fn records(
         for field in Vec::from_iter(open_fields(record, reading).filter(|&field| field != Field::Topic)) {
             question::settle(record, field, value, &Snippet::of(chunk, record, field), (rules, reading));
         }
+        let fields = quote.and_then(|(_, quote)| BTreeMap::deserialize(&quote.fields).ok());
+        custom::settle(record, &fields.unwrap_or_default(), chunk, reading);
     }
     records
 }

@@ -6,6 +6,7 @@
 
 mod align;
 mod chunk;
+mod custom;
 mod errand;
 pub mod frontier;
 mod glossary;

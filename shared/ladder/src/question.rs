@@ -3,16 +3,22 @@
 use callmem_domain::{Field, Record, RecordType, Topic};
 use callmem_extraction::{Extractor, Proposed};
 
-use crate::{Reading, snippet::Snippet};
+use crate::{Reading, custom, snippet::Snippet};
 
 /// The unsettled fields that some tier could settle. In an undated call, none can tell which day "Friday" is.
 pub fn open_fields<'a>(record: &'a Record, reading: &'a Reading) -> impl Iterator<Item = Field> + 'a {
     record.unsettled.iter().copied().filter(|&field| match (field, value_type(record.kind)) {
-        (Field::Type | Field::Topic, _) => true,
-        (Field::Fields, _) => false,
+        (Field::Type | Field::Topic | Field::Fields, _) => true,
         (Field::Value | Field::Due, Some(RecordType::Date)) => reading.started_at.is_some(),
         (Field::Value | Field::Due, kind) => kind.is_some(),
     })
+}
+
+/// The questions about a record: one for each open field, and for each field of a tenant's own task by its name.
+pub fn asked_of<'a>(record: &'a Record, reading: &'a Reading) -> impl Iterator<Item = (Field, Option<&'a String>)> {
+    let named = custom::fields_of(record, reading).filter(|_| record.unsettled.contains(&Field::Fields));
+    let built_in = open_fields(record, reading).filter(|&field| field != Field::Fields);
+    built_in.map(|field| (field, None)).chain(named.map(|(name, _)| (Field::Fields, Some(name))))
 }
 
 pub fn is_open(record: &Record, reading: &Reading) -> bool {

@@ -3,7 +3,7 @@
 mod prompt;
 
 use std::{
-    collections::{BTreeSet, HashMap},
+    collections::{BTreeMap, BTreeSet, HashMap},
     ops::Range,
 };
 
@@ -17,7 +17,9 @@ use crate::{
     Errand, Reading,
     align::Folded,
     chunk::Chunk,
-    question::{self, is_open, open_fields},
+    custom,
+    errand::Load,
+    question::{self, asked_of, is_open},
     snippet::Snippet,
 };
 
@@ -49,6 +51,8 @@ struct Question {
     fragments: Vec<usize>,
     kind: RecordType,
     field: Field,
+    /// Which of its fields, for a tenant's own task.
+    name: Option<String>,
     snippet: Snippet,
 }
 
@@ -76,14 +80,14 @@ fn questions(errand: &Errand) -> Vec<Question> {
                 question.snippet.mark_up_to(marked.end);
                 continue;
             }
-            questions.extend(open_fields(record, &errand.reading).map(|field| {
-                let snippet = Snippet::of(&work.chunk, record, field);
-                Question { load, record: number, fragments: Vec::new(), kind: record.kind, field, snippet }
+            questions.extend(asked_of(record, &errand.reading).map(|(field, name)| {
+                let (snippet, name) = (Snippet::of(&work.chunk, record, field), name.cloned());
+                Question { load, record: number, fragments: Vec::new(), kind: record.kind, field, name, snippet }
             }));
         }
     }
     // Those that are asked alike stand together, under one heading.
-    questions.sort_by_key(|question| (question.kind, question.field, question.snippet.speaker));
+    questions.sort_by_key(|question| (question.kind, question.field, question.name.clone(), question.snippet.speaker));
     questions
 }
 
@@ -126,9 +130,14 @@ fn apply(errand: &mut Errand, reply: Reply) -> Result<usize, SettingsError> {
     }
 
     let (mut taken, mut struck) = (0, BTreeSet::new());
+    let mut fields: BTreeMap<_, BTreeMap<_, _>> = BTreeMap::new();
     for (id, question) in (1..).zip(&questions) {
         // Two answers that differ are no answer.
         let Some(answers) = by_id.get(&id).filter(|all| all.iter().all(|answer| *answer == all[0])) else { continue };
+        if let Some(name) = &question.name {
+            fields.entry((question.load, question.record)).or_default().insert(name.clone(), answers[0].clone());
+            continue;
+        }
         let load = &mut errand.loads[question.load];
         let record = &mut load.records[question.record];
         match judge(record, question, answers[0].as_deref(), &load.chunk, (&rules, &errand.reading)) {
@@ -138,6 +147,11 @@ fn apply(errand: &mut Errand, reply: Reply) -> Result<usize, SettingsError> {
         }
         struck.extend(question.fragments.iter().map(|&fragment| (question.load, fragment)));
         taken += answers.len();
+    }
+    for ((load, record), answers) in fields {
+        let Load { chunk, records, .. } = &mut errand.loads[load];
+        taken += custom::settle(&mut records[record], &answers, chunk, &errand.reading);
+        records[record].tier = Tier::Residue;
     }
     for (load, record) in struck.into_iter().rev() {
         errand.loads[load].records.remove(record);
@@ -179,7 +193,7 @@ fn judge(
     // A record in doubt is often a fragment, and the quote the whole of it.
     let Record { kind, score, provisional, .. } = *record;
     let words = |range: Range<usize>| chars[range].split(|c| c.is_whitespace()).count();
-    if !kind.is_event() && words(span.chars()) > words(marked.clone()) + MOST_ADDED_WORDS {
+    if !kind.is_event() && !kind.is_custom() && words(span.chars()) > words(marked.clone()) + MOST_ADDED_WORDS {
         return Verdict::Rejected;
     }
     let topic = record.topic.filter(|_| !record.unsettled.contains(&Field::Topic));
@@ -188,7 +202,9 @@ fn judge(
         return Verdict::Rejected;
     };
     let span = chunk.in_call(Span { turn: *piece, ..whole.span });
-    *record = Record { span, stance: record.stance.take(), ..whole };
+    let lacks_fields = record.unsettled.contains(&Field::Fields);
+    *record = Record { span, stance: record.stance.take(), pack: record.pack.take(), ..whole };
+    record.unsettled.extend(lacks_fields.then_some(Field::Fields));
     Verdict::Settled
 }
 

@@ -2,15 +2,16 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use callmem_domain::{Candidate, Cause, Handover, MaskedTurn, Measure, Record, RecordType, Stage};
+use callmem_domain::{Candidate, Cause, Field, Handover, MaskedTurn, Measure, Record, RecordType, Stage};
 use callmem_extraction::{Extractor, SettingsError};
 
 use crate::{
     Errand, Reading,
     chunk::{Chunk, chunk_of, chunks},
+    custom::fields_of,
     errand::Load,
     frontier,
-    question::{is_open, open_fields},
+    question::{asked_of, open_fields},
 };
 
 /// A residue request takes no further chunk that would bring it past this many questions.
@@ -28,6 +29,8 @@ pub struct Encoded<'a> {
     pub failed: BTreeMap<RecordType, String>,
     /// The tasks that are for the frontier, if there is one, because they have not passed their gate.
     pub ungated: BTreeSet<RecordType>,
+    /// The tenant's own tasks that no pack serves.
+    pub unserved: BTreeSet<RecordType>,
 }
 
 /// The tiers that the tenant can use.
@@ -40,31 +43,41 @@ pub struct Tiers {
 /// Failed work goes to the frontier even if there is none, since that is where it becomes a gap that can be retried.
 pub fn route(encoded: Encoded, reading: Reading, tiers: Tiers) -> Result<Handover<Errand>, SettingsError> {
     let rules = Extractor::new(&reading.settings)?;
-    let tasks: Vec<RecordType> = RecordType::BUILT_IN.iter().copied().filter(|&it| !rules.is_secret(it)).collect();
+    let tasks: Vec<RecordType> = RecordType::all(&reading.defined).filter(|&it| !rules.is_secret(it)).collect();
     let chunks = chunks(encoded.turns);
     let mut handover = Handover::default();
     handover.tally.add(Measure::ChunkTasks, chunks.len() * tasks.len());
     if encoded.is_call {
         handover.tally.add(Measure::Conversations, 1);
-        frontier::count_whole(&chunks, &encoded.records, &mut handover.tally);
+        frontier::count_whole(&chunks, &encoded.records, &reading.defined, &mut handover.tally);
     }
 
     let lost: BTreeSet<_> = encoded.lost.iter().map(|it| (chunk_of(&chunks, it.span), it.kind)).collect();
     let mut by_chunk = vec![Vec::new(); chunks.len().max(1)];
-    encoded.records.into_iter().for_each(|record| by_chunk[chunk_of(&chunks, record.span)].push(record));
+    for mut record in encoded.records {
+        // A pack only points at words.
+        record.unsettled.extend(fields_of(&record, &reading).next().map(|_| Field::Fields));
+        by_chunk[chunk_of(&chunks, record.span)].push(record);
+    }
 
     let mut doubts = Vec::new();
     for (number, (chunk, mut records)) in chunks.into_iter().zip(by_chunk).enumerate() {
-        let in_doubt = |task| records.iter().any(|record| record.kind == task && is_open(record, &reading));
+        let open = |task| records.iter().filter(move |it| it.kind == task).flat_map(|it| open_fields(it, &reading));
+        let in_doubt = |task| open(task).next().is_some();
+        // Every such record lacks its fields, so to ask the frontier for them would undo what the pack saves.
+        let is_worth_a_chunk = |task| open(task).any(|field| field != Field::Fields);
         let trouble = |task| {
             if let Some(why) = encoded.failed.get(&task) {
                 Some((Cause::ModelFailed, format!("its model failed: {why}")))
+            } else if encoded.unserved.contains(&task) {
+                Some((Cause::NoPack, if tiers.frontier { NO_PACK } else { NO_TEACHER }.into()))
             } else if tiers.frontier && encoded.ungated.contains(&task) {
                 Some((Cause::Ungated, "it has not passed its gate".into()))
             } else if lost.contains(&(number, task)) && records.iter().all(|record| record.kind != task) {
                 Some((Cause::NoneSurvived, "none of its candidates survived assembly".into()))
             } else {
-                (tiers.frontier && !tiers.budget && in_doubt(task)).then(|| (Cause::NoBudgetTier, IN_DOUBT.into()))
+                (tiers.frontier && !tiers.budget && is_worth_a_chunk(task))
+                    .then(|| (Cause::NoBudgetTier, IN_DOUBT.into()))
             }
         };
         let troubles: BTreeMap<_, _> = tasks.iter().filter_map(|&task| Some((task, trouble(task)?))).collect();
@@ -84,11 +97,13 @@ pub fn route(encoded: Encoded, reading: Reading, tiers: Tiers) -> Result<Handove
 }
 
 const IN_DOUBT: &str = "the encoder was in doubt";
+const NO_PACK: &str = "no pack serves it";
+const NO_TEACHER: &str = "no pack serves it, so set up llm.frontier and run `callmem retry --all`";
 
 fn batches(loads: Vec<Load>, reading: &Reading) -> Vec<Errand> {
     let (mut errands, mut room) = (Vec::<Errand>::new(), 0);
     for load in loads {
-        let questions = load.records.iter().flat_map(|record| open_fields(record, reading)).count();
+        let questions = load.records.iter().flat_map(|record| asked_of(record, reading)).count();
         match errands.last_mut() {
             Some(errand) if questions <= room => errand.loads.push(load),
             _ => {

@@ -18,7 +18,7 @@ const SHORT_TURN: usize = 18;
 pub struct Snippet {
     /// The end of the piece before.
     lead: Option<String>,
-    /// Only for an event, whose meaning hangs on who says it.
+    /// Only for an event or a tenant's own task, whose meaning may hang on who says it.
     pub speaker: Option<&'static str>,
     /// Which of the chunk's pieces the record is in, and that piece's text.
     pub piece: usize,
@@ -32,26 +32,22 @@ impl Snippet {
     pub fn of(chunk: &Chunk, record: &Record, field: Field) -> Self {
         let (piece, marked) = chunk.locate(record.span);
         let chars = chunk.pieces[piece].chars();
+        let is_clause = record.kind.is_event() || record.kind.is_custom();
         let shown = match field {
             Field::Value => around(&chars, &marked, FAR, false),
-            Field::Due | Field::Fields => around(&chars, &marked, 3 * FAR, true),
-            Field::Type | Field::Topic if record.kind.is_event() => around(&chars, &marked, CLAUSE, true),
+            Field::Due => around(&chars, &marked, 3 * FAR, true),
+            Field::Fields => around(&chars, &marked, 2 * FAR, false),
+            Field::Type | Field::Topic if is_clause => around(&chars, &marked, CLAUSE, true),
             Field::Type | Field::Topic => around(&chars, &marked, NEAR, true),
         };
-        let needs_lead = shown.start == 0 && (field == Field::Value || chars.len() <= SHORT_TURN);
+        let needs_lead =
+            shown.start == 0 && (matches!(field, Field::Value | Field::Fields) || chars.len() <= SHORT_TURN);
         let lead = piece.checked_sub(1).filter(|_| needs_lead).map(|before| {
             let chars = chunk.pieces[before].chars();
             let last = chars.len() - 1..chars.len();
             chars[around(&chars, &last, FAR, field != Field::Value)].iter().collect()
         });
-        Self {
-            lead,
-            speaker: record.kind.is_event().then(|| chunk.pieces[piece].speaker()),
-            piece,
-            chars,
-            shown,
-            marked,
-        }
+        Self { lead, speaker: is_clause.then(|| chunk.pieces[piece].speaker()), piece, chars, shown, marked }
     }
 
     pub fn mark_up_to(&mut self, end: usize) {

@@ -7,7 +7,7 @@ use callmem_llm::Request;
 use serde_json::json;
 
 use super::{Question, questions};
-use crate::{Errand, glossary, question::value_type};
+use crate::{Errand, custom, glossary, question::value_type};
 
 pub const PROMPT: &str = include_str!("../../prompts/residue.txt");
 
@@ -19,11 +19,20 @@ pub fn request(errand: &Errand, prompt: &str) -> Request {
     let questions = questions(errand);
     let (mut lines, mut notes, mut has_dates) = (String::new(), BTreeSet::new(), false);
     let mut last_heading = String::new();
-    for (id, &Question { kind, field, ref snippet, .. }) in (1..).zip(&questions) {
+    for (id, &Question { kind, field, ref name, ref snippet, .. }) in (1..).zip(&questions) {
+        let own = errand.reading.definition(kind);
         let (label, note) = match field {
-            Field::Type => (format!("{kind}?"), glossary::meaning(kind).filter(|_| kind.is_event()).map(String::from)),
+            Field::Type => {
+                let built_in = glossary::meaning(kind).filter(|_| kind.is_event()).map(String::from);
+                (format!("{kind}?"), own.map(custom::meaning).or(built_in))
+            }
+            Field::Fields => {
+                let name = name.as_deref().unwrap_or_default();
+                let form = own.and_then(|task| task.fields.get(name)).map(custom::form);
+                (format!("{kind}.{name}="), form.map(|form| format!("{form}, or null if not said")))
+            }
             Field::Topic => ("topic=".into(), Some(format!("one of {}", glossary::topics().join(" ")))),
-            Field::Value | Field::Due | Field::Fields => {
+            Field::Value | Field::Due => {
                 has_dates |= value_type(kind) == Some(RecordType::Date);
                 let label = if field == Field::Due { "due=".into() } else { format!("{kind}=") };
                 (label, value_type(kind).map(|kind| format!("{}, or null if unclear", glossary::form(kind))))

@@ -1,3 +1,4 @@
+mod custom;
 mod frontier;
 mod properties;
 mod residue;
@@ -5,7 +6,7 @@ mod routing;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use callmem_domain::{Candidate, Handover, MaskedTurn, Record, RecordType, Role, Span, Stage, Topic, Turn};
+use callmem_domain::{Candidate, Handover, MaskedTurn, Record, RecordType, Role, Span, Stage, Task, Topic, Turn};
 use callmem_extraction::{Extraction, ExtractionSettings, Extractor};
 use callmem_ladder::{Encoded, Errand, Reading, Tiers, route};
 
@@ -44,7 +45,7 @@ impl Call {
             turns.push(Turn::new(*role, text));
         }
         let started_at = Some("2026-06-10T15:00:00-04:00".parse().unwrap());
-        let reading = Reading { started_at, settings: ExtractionSettings::default() };
+        let reading = Reading { started_at, settings: ExtractionSettings::default(), defined: Vec::new() };
         Self { turns, candidates, reading, failed: BTreeMap::new(), ungated: BTreeSet::new() }
     }
 
@@ -68,7 +69,10 @@ impl Call {
     fn route(&self, tiers: Tiers) -> Handover<Errand> {
         let Extraction { turns, records, lost } = self.extract();
         let Self { reading, failed, ungated, .. } = self.clone();
-        route(Encoded { is_call: true, turns: &turns, records, lost, failed, ungated }, reading, tiers).unwrap()
+        let is_served = |task: &RecordType| self.candidates.iter().any(|candidate| candidate.kind == *task);
+        let unserved = reading.defined.iter().map(Task::kind).filter(|task| !is_served(task)).collect();
+        let encoded = Encoded { is_call: true, turns: &turns, records, lost, failed, ungated, unserved };
+        route(encoded, reading, tiers).unwrap()
     }
 
     /// The one errand that the call gives rise to.
@@ -87,7 +91,8 @@ fn described(records: &[Record]) -> Vec<String> {
         let value = due.or(record.topic.map(|topic| topic.to_string())).or(record.value.clone());
         let value = value.filter(|value| *value != record.text).map(|value| format!(" = {value}"));
         let unsettled: String = record.unsettled.iter().map(|field| format!(", {field}")).collect();
-        format!("{} {}{} ({}{unsettled})", record.kind, record.text, value.unwrap_or_default(), record.tier)
+        let fields: String = record.fields.iter().map(|(name, value)| format!(" {name}={value}")).collect();
+        format!("{} {}{}{fields} ({}{unsettled})", record.kind, record.text, value.unwrap_or_default(), record.tier)
     };
     records.iter().map(describe).collect()
 }
