@@ -32,5 +32,6 @@ export const ROUTES = [
   { path: "search/documents/:name", scope: "read", load: () => import("../pages/document.js") },
   { path: "review", scope: "read", load: () => import("../pages/review.js") },
   { path: "review/models", scope: "read", load: () => import("../pages/models.js") },
+  { path: "review/calls/:id", scope: "read", load: () => import("../pages/review-call.js") },
   { path: "privacy", load: () => import("../pages/privacy.js") },
 ];

@@ -1,5 +1,6 @@
 import { fill, h, uniqueId } from "../lib/dom.js";
-import { whileBusy } from "./button.js";
+import { button, whileBusy } from "./button.js";
+import { icon } from "./icons.js";
 import { explain, notice } from "./states.js";
 
 /**
@@ -54,4 +55,10 @@ export function segmented(name, label, options, chosen) {
   const option = ([value, text]) =>
     h("label", h("input", { type: "radio", name, value, checked: value === chosen }), text);
   return h("div.segmented", { role: "radiogroup", "aria-label": label }, options.map(option));
+}
+
+/** The one large field of a page that searches, with its button. */
+export function searchBox(name, placeholder, value, action) {
+  const box = input(name, { type: "search", placeholder, value, "aria-label": placeholder });
+  return h("div.search-box", icon("search"), box, button(action, { type: "submit", kind: "primary" }));
 }

@@ -1,0 +1,16 @@
+import { href } from "../../lib/links.js";
+import { pageHeader, tabs } from "../../ui/layout.js";
+
+/** @param {"queue" | "models"} current */
+export function reviewHeader(current, actions) {
+  return [
+    pageHeader("Review", {
+      about: "What you decide corrects the call at once, and trains or tests the next model.",
+      actions,
+    }),
+    tabs("Review", [
+      { label: "Queue", href: href(["review"]), current: current === "queue" },
+      { label: "Models", href: href(["review", "models"]), current: current === "models" },
+    ]),
+  ];
+}
