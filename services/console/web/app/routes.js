@@ -34,4 +34,8 @@ export const ROUTES = [
   { path: "review/models", scope: "read", load: () => import("../pages/models.js") },
   { path: "review/calls/:id", scope: "read", load: () => import("../pages/review-call.js") },
   { path: "privacy", load: () => import("../pages/privacy.js") },
+  { path: "privacy/person", load: () => import("../pages/privacy/person.js") },
+  { path: "privacy/holds", load: () => import("../pages/privacy/holds.js") },
+  { path: "privacy/audit", load: () => import("../pages/privacy/audit.js") },
+  { path: "privacy/receipts/:id", scope: "erase", load: () => import("../pages/privacy/receipt.js") },
 ];

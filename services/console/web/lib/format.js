@@ -19,6 +19,11 @@ export function moment(time) {
   return MOMENT.format(new Date(time));
 }
 
+/** In whole days, rounded down, so it is negative as soon as the time has passed. */
+export function daysUntil(time) {
+  return Math.floor((new Date(time) - Date.now()) / (24 * 60 * 60 * 1000));
+}
+
 /** "4:05" or "2:04:05". */
 export function clock(seconds) {
   const whole = Math.floor(seconds);
