@@ -7,8 +7,8 @@ use clap::{CommandFactory, Parser, Subcommand, error::ErrorKind, parser::ValueSo
 
 use crate::{
     commands::{
-        audio, audit, briefs, costs, eval, keys, knowledge, live, memory, models, privacy, replay, retry, search,
-        serve, stores, webhooks,
+        audio, audit, briefs, costs, demo, eval, keys, knowledge, live, memory, models, privacy, recall, replay, retry,
+        search, serve, stores, webhooks,
     },
     venue,
 };
@@ -64,11 +64,7 @@ pub enum Command {
     /// Save the audio that is kept of a conversation, with its secrets silenced
     Audio(audio::Args),
     /// List stored conversations, newest first
-    List {
-        /// Only this customer's
-        #[arg(long, value_name = "ID", value_parser = id)]
-        customer: Option<String>,
-    },
+    List(recall::Filters),
     /// Find turns, facts, summaries and documents by their words and meaning
     Search(search::Search),
     /// Measure search on golden questions, or extraction on labelled calls
@@ -92,6 +88,8 @@ pub enum Command {
     Models(models::Command),
     /// Run every service, with the routes on HTTP, until interrupted
     Serve(serve::Args),
+    /// Try the web console on fictional calls; nothing is kept
+    Demo(demo::Args),
     /// Make, list and revoke the keys that a server lets in
     #[command(subcommand)]
     Keys(keys::Command),

@@ -4,6 +4,7 @@ pub mod audio;
 pub mod audit;
 pub mod briefs;
 pub mod costs;
+pub mod demo;
 pub mod doctor;
 pub mod eval;
 pub mod keys;
@@ -15,7 +16,7 @@ pub mod models;
 mod names;
 pub mod privacy;
 mod process;
-mod recall;
+pub mod recall;
 pub mod replay;
 pub mod retry;
 pub mod search;
@@ -85,12 +86,13 @@ pub async fn run(args: Args, mut config: Config, output: &Output) -> Result<Outc
     let models = Models::new(&config, output.progress());
     let needs = match &args.command {
         Command::Doctor => return doctor::run(&config, &models, &args.tenant, output).await,
+        Command::Demo(demo) => return demo.run(&config, &models, output).await,
         Command::Stores(command) => return command.run(&config, &models, &args.tenant, output).await,
         Command::Eval(eval) => return eval.run(&config, &models, &args.tenant, output).await,
         Command::Transcribe(_) => Needs::Scratch(Goal::Transcript),
         Command::Extract(_) => Needs::Scratch(Goal::Records),
         Command::Ingest { .. } | Command::Serve(_) => Needs::Writing,
-        Command::Show { .. } | Command::List { .. } | Command::Retry(_) | Command::Costs(_) | Command::Replay(_) => {
+        Command::Show { .. } | Command::List(_) | Command::Retry(_) | Command::Costs(_) | Command::Replay(_) => {
             Needs::Reading
         }
         Command::Search(_) | Command::Audit(_) | Command::Audio(_) => Needs::Reading,
@@ -110,7 +112,7 @@ pub async fn run(args: Args, mut config: Config, output: &Output) -> Result<Outc
         Command::Ingest { calls, replace } => job(replace).run(calls).await,
         Command::Extract(calls) | Command::Transcribe(calls) => job(false).run(calls).await,
         Command::Show { id } => recall::show(&venue.client, &id, output).await,
-        Command::List { customer } => recall::list(&venue.client, customer, output).await,
+        Command::List(filters) => recall::list(&venue.client, filters, output).await,
         Command::Search(search) => search.run(&venue.client, output).await,
         Command::Memory(command) => command.run(&venue, output).await,
         Command::Briefs(command) => command.run(&venue, output).await,
@@ -127,7 +129,9 @@ pub async fn run(args: Args, mut config: Config, output: &Output) -> Result<Outc
         Command::Live(command) => command.run(&venue, output).await,
         Command::Audio(audio) => audio.run(&venue.client, output).await,
         Command::Privacy(command) => command.run(&venue, output).await,
-        Command::Doctor | Command::Stores(_) | Command::Eval(_) => unreachable!("these open the stores themselves"),
+        Command::Doctor | Command::Demo(_) | Command::Stores(_) | Command::Eval(_) => {
+            unreachable!("these open the stores themselves")
+        }
     };
     for venue in [venue].into_iter().chain(books) {
         venue.close().await;

@@ -53,7 +53,7 @@ pub struct Config {
     pub pack: Option<PathBuf>,
     pub models: EngineSettings,
     pub speech: SpeechSettings,
-    audio: AudioSettings,
+    pub audio: AudioSettings,
     extraction: ExtractionSettings,
     pub ingest: IngestSettings,
     pub live: LiveSettings,

@@ -1,6 +1,6 @@
 //! `serve`: the workers, and the routes on a socket.
 
-use std::{net::SocketAddr, pin::pin};
+use std::{convert::Infallible, future::pending, net::SocketAddr, pin::pin};
 
 use anyhow::Result;
 use axum::{
@@ -9,7 +9,7 @@ use axum::{
     http::{StatusCode, header::CONTENT_TYPE},
     routing::get,
 };
-use callmem_access::{Gate, Listener, session_operations};
+use callmem_access::{Gate, Invitations, Listener, session_operations};
 use callmem_domain::{Scope, Tenant};
 use callmem_http::{Operation, Problem, keys::NewKey, media};
 use strum::VariantArray;
@@ -34,20 +34,44 @@ pub struct Args {
     roles: Vec<Role>,
 }
 
+pub struct Server<'a> {
+    pub listen: SocketAddr,
+    pub roles: &'a [Role],
+    pub admin_key: Option<String>,
+    pub invitations: Option<Invitations>,
+}
+
 impl Args {
     pub async fn run(self, app: &App, config: &Config, tenant: &Tenant, output: &Output) -> Result<Outcome> {
-        let (Self { listen, roles }, admin_key) = (self, Config::admin_key()?);
+        let server =
+            Server { listen: self.listen, roles: &self.roles, admin_key: Config::admin_key()?, invitations: None };
+        server.run(app, config, tenant, output, async |_| pending().await).await
+    }
+}
+
+impl Server<'_> {
+    /// `meanwhile` is given the server's URL, and stops the server if it fails.
+    pub async fn run(
+        self,
+        app: &App,
+        config: &Config,
+        tenant: &Tenant,
+        output: &Output,
+        meanwhile: impl AsyncFnOnce(String) -> Result<Infallible>,
+    ) -> Result<Outcome> {
+        let Self { listen, roles, admin_key, invitations } = self;
         let is_api = roles.contains(&Role::Api);
-        let routes = if is_api { api(app, config, tenant, admin_key.as_deref(), output)? } else { Router::new() };
-        let routes = callmem_telemetry::observed(routes).merge(app.probes(&roles));
+        let gate = || Gate::new(app.ports().clone(), &config.server, tenant, admin_key.as_deref());
+        let routes = if is_api { api(app, config, gate()?.inviting(invitations), output) } else { Router::new() };
+        let routes = callmem_telemetry::observed(routes).merge(app.probes(roles));
         let routes = routes.method_not_allowed_fallback(async || Problem::no_method());
         let listener = Listener::bind(listen, &config.server).await?;
         if is_api && admin_key.is_none() && !app.ports().store.has_api_keys().await? {
             first_key(app, output).await?;
         }
 
-        let (mut workers, _presence) = app.start_workers(&roles, None).await?;
-        let stop = CancellationToken::new();
+        let (mut workers, _presence) = app.start_workers(roles, None).await?;
+        let (stop, url) = (CancellationToken::new(), listener.url());
         let mut serving = pin!(async {
             output.note(format_args!("listening on {}", listener.url()));
             listener.serve(routes, stop.cancelled()).await
@@ -55,8 +79,9 @@ impl Args {
         let failure = tokio::select! {
             biased;
             () = interruption() => None,
-            failure = workers.failure() => Some(failure),
+            failure = workers.failure() => Some(failure.into()),
             ended = &mut serving => return Ok(ended.map(|()| Outcome::Done)?),
+            Err(failure) = meanwhile(url) => Some(failure),
         };
         output.note("finishing the requests and the work in hand; interrupt again to stop at once");
         stop.cancel();
@@ -69,12 +94,12 @@ impl Args {
             () = finish => {}
             () = interruption() => {}
         }
-        failure.map_or(Ok(Outcome::Done), |failure| Err(failure.into()))
+        failure.map_or(Ok(Outcome::Done), Err)
     }
 }
 
 /// Every operation behind the gate, and their description and the console before it.
-fn api(app: &App, config: &Config, tenant: &Tenant, admin_key: Option<&str>, output: &Output) -> Result<Router> {
+fn api(app: &App, config: &Config, gate: Gate, output: &Output) -> Router {
     let routes = app.routes.clone().merge(jobs::routes(app, config, output.progress()));
     let open = [
         Operation::get("/healthz", "Check liveness").public().gives(media::TEXT),
@@ -87,10 +112,9 @@ fn api(app: &App, config: &Config, tenant: &Tenant, admin_key: Option<&str>, out
         Operation::get("/openapi.json", "Get the OpenAPI document").public().gives_as::<serde_json::Value>(media::JSON),
     ];
     let document = Bytes::from(format!("{:#}\n", routes.openapi(&[&open[..], &session_operations()].concat())));
-    let gate = Gate::new(app.ports().clone(), &config.server, tenant, admin_key)?;
     let routes = routes.into_router(app.ports());
     let routes = gate.before(routes.clone().merge(callmem_mcp::routes(routes)));
-    Ok(routes.route("/openapi.json", get(([(CONTENT_TYPE, media::JSON)], document))).merge(callmem_console::routes()))
+    routes.route("/openapi.json", get(([(CONTENT_TYPE, media::JSON)], document))).merge(callmem_console::routes())
 }
 
 async fn first_key(app: &App, output: &Output) -> Result<()> {

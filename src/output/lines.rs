@@ -12,7 +12,7 @@ use super::{
     conversation::title,
     text::{count, plain},
 };
-use crate::commands::audio::Saved;
+use crate::commands::{audio::Saved, demo::Link};
 
 impl Readable for Listed {
     fn write(&self, out: &mut impl Write) -> io::Result<()> {
@@ -23,6 +23,16 @@ impl Readable for Listed {
             count(self.turn_count, "turn"),
             count(self.record_count, "record")
         )
+    }
+}
+
+impl Readable for Link {
+    fn write(&self, out: &mut impl Write) -> io::Result<()> {
+        if self.is_another {
+            return writeln!(out, "{}\n\n  {}\n", style("Signed in. For another browser:").dim(), self.url);
+        }
+        writeln!(out, "\nOpen the console:\n\n  {}\n", style(&self.url).bold())?;
+        writeln!(out, "{}", style("The link works once. Ctrl-C ends the demo, and nothing of it is kept.").dim())
     }
 }
 

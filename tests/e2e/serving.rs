@@ -1,9 +1,11 @@
 //! The server: whom it lets in, what it refuses, and what it records.
 
 mod audit;
+mod issuer;
 mod keys;
 mod limits;
 mod remote;
+mod sessions;
 mod tokens;
 mod walk;
 

@@ -74,12 +74,16 @@ fn each_change_is_told_once_to_those_who_asked() {
     drained(&callmem, &all);
     drained(&callmem, &some);
     callmem.one(&["assign", "c2", "--customer", "bob"]);
+    callmem.one(&["customers", "merge", "bob", "ann"]);
+    callmem.one(&["customers", "unmerge", "bob"]);
     drained(&callmem, &all);
 
     let (c1, c2, correction) = (json!("c1"), json!("c2"), &corrected["evidence"][0]["conversation"]);
     let calls = [changed(&c1), finished("c1", 1), finished("c2", 1), changed(&c2), finished("c2", 2)];
     let people = [changed(&note["id"]), changed(correction), changed(&c1)];
-    assert_eq!(events(&receiver, "/all"), [&calls[..], &people].concat());
+    // Ann's facts stay as they were through all three, since she has corrected all that c2 says.
+    let bobs = vec![json!(["fact.changed", {"conversation": c2, "customer": "bob"}]); 3];
+    assert_eq!(events(&receiver, "/all"), [&calls[..], &people, &bobs].concat());
     assert_eq!(events(&receiver, "/some"), [finished("c1", 1), finished("c2", 1), finished("c2", 2)]);
     assert!(receiver.posts("/others").is_empty());
 

@@ -7,7 +7,7 @@ use callmem_http::{
     audit::{AuditEntries, AuditEntry, AuditOptions, Verdict, VerifyOptions},
 };
 use callmem_runtime::Ports;
-use callmem_store::audit::{Entry, Head};
+use callmem_store::audit::{Entry, Head, Walk};
 
 pub fn routes() -> Routes<Ports> {
     let admin = |path, summary| Operation::get(path, summary).needs(Scope::Admin).about(About::Tenant).unaudited();
@@ -20,15 +20,16 @@ async fn list(
     State(ports): State<Ports>,
     Extension(tenant): Caller,
     Extension(limits): Extension<Limits>,
-    Query(AuditOptions { customer, cursor, limit }): Query<AuditOptions>,
+    Query(AuditOptions { customer, newest_first, cursor, limit }): Query<AuditOptions>,
 ) -> Result<Json<AuditEntries>, Problem> {
-    let (size, after) = (limits.page(limit)?, cursor.map_or(Ok(0), |cursor| cursor.parse()));
-    let after = after.map_err(|_| Code::BadRequest.because("the cursor is not one that a listing gave"))?;
+    let after = cursor.map(|cursor| cursor.parse()).transpose().map_err(|_| Problem::bad_cursor())?;
+    let from = if newest_first { Walk::Before(after.unwrap_or(i64::MAX)) } else { Walk::After(after.unwrap_or(0)) };
+    let size = limits.page(limit)?;
     let family = match customer {
         Some(id) => ports.family(&tenant, ports.keys.hashes(&tenant).await?.customer(&id)).await?,
         None => Vec::new(),
     };
-    let entries = ports.audit.log.entries(&tenant, &family, after, size).await?;
+    let entries = ports.audit.log.entries(&tenant, &family, from, size).await?;
     let cursor = entries.get(size as usize - 1).map(|last| last.number.to_string());
     Ok(Json(AuditEntries { entries: entries.into_iter().map(describe).collect(), cursor }))
 }

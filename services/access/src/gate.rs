@@ -61,8 +61,8 @@ impl Gate {
     }
 
     /// Also lets in, as the admin key, whoever follows one of these links.
-    pub fn inviting(self, invitations: Invitations) -> Self {
-        Self { invitations: Some(invitations), ..self }
+    pub fn inviting(self, invitations: Option<Invitations>) -> Self {
+        Self { invitations, ..self }
     }
 
     /// `routes`, refusing every request that bears no valid key, token or cookie, and the routes that give a cookie.

@@ -4,10 +4,9 @@ mod progress;
 use std::time::Duration;
 
 use axum::{Extension, Json, extract::State};
-use callmem_domain::{ConversationKey, LlmCall, Tenant};
+use callmem_domain::{ConversationKey, Header, LlmCall, Tenant};
 use callmem_http::{Caller, Conversation, Heading, Path, Problem, Query, RawTranscript, WaitOptions};
 use callmem_runtime::Item;
-use callmem_seal::DataKey;
 use callmem_store::{self as store, Recording, Tx};
 pub use list::list;
 pub use progress::events;
@@ -65,7 +64,7 @@ impl Api {
         let key = self.ports.conversation_key(tenant, conversation).await?;
         let revision = row.shown;
         let (turns, records) = (tx.turns(&key, revision).await?, tx.records(&key, revision).await?);
-        let heading = heading(&mut tx, &key, row).await?;
+        let heading = heading(tx.header(&key, revision).await?, row);
         let summarizing = options.summarized && tx.has_work(conversation).await?;
         let (mut gaps, recording) = (tx.gaps(&key, revision).await?, tx.recording(revision).await?);
         gaps.extend(recording.as_ref().and_then(Recording::gap));
@@ -98,11 +97,6 @@ impl Api {
     }
 }
 
-async fn heading(tx: &mut Tx, key: &DataKey, row: store::Conversation) -> Result<Heading, Problem> {
-    Ok(Heading {
-        header: tx.header(key, row.shown).await?,
-        revision: row.shown.number,
-        status: row.status,
-        error: row.failure,
-    })
+fn heading(header: Header, row: store::Conversation) -> Heading {
+    Heading { header, revision: row.shown.number, status: row.status, error: row.failure }
 }

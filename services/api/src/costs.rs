@@ -1,7 +1,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use axum::{Extension, Json, extract::State};
-use callmem_domain::{Cost, LlmTier, Measure, Tally};
+use callmem_domain::{Cost, LlmTier, Measure, Tally, Tenant};
 use callmem_gateway::{Caps, Price};
 use callmem_http::{
     About, Caller, Code, Operation, Path, Problem, Query, Routes, Scope,
@@ -32,12 +32,20 @@ async fn costs(
     Extension(tenant): Caller,
     Query(period): Query<Period>,
 ) -> Result<Json<Costs>, Problem> {
+    over_days(&api, &tenant, days_of(period)?).await.map(Json)
+}
+
+pub fn days_of(period: Period) -> Result<(Date, Date), Problem> {
     let until = period.until.unwrap_or_else(today);
     let since = period.since.unwrap_or(until.saturating_sub((USUAL_DAYS - 1).days()));
     if since > until {
         return Err(Code::BadRequest.because(format!("the period starts on {since}, after its end on {until}")));
     }
-    let mut tx = api.ports.store.read(&tenant).await?;
+    Ok((since, until))
+}
+
+pub async fn over_days(api: &Api, tenant: &Tenant, (since, until): (Date, Date)) -> Result<Costs, Problem> {
+    let mut tx = api.ports.store.read(tenant).await?;
     let (accounts, tallies) = (tx.spend(&(since..=until)).await?, tx.tallies(&(since..=until)).await?);
 
     let settings = api.gateway.settings();
@@ -50,8 +58,8 @@ async fn costs(
     let unpriced = LlmTier::VARIANTS.iter().filter(|&&tier| settings.price(tier).is_none());
     let unpriced: BTreeSet<String> =
         unpriced.filter_map(|&tier| Some(settings.endpoint(tier)?.model.clone())).collect();
-    let Caps { usd: daily_usd, tokens: daily_tokens } = settings.caps(&tenant);
-    Ok(Json(Costs {
+    let Caps { usd: daily_usd, tokens: daily_tokens } = settings.caps(tenant);
+    Ok(Costs {
         since,
         until,
         total: over(&|_| true),
@@ -59,7 +67,7 @@ async fn costs(
         daily_usd,
         daily_tokens,
         unpriced: Vec::from_iter(unpriced),
-    }))
+    })
 }
 
 fn spend<'a>(accounts: impl Iterator<Item = &'a (Account, Cost)>, tally: Tally, frontier: Option<Price>) -> Spend {

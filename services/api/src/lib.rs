@@ -4,7 +4,9 @@ mod audio;
 mod briefs;
 mod conversations;
 mod costs;
+mod customers;
 mod memory;
+mod overview;
 mod search;
 mod subjects;
 
@@ -71,6 +73,8 @@ impl Api {
                 .merge(memory::routes())
                 .merge(briefs::routes())
                 .merge(audio::routes())
+                .merge(customers::routes())
+                .merge(overview::routes())
                 .merge(subjects::routes()),
         };
         routes.with_state(self)

@@ -3,7 +3,7 @@
 use axum::{Extension, Json, extract::State};
 use callmem_domain::{CustomerKey, ErasureId, Tenant, erasure::ErasureStatus};
 use callmem_http::{
-    Access, Caller, Code, Path, Payload, Problem, Query,
+    Access, Caller, Code, Limits, Path, Payload, Problem, Query,
     erasure::{Hold, HoldOptions, Holds, NewHold, Released},
     memory::unknown_customer,
 };
@@ -11,7 +11,7 @@ use callmem_runtime::Failure;
 use callmem_sql::now;
 use callmem_store::{KeyName, Tx, erasure as store};
 
-use crate::{Deleter, erasures::reach, time};
+use crate::{Deleter, erasures::reach, routes::parse_cursor, time};
 
 const MAX_REASON_CHARS: usize = 1000;
 const ALL: usize = u32::MAX as usize;
@@ -28,7 +28,8 @@ pub async fn place(
         return Err(Code::TooLarge.because(format!("a reason can be at most {MAX_REASON_CHARS} characters")));
     }
     let (mut tx, customer) = deleter.turn_to(&tenant, &access, &id).await?;
-    let earlier = in_force(&mut tx, Some(customer)).await?.into_iter().find(|hold| hold.customer == customer);
+    let earlier =
+        tx.holds_in_force(Some(customer), None, u32::MAX).await?.into_iter().find(|hold| hold.customer == customer);
     let hold = earlier.unwrap_or(store::Hold::on(customer));
     tx.put_hold(hold).await?;
     if let Some(reason) = &reason {
@@ -47,7 +48,7 @@ pub async fn release(
 ) -> Result<Json<Released>, Problem> {
     let (mut tx, customer) = deleter.turn_to(&tenant, &access, &id).await?;
     let mut released = Released { holds: Vec::new(), receipts: Vec::new() };
-    for hold in in_force(&mut tx, Some(customer)).await? {
+    for hold in tx.holds_in_force(Some(customer), None, u32::MAX).await? {
         let hold = store::Hold { released_at: Some(now()), ..hold };
         tx.put_hold(hold).await?;
         released.holds.push(deleter.describe(&mut tx, hold).await?);
@@ -77,28 +78,20 @@ pub async fn release(
 pub async fn list(
     State(deleter): State<Deleter>,
     Extension(tenant): Caller,
-    Query(HoldOptions { customer }): Query<HoldOptions>,
+    Extension(limits): Extension<Limits>,
+    Query(HoldOptions { customer, cursor, limit }): Query<HoldOptions>,
 ) -> Result<Json<Holds>, Problem> {
-    let hashes = deleter.ports.keys.hashes(&tenant).await?;
+    let (size, hashes) = (limits.page(limit)?, deleter.ports.keys.hashes(&tenant).await?);
     let (mut tx, mut holds) = (deleter.ports.store.read(&tenant).await?, Vec::new());
-    for hold in in_force(&mut tx, customer.map(|id| hashes.customer(&id))).await? {
+    let page = tx.holds_in_force(customer.map(|id| hashes.customer(&id)), parse_cursor(cursor)?, size).await?;
+    let cursor = page.get(size as usize - 1).map(|last| format!("{}.{}", last.placed_at, last.customer));
+    for hold in page {
         // A hold that came from a log may be on somebody whom the restored backup did not know yet.
         if tx.has_customer(hold.customer).await? {
             holds.push(deleter.describe(&mut tx, hold).await?);
         }
     }
-    Ok(Json(Holds { holds }))
-}
-
-/// Those on any of the customer's ids, or else on anybody.
-async fn in_force(tx: &mut Tx, customer: Option<CustomerKey>) -> Result<Vec<store::Hold>, Failure> {
-    let mut holds = tx.holds().await?;
-    holds.retain(|hold| hold.released_at.is_none());
-    if let Some(customer) = customer {
-        let family = tx.family(customer).await?.members;
-        holds.retain(|hold| family.contains(&hold.customer));
-    }
-    Ok(holds)
+    Ok(Json(Holds { holds, cursor }))
 }
 
 impl Deleter {

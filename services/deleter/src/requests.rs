@@ -6,7 +6,7 @@ use callmem_domain::{
     erasure::{ErasureScope, ErasureStatus},
 };
 use callmem_http::{
-    Access, Caller, Code, Path, Problem, Query,
+    Access, Caller, Code, Limits, Path, Problem, Query,
     erasure::{ErasureOptions, Erasures, Listed, Quote, Receipt},
 };
 use callmem_runtime::Failure;
@@ -15,25 +15,20 @@ use callmem_store::{Tx, erasure::Erasure};
 use crate::{
     Deleter,
     erasures::subject,
-    routes::{no_erasure, parse_id},
+    routes::{no_erasure, parse_cursor, parse_id},
     time,
 };
-
-const PAGE_SIZE: usize = 200;
 
 pub async fn list(
     State(deleter): State<Deleter>,
     Extension(tenant): Caller,
+    Extension(limits): Extension<Limits>,
     access: Access,
-    Query(ErasureOptions { status, cursor }): Query<ErasureOptions>,
+    Query(ErasureOptions { status, cursor, limit }): Query<ErasureOptions>,
 ) -> Result<Json<Erasures>, Problem> {
-    let parse = |cursor: String| {
-        let before = cursor.split_once('.').and_then(|(at, id)| Some((at.parse().ok()?, id.parse().ok()?)));
-        before.ok_or_else(|| Code::BadRequest.because("the cursor is not one that a listing gave"))
-    };
-    let mut tx = deleter.ports.store.read(&tenant).await?;
-    let rows = tx.erasures(status.as_slice(), cursor.map(parse).transpose()?, PAGE_SIZE).await?;
-    let cursor = rows.get(PAGE_SIZE - 1).map(|last| format!("{}.{}", last.requested_at, last.id));
+    let (size, mut tx) = (limits.page(limit)? as usize, deleter.ports.store.read(&tenant).await?);
+    let rows = tx.erasures(status.as_slice(), parse_cursor(cursor)?, size).await?;
+    let cursor = rows.get(size - 1).map(|last| format!("{}.{}", last.requested_at, last.id));
     let mut erasures = Vec::new();
     for row in rows {
         let listed = deleter.listed(&mut tx, &row).await?;

@@ -1,6 +1,6 @@
 //! The deleter's operations, and the two that begin an erasure and follow it.
 
-use std::time::Duration;
+use std::{str::FromStr, time::Duration};
 
 use axum::{Extension, Json, extract::State, http::StatusCode};
 use callmem_domain::{
@@ -130,6 +130,12 @@ async fn key(State(deleter): State<Deleter>) -> Result<Json<ReceiptKey>, Problem
 
 pub fn parse_id(id: &str) -> Result<ErasureId, Problem> {
     id.parse().map_err(|_| no_erasure())
+}
+
+/// A time and an id, with a dot between.
+pub fn parse_cursor<Id: FromStr>(cursor: Option<String>) -> Result<Option<(i64, Id)>, Problem> {
+    let parse = |cursor: &str| cursor.split_once('.').and_then(|(at, id)| Some((at.parse().ok()?, id.parse().ok()?)));
+    cursor.map(|cursor| parse(&cursor).ok_or_else(Problem::bad_cursor)).transpose()
 }
 
 pub fn no_erasure() -> Problem {

@@ -25,6 +25,7 @@ pub async fn assign(
     access.customer(&assignment.customer).await?;
     let (ports, hashes) = (&ingest.ports, ingest.ports.keys.hashes(&tenant).await?);
     let (conversation, customer) = (hashes.conversation(&id), hashes.customer(&assignment.customer));
+    let news = ports.news_of_assigning(&tenant, conversation, customer).await?;
 
     let mut tx = ports.store.write(&tenant, conversation).await?;
     let row = tx.conversation(conversation).await?.ok_or_else(Problem::no_conversation)?;
@@ -47,6 +48,7 @@ pub async fn assign(
     tx.assign(&key, row.shown, &header, customer).await?;
     let owner = ingest.stated(&hashes, header.customer, &header.identifiers);
     ingest.remember(&mut tx, &tenant, row.shown, customer, owner).await?;
+    tx.notify_facts_of(&news).await?;
     // The index and the summaries follow from there.
     tx.ask_for(row.shown, Stage::Fold).await?;
     tx.review(conversation).await?;

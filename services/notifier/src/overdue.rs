@@ -1,7 +1,7 @@
 //! Looks at each promise once its day has passed.
 
 use callmem_domain::Notice;
-use callmem_memory::{Dossier, Entry, commitments};
+use callmem_memory::still_owed;
 use callmem_runtime::{
     Failure, Ports, blocking,
     memory::{Extent, Subject},
@@ -36,18 +36,6 @@ async fn look(ports: &Ports, reminder: &Reminder) -> Result<Option<Notice>, Fail
     let Some(row) = row else { return Ok(None) };
     let family = ports.family(tenant, row.customer).await?;
     let dossier = ports.dossier(tenant, &family, Subject::Commitments, Extent::Whole).await?;
-    let overdue = blocking(move || still_owed(&dossier, &reminder)).await?;
-    Ok(overdue.map(|commitment| Notice::CommitmentOverdue(row.shown, commitment)))
-}
-
-/// The id of the commitment, unless it was kept or put off. Of the promises that named its day, the first speaks for all.
-fn still_owed(dossier: &Dossier, reminder: &Reminder) -> Option<String> {
-    let mut commitments = commitments(dossier, Timestamp::now()).into_iter();
-    let (commitment, promises) = commitments.find(|(_, promises)| promises.contains(&reminder.promise))?;
-    let named_its_day = |&entry: &&Entry| entry.due().is_some() && entry.due() == commitment.due;
-    let first = promises
-        .iter()
-        .find_map(|&promise| dossier.entries.iter().filter(|entry| entry.id == promise).find(named_its_day))?;
-    let is_this_one = first.id == reminder.promise && first.overdue_during()?.start.as_microsecond() == reminder.due_at;
-    (is_this_one && commitment.is_owed()).then_some(commitment.id)
+    let overdue = blocking(move || still_owed(&dossier, reminder.promise, reminder.due_at, Timestamp::now())).await?;
+    Ok(overdue.map(|commitment| Notice::CommitmentOverdue(row.shown, commitment.id)))
 }

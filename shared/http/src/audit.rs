@@ -12,6 +12,7 @@ use crate::{Client, Problem, client::query};
 pub struct AuditOptions {
     /// Only what is about this customer, or an id merged with theirs.
     pub customer: Option<String>,
+    pub newest_first: bool,
     pub cursor: Option<String>,
     /// The most entries in the page.
     pub limit: Option<u32>,
@@ -35,7 +36,7 @@ pub struct AuditEntry {
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct AuditEntries {
-    /// Oldest first.
+    /// Oldest first, unless asked otherwise.
     pub entries: Vec<AuditEntry>,
     /// Asks for the next page, if there may be one.
     pub cursor: Option<String>,

@@ -133,8 +133,11 @@ impl Client {
 
     /// Every conversation, or a customer's, newest first.
     pub fn list_all(&self, customer: Option<String>) -> impl Stream<Item = Result<Listed, Problem>> {
-        let first = Some(ListOptions { customer, ..ListOptions::default() });
-        let pages = try_unfold(first, async |options| {
+        self.list_matching(ListOptions { customer, ..ListOptions::default() })
+    }
+
+    pub fn list_matching(&self, filters: ListOptions) -> impl Stream<Item = Result<Listed, Problem>> {
+        let pages = try_unfold(Some(filters), async |options| {
             let Some(options) = options else { return Ok::<_, Problem>(None) };
             let Listing { conversations, cursor } = self.list(&options).await?;
             let next = cursor.map(|cursor| ListOptions { cursor: Some(cursor), ..options });

@@ -87,7 +87,10 @@ pub struct ReceiptOptions {
 #[serde(default, deny_unknown_fields)]
 pub struct ErasureOptions {
     pub status: Option<ErasureStatus>,
+    /// As the page before gave it.
     pub cursor: Option<String>,
+    /// The most items in the page.
+    pub limit: Option<u32>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
@@ -147,12 +150,18 @@ pub struct Hold {
 pub struct HoldOptions {
     /// Only those on this customer, under any of their ids.
     pub customer: Option<String>,
+    /// As the page before gave it.
+    pub cursor: Option<String>,
+    /// The most items in the page.
+    pub limit: Option<u32>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Holds {
     /// Oldest first.
     pub holds: Vec<Hold>,
+    /// Asks for the next page, if there may be one.
+    pub cursor: Option<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]

@@ -18,6 +18,7 @@ mod limits;
 mod lines;
 pub mod memory;
 pub mod outbound;
+pub mod overview;
 mod payload;
 mod problem;
 pub mod reindex;

@@ -101,6 +101,10 @@ impl Problem {
         Code::Unauthorized.because("send a valid key as `Authorization: Bearer KEY`")
     }
 
+    pub fn bad_cursor() -> Self {
+        Code::BadRequest.because("the cursor is not one that a listing gave")
+    }
+
     pub fn no_conversation() -> Self {
         Code::NotFound.because("there is no conversation with that id")
     }

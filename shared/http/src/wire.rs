@@ -1,5 +1,8 @@
-use callmem_domain::{Cost, DateOrder, Details, Gap, Header, MaskedTurn, ReadOptions, Record, Status, Turn, Zone};
-use callmem_summary::CallSummary;
+use callmem_domain::{
+    Cost, DateOrder, Details, Gap, Header, MaskedTurn, ReadOptions, Record, Status, Topic, Turn, Zone,
+};
+use callmem_recall::Moment;
+use callmem_summary::{CallSummary, Ending};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -105,7 +108,18 @@ pub struct RawTranscript {
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct ListOptions {
+    /// With every id merged with it.
     pub customer: Option<String>,
+    pub status: Option<Status>,
+    /// A day on the caller's own calendar, or a time with its offset. Both ends are included.
+    pub since: Option<Moment>,
+    pub until: Option<Moment>,
+    pub topic: Option<Topic>,
+    /// Only calls with a complaint, or only those without.
+    pub complaint: Option<bool>,
+    pub outcome: Option<Ending>,
+    /// `KEY=VALUE`, in any case.
+    pub metadata: Option<String>,
     /// As the page before gave it.
     pub cursor: Option<String>,
     /// The most items in the page.
@@ -124,7 +138,7 @@ pub struct PageOptions {
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Listing {
     pub conversations: Vec<Listed>,
-    /// Asks for the next page, if there may be one.
+    /// Asks for the next page, if there may be one. With a filter, a page can be short or empty and still have one.
     pub cursor: Option<String>,
 }
 
@@ -134,4 +148,12 @@ pub struct Listed {
     pub heading: Heading,
     pub turn_count: usize,
     pub record_count: usize,
+    /// Present if its sound is kept.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub audio: Option<KeptAudio>,
+    /// Why they called, with no name, address or number in it. This and the rest come with its summary.
+    pub reason: Option<String>,
+    pub topics: Vec<Topic>,
+    pub complaint: bool,
+    pub outcome: Option<Ending>,
 }

@@ -8,7 +8,7 @@ mod tests;
 
 use callmem_domain::{CallTime, Citation, Role};
 use jiff::civil::Date;
-pub use ledger::commitments;
+pub use ledger::{DAYS_TO_LAPSE, commitments, still_owed};
 pub use matter::Remark;
 pub(crate) use matter::remarks;
 use schemars::JsonSchema;

@@ -17,7 +17,7 @@ mod testing;
 mod words;
 
 pub use claim::{Claim, Key, Label, is_a_need};
-pub use commitment::{Commitment, CommitmentStatus, Remark, commitments};
+pub use commitment::{Commitment, CommitmentStatus, DAYS_TO_LAPSE, Remark, commitments, still_owed};
 pub use entry::{Entry, Mark, Shelf, Statement, Subject, entries};
 pub use fact::{Fact, FactStatus};
 pub use facts::{Dispute, Facts};

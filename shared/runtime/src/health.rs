@@ -20,7 +20,9 @@ impl Ports {
                 .await
                 .map(drop)?,
             Place::Bus => self.bus.ping().await?,
-            Place::Audit => self.audit.log.entries(&tenant, &[], i64::MAX, 1).await.map(drop)?,
+            Place::Audit => {
+                self.audit.log.entries(&tenant, &[], callmem_store::audit::Walk::After(i64::MAX), 1).await.map(drop)?
+            }
             Place::Blobs => self.blobs.get(&tenant, &format!("{STAGING_PREFIX}/{nobody}/0")).await.map(drop)?,
         }
         Ok(())

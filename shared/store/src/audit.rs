@@ -28,6 +28,13 @@ pub struct Entry {
     pub deed: Deed,
 }
 
+/// From which entry, and which way.
+#[derive(Clone, Copy, Debug)]
+pub enum Walk {
+    After(i64),
+    Before(i64),
+}
+
 impl AuditLog {
     pub async fn open(location: &Location, keys: Keyring) -> Result<Self> {
         Ok(Self { database: Database::open(location, SCHEMA).await?, keys })
@@ -76,11 +83,11 @@ impl AuditLog {
         &self,
         tenant: &Tenant,
         customers: &[CustomerKey],
-        after: i64,
+        walk: Walk,
         limit: u32,
     ) -> Result<Vec<Entry>> {
         let mut tx = self.database.of(tenant).read().await?;
-        rows(&mut tx, tenant, customers, after, limit).await?.into_iter().map(Row::read).collect()
+        rows(&mut tx, tenant, customers, walk, limit).await?.into_iter().map(Row::read).collect()
     }
 
     /// Walks the whole chain, which must also pass through `known`. An empty one has no head.
@@ -89,7 +96,7 @@ impl AuditLog {
         let mut chain = Chain::resume(self.keys.get_or_create(tenant, KeyName::Access).await?, 0, String::new());
         let mut tx = self.database.of(tenant).read().await?;
         let (mut head, mut is_known_seen, mut after) = (None, known.is_none(), i64::MIN);
-        while let page @ [.., last] = &rows(&mut tx, tenant, &[], after, ROWS_AT_ONCE).await?[..] {
+        while let page @ [.., last] = &rows(&mut tx, tenant, &[], Walk::After(after), ROWS_AT_ONCE).await?[..] {
             after = last.number;
             for row in page {
                 match chain.check(row) {
@@ -125,17 +132,21 @@ async fn rows(
     tx: &mut Transaction,
     tenant: &Tenant,
     customers: &[CustomerKey],
-    after: i64,
+    walk: Walk,
     limit: u32,
 ) -> Result<Vec<Row>> {
+    let (beyond, order, number) = match walk {
+        Walk::After(number) => (">", "ASC", number),
+        Walk::Before(number) => ("<", "DESC", number),
+    };
     let about = match customers.len() {
         0 => String::new(),
         count => format!("AND customer IN ({})", placeholders(4, count)),
     };
     let select = format!(
-        "SELECT {COLUMNS} FROM audit_entries WHERE tenant = $1 AND number > $2 {about} ORDER BY number LIMIT $3"
+        "SELECT {COLUMNS} FROM audit_entries WHERE tenant = $1 AND number {beyond} $2 {about} ORDER BY number {order} LIMIT $3"
     );
-    let query = sqlx::query_as(AssertSqlSafe(select)).bind(tenant.as_str()).bind(after).bind(i64::from(limit));
+    let query = sqlx::query_as(AssertSqlSafe(select)).bind(tenant.as_str()).bind(number).bind(i64::from(limit));
     let rows = customers.iter().fold(query, |query, it| query.bind(it.to_string())).fetch_all(&mut **tx).await?;
     let row = |(number, at, a, b, c, d, e, f, link)| Row { number, at, fields: [a, b, c, d, e, f], link };
     Ok(rows.into_iter().map(row).collect())

@@ -1,4 +1,4 @@
-use std::{cmp::Reverse, fmt, str::FromStr};
+use std::{cmp::Reverse, fmt, ops::Range, str::FromStr};
 
 use callmem_domain::{ConversationKey, CustomerKey, Revision, Status};
 use sqlx::{AssertSqlSafe, Row, any::AnyRow};
@@ -7,6 +7,9 @@ use crate::{Result, StoreError, Tx, scoped};
 
 const SELECT: &str =
     "SELECT conversation, latest, shown, status, failure, customer, happened_at, accepted_at, note FROM conversations";
+
+/// SQLite uses a partial index only for a query that repeats its condition.
+const UNFINISHED: &str = "AND status = $6 AND status <> 'complete'";
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Conversation {
@@ -26,6 +29,13 @@ pub struct Cursor {
     happened_at: i64,
     accepted_at: i64,
     conversation: ConversationKey,
+}
+
+impl Cursor {
+    /// After it come the calls that happened before this microsecond.
+    pub fn at(happened_at: i64) -> Self {
+        Self { happened_at, accepted_at: i64::MIN, conversation: ConversationKey([0; 16]) }
+    }
 }
 
 impl Tx {
@@ -59,11 +69,51 @@ impl Tx {
         after: Option<Cursor>,
         limit: u32,
     ) -> Result<Vec<Conversation>> {
-        let of_customer = if customer.is_some() { "AND customer = $6" } else { "" };
-        let after =
-            after.unwrap_or(Cursor { happened_at: i64::MAX, accepted_at: 0, conversation: ConversationKey([0; 16]) });
+        self.page(customer.map(|customer| ("AND customer = $6", customer.to_string())), after, limit).await
+    }
+
+    /// The same, of those with this status, which is any but `complete`.
+    pub async fn unfinished(&mut self, status: Status, after: Option<Cursor>, limit: u32) -> Result<Vec<Conversation>> {
+        self.page(Some((UNFINISHED, status.to_string())), after, limit).await
+    }
+
+    /// How many calls have this status, which is any but `complete`. It counts no further than `most`.
+    pub async fn count_unfinished(&mut self, status: Status, most: u32) -> Result<u64> {
+        let condition = UNFINISHED.replace("$6", "$2");
+        let select = format!(
+            "SELECT COUNT(*) FROM (SELECT 1 FROM conversations WHERE tenant = $1 {condition} AND note = 0 LIMIT $3) AS found"
+        );
+        let select = scoped!(sqlx::query_scalar::<_, i64>(AssertSqlSafe(select)), self, by status);
+        Ok(select.bind(i64::from(most)).fetch_one(&mut *self.sql).await? as u64)
+    }
+
+    /// How many of the newest `most` calls within these microseconds each customer made, and whether their id was
+    /// ever merged.
+    pub async fn callers(&mut self, during: Range<i64>, most: u32) -> Result<Vec<(CustomerKey, u64, bool)>> {
+        let select = sqlx::query_as(
+            "SELECT customer, COUNT(*), CAST(CASE
+                 WHEN EXISTS (SELECT 1 FROM merges WHERE tenant = $1 AND customer = recent.customer)
+                 OR EXISTS (SELECT 1 FROM merges WHERE tenant = $1 AND target = recent.customer) THEN 1 ELSE 0 END AS BIGINT)
+             FROM (SELECT customer FROM conversations WHERE tenant = $1 AND note = 0
+                   AND happened_at >= $2 AND happened_at < $3 ORDER BY happened_at DESC LIMIT $4) AS recent
+             GROUP BY customer",
+        );
+        let select = select.bind(self.tenant.as_str()).bind(during.start).bind(during.end).bind(i64::from(most));
+        let rows: Vec<(String, i64, i64)> = select.fetch_all(&mut *self.sql).await?;
+        rows.into_iter().map(|(customer, calls, merged)| Ok((customer.parse()?, calls as u64, merged == 1))).collect()
+    }
+
+    /// `only` is a condition and its `$6`.
+    async fn page(
+        &mut self,
+        only: Option<(&str, String)>,
+        after: Option<Cursor>,
+        limit: u32,
+    ) -> Result<Vec<Conversation>> {
+        let ((condition, value), after) = (only.unzip(), after.unwrap_or(Cursor::at(i64::MAX)));
+        let condition = condition.unwrap_or_default();
         let query = sqlx::query(AssertSqlSafe(format!(
-            "{SELECT} WHERE tenant = $1 {of_customer} AND note = 0
+            "{SELECT} WHERE tenant = $1 {condition} AND note = 0
              AND (happened_at, accepted_at, conversation) < ($3, $4, $2)
              ORDER BY happened_at DESC, accepted_at DESC, conversation DESC LIMIT $5"
         )));
@@ -71,8 +121,8 @@ impl Tx {
             .bind(after.happened_at)
             .bind(after.accepted_at)
             .bind(i64::from(limit));
-        if let Some(customer) = customer {
-            query = query.bind(customer.to_string());
+        if let Some(value) = value {
+            query = query.bind(value);
         }
         query.fetch_all(&mut *self.sql).await?.iter().map(conversation_from).collect()
     }

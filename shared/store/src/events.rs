@@ -4,7 +4,7 @@ mod deliveries;
 mod reminders;
 mod webhooks;
 
-use callmem_domain::{ConversationKey, EventId, EventType, Notice, Revision, Status, Tenant, WebhookId};
+use callmem_domain::{ConversationKey, CustomerKey, EventId, EventType, Notice, Revision, Status, Tenant, WebhookId};
 use callmem_seal::random;
 use callmem_sql::now;
 pub use deliveries::{Backlog, Delivery};
@@ -93,6 +93,24 @@ impl Tx {
             .bind(happened_at)
             .execute(&mut *self.sql)
             .await?;
+        }
+        Ok(())
+    }
+
+    /// Tells of a change to each customer's facts that is in no one call. It names their latest note or else
+    /// call, so somebody who has neither goes untold.
+    pub async fn notify_facts_of(&mut self, customers: &[CustomerKey]) -> Result<()> {
+        for customer in customers {
+            let query = sqlx::query_as(
+                "SELECT conversation, shown FROM conversations WHERE tenant = $1 AND customer = $2
+                 ORDER BY note DESC, happened_at DESC, accepted_at DESC, conversation DESC LIMIT 1",
+            );
+            let latest: Option<(String, i64)> =
+                scoped!(query, self, by customer).fetch_optional(&mut *self.sql).await?;
+            if let Some((conversation, number)) = latest {
+                let revision = Revision { conversation: conversation.parse()?, number: number as u32 };
+                self.notify(Notice::FactChanged(revision)).await?;
+            }
         }
         Ok(())
     }

@@ -122,6 +122,7 @@ pub const HOLDINGS: &[Holding] = {
         holding(Store, "digests", SealedText, WithConversation("summaries")),
         holding(Store, "marks", Derived, WithConversation("summaries")),
         holding(Store, "mark_counts", Derived, WithCustomer("summaries")),
+        holding(Store, "day_counts", NothingPersonal, WithTenant("summaries")),
         holding(Store, "prose", SealedText, WithSource("briefs", OF_PROSE)),
         holding(Store, "prose_sources", OpaqueIds, WithSource("briefs", OF_PROSE)),
         holding(Store, "origins", SealedText, WithConversation("details")),

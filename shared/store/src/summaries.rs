@@ -1,5 +1,6 @@
 //! Summaries of calls and of customers.
 
+mod days;
 mod digests;
 mod prose;
 
@@ -8,6 +9,7 @@ use callmem_seal::DataKey;
 use serde::{Serialize, de::DeserializeOwned};
 
 pub use self::{
+    days::DayCount,
     digests::{Counted, MarkCount, SealedDigest},
     prose::{ProseHeading, Waiting},
 };

@@ -48,7 +48,7 @@ pub struct Outcome {
 
 /// How a call ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-#[derive(Serialize, Deserialize, JsonSchema, strum::Display, strum::VariantArray)]
+#[derive(Serialize, Deserialize, JsonSchema, strum::Display, strum::EnumString, strum::VariantArray)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum Ending {

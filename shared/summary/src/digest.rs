@@ -92,15 +92,20 @@ impl Digest {
         })
     }
 
+    /// Why they called, with no name, address or number in it.
+    pub fn reason(&self) -> Option<&str> {
+        self.reason.as_ref().map(|quote| quote.text.as_str())
+    }
+
     pub fn marks(&self) -> impl Iterator<Item = Mark> {
         self.marks.iter().map(|&(mark, _)| mark)
     }
 
-    pub(crate) fn topics(&self) -> impl Iterator<Item = Topic> {
+    pub fn topics(&self) -> impl Iterator<Item = Topic> {
         self.marks().filter_map(|mark| if let Mark::Topic(topic) = mark { Some(topic) } else { None })
     }
 
-    pub(crate) fn ending(&self) -> Option<Ending> {
+    pub fn ending(&self) -> Option<Ending> {
         self.marks().find_map(|mark| if let Mark::Ended(ending) = mark { Some(ending) } else { None })
     }
 

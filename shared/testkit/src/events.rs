@@ -5,7 +5,7 @@ use callmem_memory::{Entry, Mark, Remark, Statement};
 use callmem_seal::{DataKey, random};
 use callmem_store::{
     Store,
-    events::{Backlog, PUBLIC_TOPIC, Target, Webhook},
+    events::{Backlog, PUBLIC_TOPIC, Reminder, Target, Webhook},
 };
 use futures::future::join_all;
 use jiff::{Timestamp, ToSpan, tz::Offset};
@@ -160,5 +160,14 @@ mod tests {
         tx.commit().await.unwrap();
         set().await;
         assert_eq!(store.reminders_due(9).await.unwrap(), []);
+
+        let (mut tx, later) =
+            (store.read(&tenant).await.unwrap(), Reminder { due_at: reminder.due_at + 1, ..reminder.clone() });
+        assert_eq!(
+            tx.reminders(0, &later, 9).await.unwrap(),
+            std::slice::from_ref(reminder),
+            "it is listed all the same"
+        );
+        assert_eq!(tx.reminders(0, reminder, 9).await.unwrap(), []);
     }
 }

@@ -4,6 +4,7 @@ pub mod blobs;
 pub mod broker;
 pub mod bus;
 pub mod calls;
+pub mod console;
 pub mod erasure;
 pub mod events;
 pub mod index;

@@ -22,6 +22,8 @@ conform!(memory, sqlite_memory);
 conform!(memory, postgres_memory, #[cfg_attr(not(postgres), ignore = "needs CALLMEM_TEST_POSTGRES_URL")]);
 conform!(summaries, sqlite_summaries);
 conform!(summaries, postgres_summaries, #[cfg_attr(not(postgres), ignore = "needs CALLMEM_TEST_POSTGRES_URL")]);
+conform!(console, sqlite_console);
+conform!(console, postgres_console, #[cfg_attr(not(postgres), ignore = "needs CALLMEM_TEST_POSTGRES_URL")]);
 conform!(events, sqlite_events);
 conform!(events, postgres_events, #[cfg_attr(not(postgres), ignore = "needs CALLMEM_TEST_POSTGRES_URL")]);
 conform!(erasure, sqlite_erasure);
@@ -89,6 +91,14 @@ async fn sqlite_summaries() -> (Store, TempDir) {
 }
 
 async fn postgres_summaries() -> (Store, ()) {
+    postgres_store().await
+}
+
+async fn sqlite_console() -> (Store, TempDir) {
+    sqlite_store().await
+}
+
+async fn postgres_console() -> (Store, ()) {
     postgres_store().await
 }
 

@@ -87,7 +87,7 @@ async fn each(
     status: Option<ErasureStatus>,
     mut visit: impl FnMut(Listed) -> Result<()>,
 ) -> Result<()> {
-    let mut options = ErasureOptions { status, cursor: None };
+    let mut options = ErasureOptions { status, ..ErasureOptions::default() };
     loop {
         let page = client.erasures(&options).await?;
         page.erasures.into_iter().try_for_each(&mut visit)?;

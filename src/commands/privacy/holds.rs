@@ -1,7 +1,10 @@
 //! `hold`.
 
 use anyhow::{Result, anyhow};
-use callmem_http::erasure::{HoldOptions, NewHold};
+use callmem_http::{
+    Client,
+    erasure::{Hold, HoldOptions, NewHold},
+};
 
 use super::erase::see_through;
 use crate::{args::id, commands::Outcome, output::Output, venue::Venue};
@@ -41,12 +44,24 @@ impl Command {
                 let released = client.release(&customer).await.map_err(|problem| anyhow!("{customer}: {problem}"))?;
                 (released.holds, released.receipts)
             }
-            Self::List { customer } => (client.holds(&HoldOptions { customer }).await?.holds, Vec::new()),
+            Self::List { customer } => (in_force(client, customer).await?, Vec::new()),
         };
         if holds.is_empty() {
             output.remark("No holds.")?;
         }
         holds.iter().try_for_each(|hold| output.print(hold))?;
         see_through(venue, receipts, output).await
+    }
+}
+
+async fn in_force(client: &Client, customer: Option<String>) -> Result<Vec<Hold>> {
+    let (mut holds, mut options) = (Vec::new(), HoldOptions { customer, ..HoldOptions::default() });
+    loop {
+        let page = client.holds(&options).await?;
+        holds.extend(page.holds);
+        options.cursor = page.cursor;
+        if options.cursor.is_none() {
+            return Ok(holds);
+        }
     }
 }

@@ -17,7 +17,7 @@ const OPEN: [&str; 5] = ["/healthz", "/metrics", "/openapi.json", "/readyz", "/v
 const ANNS: [&str; 2] = ["Quimby", "Larkspur"];
 const TENANTS: &str = "zeppelin";
 /// What these give changes as the walk itself goes on.
-const RESTLESS: [&str; 4] = ["/v1/erasure-log", "/v1/audit", "/v1/costs", "/v1/doctor"];
+const RESTLESS: [&str; 5] = ["/v1/erasure-log", "/v1/audit", "/v1/costs", "/v1/overview", "/v1/doctor"];
 
 fn shows(answer: &Answer, words: &[&str]) -> bool {
     words.iter().any(|word| answer.text.contains(word))

@@ -10,6 +10,10 @@ use axum::{
     routing::get,
 };
 use callmem_http::{CONSOLE, Code, Problem, Query};
+use futures::{
+    StreamExt,
+    stream::{BoxStream, unfold},
+};
 use serde::Deserialize;
 use tokio::sync::watch;
 
@@ -37,13 +41,16 @@ impl Invitations {
         Self { name, current: watch::Sender::new(Secret::generate()) }
     }
 
-    /// Gives `offer` the path of each link in turn, for ever.
-    pub async fn each(&self, offer: impl Fn(String)) {
+    /// The path of each link in turn.
+    pub fn paths(&self) -> BoxStream<'static, String> {
         let mut secrets = self.current.subscribe();
         secrets.mark_changed();
-        while secrets.changed().await.is_ok() {
-            offer(format!("{PATH}?ticket={}", secrets.borrow_and_update().derive(TICKET)));
-        }
+        let next = async |mut secrets: watch::Receiver<Secret>| {
+            secrets.changed().await.ok()?;
+            let path = format!("{PATH}?ticket={}", secrets.borrow_and_update().derive(TICKET));
+            Some((path, secrets))
+        };
+        unfold(secrets, next).boxed()
     }
 
     fn spend(&self, ticket: &str) -> bool {

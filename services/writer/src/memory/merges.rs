@@ -24,6 +24,7 @@ pub async fn merge(
     if customer == into {
         return Err(Code::InvalidInput.because("a customer cannot be merged into themselves"));
     }
+    let news = desk.ports.news_of_merging(&tenant, [customer, into]).await?;
     let mut tx = desk.ports.store.write_customers(&tenant).await?;
     if !(tx.has_customer(customer).await? && tx.has_customer(into).await?) {
         return Err(unknown_customer());
@@ -37,6 +38,7 @@ pub async fn merge(
             return Err(Code::TooLarge.because(format!("a customer can have at most {MAX_FAMILY} ids; {remedy}")));
         }
         tx.merge(customer, into).await?;
+        tx.notify_facts_of(&news).await?;
     }
     tx.commit().await?;
     desk.merged(&tenant, customer, changed).await
@@ -55,6 +57,7 @@ pub async fn unmerge(
         Some(from) => Some(desk.known(&tenant, &from).await?),
         None => None,
     };
+    let mut news = desk.ports.news_of_parting(&tenant, customer).await?;
     let mut tx = desk.ports.store.write_customers(&tenant).await?;
     let mut merges = tx.family(customer).await?.merges;
     merges.retain(|merge| match from {
@@ -73,10 +76,12 @@ pub async fn unmerge(
     for &merge in &merges {
         tx.unmerge(merge).await?;
     }
-    tx.commit().await?;
     let mut changed = Vec::from_iter(merges.iter().flat_map(|merge| [merge.customer, merge.into]));
     changed.sort_unstable();
     changed.dedup();
+    news.retain(|id| changed.contains(id));
+    tx.notify_facts_of(&news).await?;
+    tx.commit().await?;
     desk.merged(&tenant, customer, &changed).await
 }
 

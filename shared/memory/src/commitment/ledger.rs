@@ -9,7 +9,7 @@ use super::matter::Matter;
 use crate::{Commitment, CommitmentStatus, Dossier, Entry, Mark, Remark, Ruling, Statement, entry::Namer};
 
 /// A promise lapses this many days after it was due or, if that is later or unknown, last made.
-const DAYS_TO_LAPSE: i32 = 90;
+pub const DAYS_TO_LAPSE: i32 = 90;
 /// How many of the newest unkept promises a remark is compared with, so that the fold stays linear.
 const REACH: usize = 64;
 
@@ -73,6 +73,18 @@ pub fn commitments(dossier: &Dossier, now: Timestamp) -> Vec<(Commitment, Vec<Ma
     let mut listed: Vec<(Commitment, _)> = listed.collect();
     listed.sort_by_key(|(it, _)| (it.status, Reverse(it.made_at.map(CallTime::instant))));
     listed
+}
+
+/// The commitment of a promise whose day ended at the microsecond `due_at`, unless it was kept or put off. Of the
+/// promises that named its day, the first speaks for all.
+pub fn still_owed(dossier: &Dossier, promise: Mark, due_at: i64, now: Timestamp) -> Option<Commitment> {
+    let (commitment, promises) = commitments(dossier, now).into_iter().find(|(_, it)| it.contains(&promise))?;
+    let named_its_day = |&entry: &&Entry| entry.due().is_some() && entry.due() == commitment.due;
+    let first = promises
+        .iter()
+        .find_map(|&promise| dossier.entries.iter().filter(|entry| entry.id == promise).find(named_its_day))?;
+    let is_this_one = first.id == promise && first.overdue_during()?.start.as_microsecond() == due_at;
+    (is_this_one && commitment.is_owed()).then_some(commitment)
 }
 
 impl Entry {

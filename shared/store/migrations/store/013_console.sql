@@ -15,3 +15,18 @@ CREATE TABLE sessions (
 );
 CREATE UNIQUE INDEX sessions_by_hash ON sessions (hash);
 CREATE INDEX sessions_by_expiry ON sessions (tenant, expires_at);
+
+-- The whole tenant's marks, counted as they come and go.
+CREATE TABLE day_counts (
+    tenant TEXT NOT NULL,
+    -- UTC days since 1970.
+    day    BIGINT NOT NULL,
+    mark   BIGINT NOT NULL,
+    calls  BIGINT NOT NULL,
+    PRIMARY KEY (tenant, day, mark)
+);
+
+CREATE INDEX conversations_unfinished ON conversations (tenant, status, note, happened_at, accepted_at, conversation)
+    WHERE status <> 'complete';
+CREATE INDEX reminders_by_day ON reminders (tenant, due_at, conversation, promise);
+CREATE INDEX holds_by_time ON holds (tenant, placed_at, customer);

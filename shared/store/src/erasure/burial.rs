@@ -24,6 +24,7 @@ impl Tx {
             .await?;
         }
         let mut removed = self.uncount(erasure).await?;
+        self.uncount_days(&named(erasure, Kind::Conversation)).await?;
         let rows = |kind| Rows::of(kind, &named(erasure, kind));
         let mut at_once = rows(Kind::Conversation);
         at_once.retain(|rows| GONE_AT_ONCE.contains(&rows.table));

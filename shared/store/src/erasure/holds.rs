@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use callmem_domain::CustomerKey;
 use callmem_seal::DataKey;
 use callmem_sql::now;
+use sqlx::AssertSqlSafe;
 
 use crate::{Result, Tx, literals, scoped, sealed};
 
@@ -18,6 +19,10 @@ pub struct Hold {
 impl Hold {
     pub fn on(customer: CustomerKey) -> Self {
         Self { customer, placed_at: now(), released_at: None }
+    }
+
+    fn from_row((customer, placed_at, released_at): (String, i64, Option<i64>)) -> Result<Self> {
+        Ok(Self { customer: customer.parse()?, placed_at, released_at })
     }
 
     fn place(self) -> String {
@@ -42,11 +47,28 @@ impl Tx {
         let select = sqlx::query_as(
             "SELECT customer, placed_at, released_at FROM holds WHERE tenant = $1 ORDER BY placed_at, customer",
         );
-        let rows: Vec<(String, i64, Option<i64>)> = select.bind(self.tenant.as_str()).fetch_all(&mut *self.sql).await?;
-        let hold = |(customer, placed_at, released_at): (String, _, _)| {
-            Ok(Hold { customer: customer.parse()?, placed_at, released_at })
+        select.bind(self.tenant.as_str()).fetch_all(&mut *self.sql).await?.into_iter().map(Hold::from_row).collect()
+    }
+
+    /// Those on any of the customer's ids, or else on anybody, oldest first.
+    pub async fn holds_in_force(
+        &mut self,
+        customer: Option<CustomerKey>,
+        after: Option<(i64, CustomerKey)>,
+        limit: u32,
+    ) -> Result<Vec<Hold>> {
+        let of_family = match customer {
+            Some(customer) => format!("AND customer IN ({})", literals(self.family(customer).await?.members)),
+            None => String::new(),
         };
-        rows.into_iter().map(hold).collect()
+        let select = format!(
+            "SELECT customer, placed_at, released_at FROM holds WHERE tenant = $1 AND released_at IS NULL {of_family}
+             AND (placed_at, customer) > ($3, $2) ORDER BY placed_at, customer LIMIT $4"
+        );
+        let (placed_at, last) = after.unwrap_or((i64::MIN, CustomerKey([0; 16])));
+        let select = scoped!(sqlx::query_as(AssertSqlSafe(select)).persistent(false), self, by last);
+        let rows = select.bind(placed_at).bind(i64::from(limit)).fetch_all(&mut *self.sql).await?;
+        rows.into_iter().map(Hold::from_row).collect()
     }
 
     pub async fn is_held(&mut self, customer: CustomerKey) -> Result<bool> {
@@ -58,7 +80,7 @@ impl Tx {
     /// With every id merged with them.
     pub async fn held_customers(&mut self) -> Result<Vec<CustomerKey>> {
         let mut held = BTreeSet::new();
-        for hold in self.holds().await?.into_iter().filter(|hold| hold.released_at.is_none()) {
+        for hold in self.holds_in_force(None, None, u32::MAX).await? {
             held.extend(self.family(hold.customer).await?.members);
         }
         Ok(Vec::from_iter(held))

@@ -118,7 +118,7 @@ impl Tx {
     }
 
     /// Runs a statement that is made for the occasion, with the tenant as `$1`. Gives how many rows it changed.
-    pub(super) async fn run(&mut self, statement: String) -> Result<u64> {
+    pub(crate) async fn run(&mut self, statement: String) -> Result<u64> {
         let query = sqlx::query(AssertSqlSafe(statement)).persistent(false).bind(self.tenant.as_str());
         Ok(query.execute(&mut *self.sql).await?.rows_affected())
     }

@@ -36,10 +36,7 @@ impl Store {
         let query = query.bind(bit(EventType::CommitmentOverdue)).bind(now()).bind(i64::from(limit));
         let rows: Vec<(String, String, i64, i64)> = query.fetch_all(self.database.reader()).await?;
         rows.into_iter()
-            .map(|(tenant, conversation, promise, due_at)| {
-                let promise = Mark(promise.cast_unsigned());
-                Ok(Reminder { tenant: tenant.parse()?, conversation: conversation.parse()?, promise, due_at })
-            })
+            .map(|(tenant, conversation, promise, due_at)| reminder(tenant.parse()?, &conversation, promise, due_at))
             .collect()
     }
 }
@@ -59,6 +56,21 @@ impl Tx {
         Ok(())
     }
 
+    /// Those that fell due since this microsecond and come after `before`, the latest first, looked at or not.
+    pub async fn reminders(&mut self, since: i64, before: &Reminder, limit: u32) -> Result<Vec<Reminder>> {
+        let query = sqlx::query_as(
+            "SELECT conversation, promise, due_at FROM reminders
+             WHERE tenant = $1 AND (due_at, conversation, promise) < ($3, $2, $4) AND due_at >= $5
+             ORDER BY due_at DESC, conversation DESC, promise DESC LIMIT $6",
+        );
+        let query = scoped!(query, self, conversation before.conversation).bind(before.due_at);
+        let query = query.bind(before.promise.0.cast_signed()).bind(since).bind(i64::from(limit));
+        let rows: Vec<(String, i64, i64)> = query.fetch_all(&mut *self.sql).await?;
+        rows.into_iter()
+            .map(|(conversation, promise, due_at)| reminder(self.tenant.clone(), &conversation, promise, due_at))
+            .collect()
+    }
+
     /// Says whether this transaction is the first to.
     pub async fn mark_seen(&mut self, reminder: &Reminder) -> Result<bool> {
         let query = sqlx::query(
@@ -68,4 +80,8 @@ impl Tx {
         let query = scoped!(query, self, conversation reminder.conversation).bind(reminder.promise.0.cast_signed());
         Ok(query.bind(reminder.due_at).execute(&mut *self.sql).await?.rows_affected() > 0)
     }
+}
+
+fn reminder(tenant: Tenant, conversation: &str, promise: i64, due_at: i64) -> Result<Reminder> {
+    Ok(Reminder { tenant, conversation: conversation.parse()?, promise: Mark(promise.cast_unsigned()), due_at })
 }

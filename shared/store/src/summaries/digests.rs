@@ -72,19 +72,22 @@ impl Tx {
             let query = scoped!(query, self, conversation revision.conversation).bind(mark as i64).bind(&customer);
             query.bind(counted.month).bind(happened_at).execute(&mut *self.sql).await?;
             self.count_mark(&customer, counted.month, mark, 1).await?;
+            self.count_on_day(happened_at, mark, 1).await?;
         }
         Ok(())
     }
 
     /// Removes a conversation's digest, its part in every count, and the prose that drew on it.
     pub async fn remove_digest(&mut self, conversation: ConversationKey) -> Result<()> {
-        let query =
-            sqlx::query_as("DELETE FROM digests WHERE tenant = $1 AND conversation = $2 RETURNING customer, month");
-        let removed: Option<(String, i64)> =
+        let query = sqlx::query_as(
+            "DELETE FROM digests WHERE tenant = $1 AND conversation = $2 RETURNING customer, month, happened_at",
+        );
+        let removed: Option<(String, i64, i64)> =
             scoped!(query, self, conversation conversation).fetch_optional(&mut *self.sql).await?;
-        let Some((customer, month)) = removed else { return Ok(()) };
+        let Some((customer, month, happened_at)) = removed else { return Ok(()) };
         for mark in self.marks(conversation).await? {
             self.count_mark(&customer, month, mark, -1).await?;
+            self.count_on_day(happened_at, mark, -1).await?;
         }
         let query = sqlx::query("DELETE FROM marks WHERE tenant = $1 AND conversation = $2");
         scoped!(query, self, conversation conversation).execute(&mut *self.sql).await?;
