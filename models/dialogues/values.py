@@ -4,12 +4,8 @@ import re
 from random import Random
 from string import ascii_uppercase, digits
 
-_SMALL = re.findall(
-    r"\w+",
-    """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen
-    fifteen sixteen seventeen eighteen nineteen""",
-)
-_TENS = ("twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety")
+from models.trainer.numerals import in_words
+
 _RADIO_WORDS = re.findall(
     r"\w+",
     """Alpha Bravo Charlie Delta Echo Foxtrot Golf Hotel India Juliet Kilo Lima Mike November
@@ -27,18 +23,6 @@ _STYLES = {
     "doubles": 9,
     "pairs": 5,
 }
-
-
-def in_words(number: int) -> str:
-    """Says a number below a million."""
-    if number < 20:
-        return _SMALL[number]
-    if number < 100:
-        tens, rest = divmod(number, 10)
-        return _TENS[tens - 2] + (f"-{_SMALL[rest]}" if rest else "")
-    size, name = (100, "hundred") if number < 1000 else (1000, "thousand")
-    count, rest = divmod(number, size)
-    return f"{in_words(count)} {name}" + (f" {in_words(rest)}" if rest else "")
 
 
 class Values:
@@ -103,7 +87,7 @@ class Values:
             group = re.sub(r"(\d)\1\1", r" triple \1", group)
             group = re.sub(r"(\d)\1", r" double \1", group)
         symbols = re.findall(r"[a-z-]+|\S", group)
-        return " ".join(_SMALL[int(s)] if s.isdigit() else self._letter(s) for s in symbols)
+        return " ".join(in_words(int(s)) if s.isdigit() else self._letter(s) for s in symbols)
 
     def _letter(self, letter: str) -> str:
         if letter not in _RADIO or self._random.random() < 0.8:

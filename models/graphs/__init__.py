@@ -2,6 +2,6 @@
 
 from models.graphs.builder import GraphBuilder, Shape
 from models.graphs.runtime import open_session
-from models.graphs.weights import HubFile, Weights, pin
+from models.graphs.weights import HubFile, Weights, checksum, pin
 
-__all__ = ["GraphBuilder", "HubFile", "Shape", "Weights", "open_session", "pin"]
+__all__ = ["GraphBuilder", "HubFile", "Shape", "Weights", "checksum", "open_session", "pin"]

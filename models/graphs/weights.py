@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -28,19 +29,25 @@ def pin(repo: str, name: str, revision: str = "main") -> HubFile:
     """Downloads a file and records the commit and checksum that it has now."""
     path = Path(hf_hub_download(repo, name, revision=revision))
     commit = path.parents[len(Path(name).parts) - 1].name  # The cache's layout is snapshots/COMMIT/NAME.
+    return HubFile(repo, commit, name, checksum(path))
+
+
+def checksum(path: Path) -> str:
     with path.open("rb") as file:
-        return HubFile(repo, commit, name, hashlib.file_digest(file, "sha256").hexdigest())
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 class Weights:
-    """The tensors of a safetensors file, which a graph knows by the name `location`, and their names less `prefix`."""
+    """The tensors of a safetensors file, which a graph knows as `location`, with their names put through `rename`."""
 
-    def __init__(self, path: Path, location: str = "model.safetensors", prefix: str = "") -> None:
+    def __init__(self, path: Path, location: str = "model.safetensors", rename: Callable[[str], str] = str) -> None:
         self.path = path
         self.location = location
         with path.open("rb") as file:
             header_size = int.from_bytes(file.read(8), "little")
-            self._header = {name.removeprefix(prefix): it for name, it in json.loads(file.read(header_size)).items()}
+            if header_size + 8 > path.stat().st_size:
+                raise ValueError(f"{path} is not a safetensors file")
+            self._header = {rename(name): it for name, it in json.loads(file.read(header_size)).items()}
         self._data_start = 8 + header_size
 
     def __contains__(self, name: str) -> bool:

@@ -2,7 +2,8 @@
 
 from onnx import ModelProto, TensorProto
 
-from models.graphs import HubFile, Weights
+from models.graphs import HubFile
+from models.trainer.base import Base
 from models.trainer.graph import TOKENS, Encoder
 
 _PIN = ("cross-encoder/ms-marco-MiniLM-L6-v2", "233902d25c440f23af6f7d6e94d2946bac0bee0a")
@@ -24,9 +25,8 @@ class PairEncoder(Encoder):
 
 
 def reranker_graph() -> ModelProto:
-    weights = Weights(WEIGHTS.download(), prefix="bert.")
-    encoder = PairEncoder("reranker", weights=weights)
-    graph = encoder.graph
+    encoder = PairEncoder("reranker", Base.load(*_PIN))
+    graph, weights = encoder.graph, encoder.weights
 
     def dense(x: str, name: str) -> str:
         return graph.linear(x, graph.weight(weights, f"{name}.weight"), graph.weight(weights, f"{name}.bias"))

@@ -1,46 +1,97 @@
-"""Trains a pack on folders of labelled conversations, gates it, and writes it to a folder."""
+"""Trains a pack on a dataset, or on folders of labelled conversations, checks it, and writes it to a folder."""
 
 import argparse
 import logging
+import os
+import re
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 from . import gate, labelled, recipe
-from .export import export
+from .base import Base
+from .dataset import Dataset
+from .labelled import Sets
+from .recipe import Recipe
+from .tasks import Heads
+
+REFERENCE = Path(__file__).parents[1] / "reference"
+MOST_WORKERS = 12
+
+
+def _count(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError("must be a whole number above 0")
+    return int(text)
+
+
+def parse(words: list[str] | None = None) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="python -m models.trainer", description=__doc__)
+    add = parser.add_argument
+    add("folders", type=Path, nargs="+", help="one that `callmem models dataset` wrote, or any of labelled files")
+    add("--out", type=Path, required=True, help="folder for the pack")
+    add("--name", help="the pack's (default: its folder's)")
+    add("--base", help="a BERT-family model of the hub, or a folder with one (default: the recipe's)")
+    add("--device", choices=("auto", "cpu", "cuda"), default="auto")
+    add("--recipe", type=Path, help="default: for a dataset, a short one by its size; else the default pack's")
+    add("--steps", type=_count, help="in place of the recipe's")
+    add("--teacher", type=Path, metavar="PACK", help="learn from this pack's answers as well as from the labels")
+    add("--again", type=Path, metavar="PACK", help="train nothing: check, tune and gate this pack's weights again")
+    add("--reference", type=Path, help="folder to gate on (default: none for a dataset, else models/reference)")
+    add("--checkpoint", type=Path, help="file to save to, and resume from if it exists")
+    add("--threads", type=_count, default=os.cpu_count() or 1, help="the result's last digits depend on it")
+    return parser.parse_args(words)
+
+
+def read_sets(folders: list[Path], reference: Path) -> Sets:
+    paths = labelled.find_sets(folders)
+    if {path.resolve() for path in paths.values()} & {path.resolve() for path in gate.files(reference)}:
+        raise ValueError("the reference set is among the training data; the gate would mean nothing")
+    return {name: labelled.read(path) for name, path in paths.items()}
+
+
+def make_pack(arguments: argparse.Namespace) -> None:
+    dataset = Dataset.find(arguments.folders)
+    reference = arguments.reference or (None if dataset else REFERENCE)
+    heads = dataset.heads if dataset else Heads()
+    sets = {"train": dataset.calls} if dataset else read_sets(arguments.folders, reference or REFERENCE)
+    # A bad line should show now, and not after an hour's training.
+    for path in gate.files(reference) if reference else []:
+        labelled.read(path, heads.types)
+    is_short = dataset and not arguments.recipe
+    plan = Recipe.short(sets["train"]) if is_short else Recipe.read(arguments.recipe or recipe.DEFAULT)
+    plan = replace(plan, steps=arguments.steps or plan.steps, base=arguments.base or plan.base)
+    name = arguments.name or re.sub(r"[^\w.-]+", "-", arguments.out.resolve().name, flags=re.ASCII).strip("-_.")
+    if not re.fullmatch(r"[A-Za-z0-9][\w.-]{0,63}", name, flags=re.ASCII):
+        raise ValueError("give a --name of 1 to 64 letters, digits, '-', '_' or '.'")
+    base = None if arguments.again else Base.load(plan.base)
+
+    # PyTorch takes seconds to load, and only these need it.
+    import torch
+
+    from . import stance_network
+    from .export import Trained, export
+    from .train import Run, choose_device
+
+    torch.set_num_threads(arguments.threads)
+    if base:
+        device = choose_device(arguments.device)
+        teacher = Trained.of_pack(arguments.teacher).network if arguments.teacher else None
+        run = Run(plan, base, heads, device, teacher)
+        workers = min(MOST_WORKERS, arguments.threads - 1) if device.type == "cuda" else 0
+        run.train(sets, arguments.checkpoint, workers)
+        reader = stance_network.train(run.network, sets, plan.stance, plan.seed) if plan.stance else {}
+        trained = Trained(run.network, reader)
+    else:
+        trained = Trained.of_pack(arguments.again)
+    export(trained, name, sets, dataset, reference, arguments.out)
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(prog="python -m models.trainer", description=__doc__)
-    parser.add_argument("folders", type=Path, nargs="+", help="of .jsonl, .jsonl.gz or .txt files")
-    parser.add_argument("--out", type=Path, required=True, help="folder for the pack")
-    parser.add_argument("--checkpoint", type=Path, required=True, help="file to save to, and resume from if it exists")
-    parser.add_argument("--reference", type=Path, default=Path(__file__).parents[1] / "reference", help="gate's folder")
-    parser.add_argument("--recipe", type=Path, default=recipe.DEFAULT, help="steps, mixture and seed")
-    parser.add_argument("--threads", type=int, default=1, help="the result's last digits depend on it")
-    arguments = parser.parse_args()
     logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%H:%M:%S")
     logging.getLogger("models").setLevel(logging.INFO)
-
     try:
-        plan = recipe.Recipe.read(arguments.recipe)
-        sets = labelled.find_sets(arguments.folders)
-        references = labelled.find_sets([arguments.reference]) | gate.stance_sets(arguments.reference)
-        if {path.resolve() for path in sets.values()} & {path.resolve() for path in references.values()}:
-            raise ValueError("the reference set is among the training data; the gate would mean nothing")
-        # A bad line should show now, and not after an hour's training.
-        for path in [*sets.values(), *references.values()]:
-            labelled.read(path)
-
-        # PyTorch takes seconds to load, and only these need it.
-        from . import stance_network
-        from .train import Run
-
-        run = Run(plan, arguments.checkpoint)
-        run.train(sets, arguments.threads)
-        adapter = run.adapter()
-        if plan.stance:
-            adapter |= stance_network.train(adapter, sets, plan.stance, arguments.checkpoint)
-        export(adapter, sets, arguments.reference, arguments.out)
+        make_pack(parse())
     except (OSError, ValueError) as problem:
         sys.exit(f"error: {problem}")
 

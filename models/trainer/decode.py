@@ -5,9 +5,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from .labelled import Span
-from .reader import ReadTurn
-from .tasks import BEGINS, EVENTS, SECRETS, TOPIC, TOPICS, TYPES
+from .labelled import Span, Turn
+from .reader import Reader, ReadTurn
+from .tasks import EVENTS, SECRETS
 
 BEGINS_LOGIT = 2.0
 BRIDGED_WORDS = 2
@@ -22,6 +22,21 @@ class Found:
     score: float
 
 
+@dataclass(frozen=True)
+class Levels:
+    """`Task` in `shared/inference/src/text/manifest.rs` says what each is."""
+
+    edge: float
+    threshold: float
+    sure: float
+
+
+def find(reader: Reader, turns: list[Turn], levels: dict[str, Levels]) -> list[Found]:
+    edges = {kind: level.edge for kind, level in levels.items()}
+    found = (each for index, turn in enumerate(reader.read(turns)) for each in decode(turn, index, edges))
+    return [each for each in found if each.score >= levels[each.span.type].threshold]
+
+
 def decode(turn: ReadTurn, index: int, edges: dict[str, float]) -> list[Found]:
     """The runs of words that score at least their type's edge, each with its mean score."""
     if not turn.tokens:
@@ -29,14 +44,14 @@ def decode(turn: ReadTurn, index: int, edges: dict[str, float]) -> list[Found]:
     probabilities = 1 / (1 + np.exp(-turn.logits))
     word_starts = {is_event: _word_starts(turn, is_event) for is_event in (False, True)}
     found = []
-    for column, kind in enumerate(TYPES):
+    for column, kind in enumerate(turn.heads.types):
         if probabilities[:, column].max() < edges[kind]:
             continue
         starts = word_starts[kind in EVENTS]
         ends = [*starts[1:], len(turn.tokens)]
         inside = np.add.reduceat(probabilities[:, column], starts) / np.subtract(ends, starts)
         words = [turn.text[turn.tokens[a].start : turn.tokens[b - 1].end] for a, b in zip(starts, ends, strict=True)]
-        begins = turn.logits[starts, BEGINS.start + column] > (0 if kind in EVENTS else BEGINS_LOGIT)
+        begins = turn.logits[starts, turn.heads.begins.start + column] > (0 if kind in EVENTS else BEGINS_LOGIT)
         if kind == "person_name":
             begins &= [not (word[0].isalpha() and len(word) > 1) for word in words]
         for run in _runs(kind, np.flatnonzero(inside >= edges[kind]).tolist(), begins.tolist(), words):
@@ -79,6 +94,6 @@ def _trimmed(kind: str, run: range, inside: list[float], words: list[str]) -> ra
 
 
 def _topic(turn: ReadTurn, first: int, last: int) -> str | None:
-    pooled = turn.logits[first : last + 1, TOPIC].mean(axis=0)
+    pooled = turn.logits[first : last + 1, turn.heads.topic].mean(axis=0)
     probability = 1 / np.exp(pooled - pooled.max()).sum()
-    return TOPICS[int(pooled.argmax())] if probability >= LEAST_TOPIC_PROBABILITY else None
+    return turn.heads.topics[int(pooled.argmax())] if probability >= LEAST_TOPIC_PROBABILITY else None

@@ -1,36 +1,42 @@
 """Scores an exported pack on a frozen reference set, and says which tasks may serve."""
 
-import hashlib
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from models.graphs import checksum
+
 from . import labelled, stance
-from .decode import Found
+from .decode import Levels, find
 from .labelled import Conversation, find_sets
 from .reader import Reader
-from .scoring import Tally, tally
-from .tasks import AGENT, TYPES
+from .scoring import TOPIC, Tally, tally
 
 LEAST_RECALL = 0.9
 LEAST_LABELS = 10
 """With fewer, recall says too little for a task to pass."""
 
 
-def report(reference: Path, results: list[tuple[Conversation, list[Found]]], reader: Reader) -> dict[str, Any]:
-    tallies = tally(results)
-    files = [*find_sets([reference]).values(), *stance_sets(reference).values()]
+def report(reference: Path, reader: Reader, levels: dict[str, Levels]) -> dict[str, Any]:
+    calls = [call for path in span_sets(reference).values() for call in labelled.read(path, reader.heads.types)]
+    tallies = tally([(call, find(reader, call.turns, levels)) for call in calls])
     return {
-        "reference": {
-            "sha256": {file.name: hashlib.sha256(file.read_bytes()).hexdigest() for file in files},
-            "conversations": len(results),
-        },
+        "reference": {"sha256": {file.name: checksum(file) for file in files(reference)}, "conversations": len(calls)},
         "least_recall": LEAST_RECALL,
-        "tasks": {kind: {**_figures(tallies[kind]), "passed": passes(tallies[kind])} for kind in TYPES},
-        "topic": _figures(tallies["topic"]),
-        "role": _roles([conversation for conversation, _ in results], reader),
+        "tasks": {kind: {**_figures(tallies[kind]), "passed": passes(tallies[kind])} for kind in levels},
+        "topic": _figures(tallies[TOPIC]),
+        "role": _roles(calls, reader) if reader.heads.roles else None,
         "stance": _stances(stance_sets(reference), reader) if reader.reads_stances else None,
     }
+
+
+def files(reference: Path) -> list[Path]:
+    return [*span_sets(reference).values(), *stance_sets(reference).values()]
+
+
+def span_sets(reference: Path) -> dict[str, Path]:
+    """Those in the folder, and in its `events` if it has one."""
+    return find_sets([reference, *filter(Path.is_dir, [reference / "events"])])
 
 
 def stance_sets(reference: Path) -> dict[str, Path]:
@@ -56,7 +62,7 @@ def _roles(conversations: list[Conversation], reader: Reader) -> dict[str, float
         hidden = reader.read([replace(turn, role="unknown") for turn in conversation.turns])
         for turn, read in zip(conversation.turns, hidden, strict=True):
             if turn.role != "unknown" and read.tokens:
-                right.append(bool(read.logits[:, AGENT].mean() > 0) == (turn.role == "agent"))
+                right.append(bool(read.logits[:, reader.heads.agent].mean() > 0) == (turn.role == "agent"))
     return {"turns": len(right), "accuracy": round(sum(right) / max(1, len(right)), 3)}
 
 

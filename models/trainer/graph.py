@@ -4,12 +4,11 @@ from onnx import ModelProto, TensorProto
 
 from models.graphs import GraphBuilder, Weights
 
-from . import base, stance
-from .tasks import WIDTH
+from . import stance
+from .base import LINEARS, NORMS, POSITIONS, SEGMENTS, WORDS, Base
+from .tokens import WINDOW
 
 TOKENS = ("windows", "tokens")
-TAPS = (0, 3, 6)
-"""The stance reader sees a token's state after so many layers."""
 STANCE_FEATURES = 96
 STANCE_STATE = 80
 STANCE_LAYERS = 2
@@ -18,27 +17,28 @@ STANCE_LAYERS = 2
 class Encoder:
     """Takes `ids`, `lengths` (the rest of each row is padding) and, with an adapter, `styles`."""
 
-    def __init__(self, name: str, adapter: Weights | None = None, weights: Weights | None = None) -> None:
+    def __init__(self, name: str, base: Base, adapter: Weights | None = None) -> None:
         self.graph = GraphBuilder(name)
-        self.weights = weights or Weights(base.WEIGHTS.download())
+        self.base, self.weights = base, base.weights
         self.adapter = adapter
         ids = self.graph.input("ids", TensorProto.INT32, TOKENS)
         self.lengths = self.graph.input("lengths", TensorProto.INT32, TOKENS[:1])
         width = self.graph.op("Squeeze", self.graph.op("Shape", ids, start=1))
         self.positions = self.graph.op("Range", self.graph.integers(0), width, self.graph.integers(1))
         states = [self._embed(ids)]
-        for layer in range(base.LAYERS):
+        for layer in range(base.layers):
             states.append(self._layer(states[-1], layer))
         self.hidden = states[-1]
-        self.taps = [states[layer] for layer in TAPS]
+        self.taps = [states[layer] for layer in base.taps]
 
     def _embed(self, ids: str) -> str:
         graph = self.graph
-        words, positions, segments = (
-            graph.weight(self.weights, f"embeddings.{table}_embeddings.weight")
-            for table in ("word", "position", "token_type")
-        )
-        positions = graph.op("Add", positions, graph.op("Gather", segments, graph.integers(0)))
+        words, positions = (graph.weight(self.weights, table) for table in (WORDS, POSITIONS))
+        if first := self.base.first_position:
+            positions = graph.op("Slice", positions, graph.integers([first]), graph.integers([first + WINDOW]))
+        if SEGMENTS in self.weights:
+            segment = graph.op("Gather", graph.weight(self.weights, SEGMENTS), graph.integers(0))
+            positions = graph.op("Add", positions, segment)
         summed = graph.op("Add", graph.op("Gather", words, ids), graph.op("Gather", positions, self.positions))
         if self.adapter:
             styles = graph.input("styles", TensorProto.INT32, TOKENS)
@@ -50,10 +50,10 @@ class Encoder:
 
         def add_and_norm(before: str, change: str, name: str) -> str:
             summed = graph.op("Add", before, change)
-            return self._norm(summed, f"layers.{layer}.{name}", f"encoder.layer.{layer}.{base.NORMS[name]}")
+            return self._norm(summed, f"layers.{layer}.{name}", f"encoder.layer.{layer}.{NORMS[name]}")
 
         projected = graph.op_with_outputs(3, "Split", self._linear(hidden, layer, "attend"), axis=-1, num_outputs=3)
-        attended = graph.contrib("MultiHeadAttention", *projected, "", self.lengths, num_heads=base.HEADS)
+        attended = graph.contrib("MultiHeadAttention", *projected, "", self.lengths, num_heads=self.base.heads)
         hidden = add_and_norm(hidden, self._linear(attended, layer, "mix"), "mix_norm")
         widened = graph.op("Gelu", self._linear(hidden, layer, "widen"))
         return add_and_norm(hidden, self._linear(widened, layer, "narrow"), "narrow_norm")
@@ -62,7 +62,7 @@ class Encoder:
         graph = self.graph
 
         def stacked(part: str) -> str:
-            names = (f"encoder.layer.{layer}.{each}.{part}" for each in base.LINEARS[name])
+            names = (f"encoder.layer.{layer}.{each}.{part}" for each in LINEARS[name])
             return graph.op("Concat", *(graph.weight(self.weights, each) for each in names), axis=0)
 
         if not self.adapter:
@@ -73,36 +73,29 @@ class Encoder:
 
     def _norm(self, x: str, trained: str, original: str) -> str:
         weights, prefix = (self.adapter, trained) if self.adapter else (self.weights, original)
-        return self.graph.layer_norm(x, weights, prefix, base.NORM_EPSILON)
+        return self.graph.layer_norm(x, weights, prefix, self.base.norm_epsilon)
 
 
 def reads_stances(adapter: Weights) -> bool:
     return "stance.project.weight" in adapter
 
 
-def pack_graph(adapter: Weights) -> ModelProto:
+def pack_graph(base: Base, adapter: Weights) -> ModelProto:
     """Gives each token's logits, and after them its features for the stance graph, if the adapter has one."""
-    encoder = Encoder("pack", adapter)
+    encoder = Encoder("pack", base, adapter)
     graph = encoder.graph
 
     def head(x: str, name: str) -> str:
         return graph.linear(x, *_weight_and_bias(graph, adapter, name))
 
-    output, width = head(graph.op("Gelu", head(encoder.hidden, "head_hidden")), "head_output"), WIDTH
+    output = head(graph.op("Gelu", head(encoder.hidden, "head_hidden")), "head_output")
+    (width,) = adapter.shape("head_output.bias")
     if reads_stances(adapter):
         taps = graph.op("Concat", *encoder.taps, axis=-1)
         features = graph.op("Tanh", graph.quantized_linear(taps, *_weight_and_bias(graph, adapter, "stance.project")))
         output, width = graph.op("Concat", output, features, axis=-1), width + STANCE_FEATURES
     graph.output("output", output, TensorProto.FLOAT, (*TOKENS, width))
     return graph.model()
-
-
-def taps_graph(adapter: Weights) -> ModelProto:
-    """Gives what the stance reader is trained on."""
-    encoder = Encoder("taps", adapter)
-    taps = encoder.graph.op("Concat", *encoder.taps, axis=-1)
-    encoder.graph.output("output", taps, TensorProto.FLOAT, (*TOKENS, len(TAPS) * base.HIDDEN))
-    return encoder.graph.model()
 
 
 def stance_graph(adapter: Weights) -> ModelProto:
@@ -139,7 +132,7 @@ def _weight_and_bias(graph: GraphBuilder, adapter: Weights, name: str) -> tuple[
     return graph.weight(adapter, f"{name}.weight"), graph.weight(adapter, f"{name}.bias")
 
 
-def embedder_graph() -> ModelProto:
-    encoder = Encoder("embedder")
-    encoder.graph.output("output", encoder.hidden, TensorProto.FLOAT, (*TOKENS, base.HIDDEN))
+def embedder_graph(base: Base) -> ModelProto:
+    encoder = Encoder("embedder", base)
+    encoder.graph.output("output", encoder.hidden, TensorProto.FLOAT, (*TOKENS, base.hidden))
     return encoder.graph.model()

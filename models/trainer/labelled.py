@@ -47,6 +47,9 @@ class Conversation:
         return zlib.crc32(self.id.encode()) % HELD_OUT_ONE_IN == 0
 
 
+Sets = dict[str, list[Conversation]]
+
+
 def find_sets(folders: list[Path]) -> dict[str, Path]:
     """The labelled files in the folders, by their names without extensions."""
     sets: dict[str, Path] = {}
@@ -60,14 +63,14 @@ def find_sets(folders: list[Path]) -> dict[str, Path]:
     return sets
 
 
-def read(path: Path) -> list[Conversation]:
+def read(path: Path, types: tuple[str, ...] = TYPES) -> list[Conversation]:
     conversations = []
     marked_up = path.suffix == ".txt"
     with (gzip.open if path.suffix == ".gz" else open)(path, "rt", encoding="utf-8-sig") as lines:
         for number, line in enumerate(lines, 1):
             try:
                 if line.strip() and not line.startswith(";"):
-                    conversations.append(parse(markup.parse(line) if marked_up else json.loads(line)))
+                    conversations.append(parse(markup.parse(line) if marked_up else json.loads(line), types))
             except KeyError as field:
                 raise ValueError(f"{path}, line {number}: no field {field}") from None
             except (AttributeError, TypeError):
@@ -86,7 +89,7 @@ def _fully_labelled(conversation: Conversation, types: frozenset[str]) -> Conver
     return replace(conversation, labelled=types, requests=dict.fromkeys(turns))
 
 
-def parse(row: dict[str, Any]) -> Conversation:
+def parse(row: dict[str, Any], types: tuple[str, ...] = TYPES) -> Conversation:
     turns = [Turn(turn.get("role", "unknown"), turn["text"]) for turn in row["turns"]]
     spans = [
         Span(s["turn"], s["type"], s["start"], s["end"], s.get("topic"), tuple(s.get("stance", ())))
@@ -94,7 +97,7 @@ def parse(row: dict[str, Any]) -> Conversation:
     ]
     requests = {request["turn"]: request["topic"] for request in row.get("requests", [])}
     _expect("role", {turn.role for turn in turns}, ROLES)
-    _expect("type", {span.type for span in spans} | set(row["labelled"]), (*TYPES, "ignore"))
+    _expect("type", {span.type for span in spans} | set(row["labelled"]), (*TYPES, *types, "ignore"))
     _expect("topic", {span.topic for span in spans} | set(requests.values()), (*TOPICS, "any", None))
     _expect("stance", {tag for span in spans for tag in span.stance}, STANCE_TAGS)
     for span in spans:

@@ -1,47 +1,67 @@
-"""An endless, seeded stream of batches in which each set has its share of the tokens."""
+"""Draws each step's examples from the sets, so that each has its share of the tokens. A step depends on no other."""
 
 from collections import Counter
-from collections.abc import Iterator
-from pathlib import Path
 from random import Random
 
-from . import labelled
-from .examples import Example, example
-from .labelled import Conversation
-from .recipe import Recipe, Stage
+from .examples import Example, Examples
+from .labelled import Conversation, Sets
+from .recipe import Recipe
+from .tasks import Heads
+from .tokens import Vocabulary
+from .variation import NAME_TYPES, Names
+
+LENGTH_SAMPLE = 40
 
 
-def batches(sets: dict[str, Path], recipe: Recipe, stage: Stage, random: Random) -> Iterator[list[Example]]:
-    pools: dict[str, list[Conversation]] = {}
-    for name, path in sets.items():
-        if (key := recipe.share_key(name)) in stage.shares:
-            pools.setdefault(key, []).extend(c for c in labelled.read(path) if c.turns and not c.held_out)
-    streams = {
-        key: _examples(pool, frozenset(recipe.absent.get(key, [])), stage.skip_turns, random)
-        for key, pool in pools.items()
-        if pool
-    }
-    if not streams:
-        return
-    drawn = dict.fromkeys(streams, 0)
-    while True:
-        batch: list[Example] = []
-        while sum(len(each.ids) for each in batch) < recipe.batch_tokens:
-            furthest_behind = min(drawn, key=lambda key: drawn[key] / stage.shares[key])
-            batch.append(next(streams[furthest_behind]))
-            drawn[furthest_behind] += len(batch[-1].ids)
-        yield batch
+class _Pool:
+    """Windows are placed more often where the pool's rarer types are said."""
+
+    def __init__(self, calls: list[Conversation], absent: frozenset[str], examples: Examples) -> None:
+        self._calls, self._absent, self._examples = calls, absent, examples
+        counts = Counter(span.type for call in calls for span in call.spans if span.type in examples.heads.types)
+        self._rarity = {kind: (counts.total() / len(counts) / count) ** 0.7 for kind, count in counts.items()}
+
+    def draw(self, random: Random) -> Example:
+        call = random.choice(self._calls)
+        interest = [0.3] * len(call.turns)
+        for span in call.spans:
+            interest[span.turn] += self._rarity.get(span.type, 0)
+        (anchor,) = random.choices(range(len(interest)), interest)
+        return self._examples.cut(call, max(0, anchor - random.randrange(5)), self._absent, random)
+
+    def mean_length(self) -> float:
+        return sum(len(self.draw(Random(seed)).ids) for seed in range(LENGTH_SAMPLE)) / LENGTH_SAMPLE
 
 
-def _examples(pool: list[Conversation], absent: frozenset[str], skip_turns: float, random: Random) -> Iterator[Example]:
-    """One window of each conversation in turn, placed more often where the set's rarer types are said."""
-    counts = Counter(span.type for each in pool for span in each.spans if span.type != "ignore")
-    rarity = {kind: (counts.total() / len(counts) / count) ** 0.7 for kind, count in counts.items()}
-    while True:
-        random.shuffle(pool)
-        for conversation in pool:
-            interest = [0.3] * len(conversation.turns)
-            for span in conversation.spans:
-                interest[span.turn] += rarity.get(span.type, 0)
-            (anchor,) = random.choices(range(len(interest)), interest)
-            yield example(conversation, max(0, anchor - random.randrange(5)), absent, skip_turns, random)
+class Mixture:
+    def __init__(self, sets: Sets, recipe: Recipe, vocabulary: Vocabulary, heads: Heads) -> None:
+        calls: Sets = {}
+        for name, conversations in sets.items():
+            key = recipe.share_key(name)
+            if recipe.shares.get(key) and (
+                usable := [call for call in conversations if call.turns and not call.held_out]
+            ):
+                calls.setdefault(key, []).extend(usable)
+        if not calls:
+            raise ValueError("there is nothing to train on; give more conversations, or the sets that the recipe names")
+        examples = Examples(vocabulary, heads, _names(calls))
+        self._recipe = recipe
+        self._pools = [_Pool(pool, frozenset(recipe.absent.get(key, [])), examples) for key, pool in calls.items()]
+        self._weights = [recipe.shares[key] / pool.mean_length() for key, pool in zip(calls, self._pools, strict=True)]
+
+    def examples(self, step: int) -> list[Example]:
+        random = Random(f"{self._recipe.seed} {step}")
+        drawn, tokens = [], 0
+        while tokens < self._recipe.batch_tokens:
+            (pool,) = random.choices(self._pools, self._weights)
+            drawn.append(pool.draw(random))
+            tokens += len(drawn[-1].ids)
+        return drawn
+
+
+def _names(sets: Sets) -> Names:
+    said: dict[str, set[str]] = {kind: set() for kind in NAME_TYPES}
+    for call in (call for calls in sets.values() for call in calls):
+        for span in (span for span in call.spans if span.type in said):
+            said[span.type].add(call.turns[span.turn].text[span.start : span.end])
+    return {kind: sorted(names) for kind, names in said.items()}

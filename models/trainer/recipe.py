@@ -4,30 +4,19 @@ import tomllib
 from dataclasses import dataclass, field
 from pathlib import Path
 
-DEFAULT = Path(__file__).with_name("recipe.toml")
+from . import base
+from .labelled import Conversation
+
+DEFAULT = Path(__file__).parents[1] / "default" / "recipe.toml"
 OTHER_SETS = "*"
+SHORT_PASSES = 4
+SHORT_STEPS = (160, 4000)
 
 
 @dataclass(frozen=True)
-class Stage:
-    steps: int
-    rate: list[float]
-    """The learning rate at the stage's start and end."""
-    request_share: float
-    """Where only a request's turn is labelled, how much of one of its clauses must be marked."""
-    shares: dict[str, float]
-    """Each set's share of the tokens. The sets that the recipe does not name divide "*" by their sizes."""
-    role_weight: float = 1.0
-    skip_turns: float = 0.0
-    """The chance that a turn is left out of a window whose roles are hidden."""
-    stance_weight: float = 0.0
-
-
-@dataclass(frozen=True)
-class StanceStage:
+class StanceRecipe:
     """Of the stance reader, which is trained after the adapter and leaves it as it is."""
 
-    seed: int
     steps: int
     rate: float
     batch_tokens: int
@@ -39,25 +28,36 @@ class StanceStage:
 
 @dataclass(frozen=True)
 class Recipe:
-    seed: int
-    rank: int
+    steps: int
+    rate: float
+    """The learning rate's peak, from which it falls to nothing."""
     batch_tokens: int
-    warm_up_steps: int
-    stages: list[Stage]
-    absent: dict[str, list[str]]
+    rank: int
+    base: str = base.DEFAULT
+    seed: int = 1
+    dropout: float = 0.0
+    shares: dict[str, float] = field(default_factory=lambda: {OTHER_SETS: 1.0})
+    """Each set's share of the tokens. The sets that the recipe does not name divide "*" by their sizes."""
+    absent: dict[str, list[str]] = field(default_factory=dict)
     """By set, the types that it does not label but as good as never holds."""
-    stance: list[StanceStage] = field(default_factory=list)
+    stance: StanceRecipe | None = None
 
     @classmethod
     def read(cls, path: Path) -> "Recipe":
         try:
             fields = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-            stages = [Stage(**stage) for stage in fields.pop("stages", [])]
-            stance = [StanceStage(**stage) for stage in fields.pop("stance", [])]
-            return cls(stages=stages, stance=stance, **fields)
+            stance = StanceRecipe(**fields.pop("stance")) if "stance" in fields else None
+            return cls(stance=stance, **fields)
         except (TypeError, ValueError) as problem:
             raise ValueError(f"{path} is not a recipe: {problem}") from None
 
+    @classmethod
+    def short(cls, calls: list[Conversation]) -> "Recipe":
+        """A few passes over a dataset, in batches that grow with it."""
+        tokens = SHORT_PASSES * sum(len(turn.text) // 4 + 1 for call in calls for turn in call.turns)
+        batch_tokens = min(2000, max(400, tokens // 1000))
+        least, most = SHORT_STEPS
+        return cls(steps=min(most, max(least, tokens // batch_tokens)), rate=1.5e-3, batch_tokens=batch_tokens, rank=16)
+
     def share_key(self, set_name: str) -> str:
-        named = [*(list(stage.shares) for stage in self.stages), *(list(stage.calls) for stage in self.stance)]
-        return set_name if any(set_name in sets for sets in named) else OTHER_SETS
+        return set_name if set_name in self.shares else OTHER_SETS

@@ -6,6 +6,9 @@ from dataclasses import dataclass, field
 from .decode import Found
 from .labelled import Conversation, Span
 
+TOPIC = "request.topic"
+"""No task can have this name."""
+
 
 @dataclass
 class Tally:
@@ -40,7 +43,7 @@ def matches(a: Span, b: Span) -> bool:
 
 
 def tally(results: list[tuple[Conversation, list[Found]]]) -> dict[str, Tally]:
-    """By type, and for "topic" the labelled requests whose turn has a request with the right topic."""
+    """By type, and for `TOPIC` the labelled requests whose turn has a request with the right topic."""
     tallies: dict[str, Tally] = defaultdict(Tally)
     for conversation, found in results:
         unmatched = [span for span in conversation.spans if span.type in conversation.labelled]
@@ -60,7 +63,7 @@ def tally(results: list[tuple[Conversation, list[Found]]]) -> dict[str, Tally]:
             elif not any(_shared(span, each.span) for span in ignored):
                 tallies[kind].wrong.append(each.score)
         topics = {(span.turn, span.topic) for span in conversation.spans if span.topic} | set(by_turn.items())
-        _tally_topics(tallies["topic"], {(turn, topic) for turn, topic in topics if topic != "any"}, found)
+        _tally_topics(tallies[TOPIC], {(turn, topic) for turn, topic in topics if topic != "any"}, found)
     return tallies
 
 

@@ -1,34 +1,35 @@
 """The stance reader: a small recurrent network on the trained encoder's states, and its training."""
 
-import hashlib
 import logging
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import accumulate, islice
-from pathlib import Path
+from itertools import accumulate, chain, islice
 from random import Random
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
+from torch.nn.utils.rnn import pad_sequence
 
-from . import base, labelled, stance
+from . import stance
+from .base import Base
 from .examples import covered
-from .export import Adapter, write_adapter
-from .graph import STANCE_FEATURES, STANCE_LAYERS, STANCE_STATE, TAPS, taps_graph
-from .labelled import Conversation
+from .graph import STANCE_FEATURES, STANCE_LAYERS, STANCE_STATE
+from .labelled import Conversation, Sets
 from .loss import stance_loss
-from .reader import Encoder
-from .recipe import StanceStage
+from .network import Adapter, Network, on_device
+from .recipe import StanceRecipe
 from .tasks import STANCE_TYPES
-from .tokens import tokenize
+from .tokens import Vocabulary
+from .train import rate_share
+from .variation import written_otherwise
+from .windows import cut
 
-LOG_STEPS = 250
-WARM_UP_STEPS = 100
+LOG_STEPS = 500
+REWRITTEN = 0.4
+"""The share of calls that may lose their capitals and punctuation."""
 
 log = logging.getLogger(__name__)
 
@@ -36,9 +37,9 @@ log = logging.getLogger(__name__)
 class StanceNetwork(nn.Module):
     """`graph.py` builds its serving twin."""
 
-    def __init__(self) -> None:
+    def __init__(self, base: Base) -> None:
         super().__init__()
-        self.project = nn.Linear(len(TAPS) * base.HIDDEN, STANCE_FEATURES)
+        self.project = nn.Linear(len(base.taps) * base.hidden, STANCE_FEATURES)
         self.context = nn.LSTM(
             STANCE_FEATURES, STANCE_STATE, STANCE_LAYERS, batch_first=True, bidirectional=True, dropout=0.15
         )
@@ -46,9 +47,9 @@ class StanceNetwork(nn.Module):
 
     def forward(self, taps: Tensor) -> Any:
         rows, tokens, width = taps.shape
-        kept_inputs = functional.dropout(torch.ones(rows, 1, width), 0.25, self.training)
+        kept_inputs = functional.dropout(taps.new_ones(rows, 1, width), 0.25, self.training)
         # Words go missing, so that no stance hangs on one familiar word.
-        kept_tokens = functional.dropout(torch.ones(rows, tokens, 1), 0.05, self.training).clamp(max=1)
+        kept_tokens = functional.dropout(taps.new_ones(rows, tokens, 1), 0.05, self.training).clamp(max=1)
         features = torch.tanh(self.project(taps * kept_inputs)) * kept_tokens
         return self.output(torch.cat([features, self.context(features)[0]], -1))
 
@@ -57,34 +58,26 @@ class StanceNetwork(nn.Module):
 class Encoded:
     """A conversation's tokens, end to end."""
 
-    taps: NDArray[np.float16]
+    taps: Tensor
     targets: stance.Targets
 
 
-def train(adapter: Adapter, sets: dict[str, Path], stages: list[StanceStage], checkpoint: Path) -> Adapter:
-    """The reader's weights. Each finished stage is kept beside `checkpoint`, named by all that went into it."""
-    torch.manual_seed(stages[0].seed)
-    network = StanceNetwork()
-    made_of = hashlib.sha256(b"".join(tensor.tobytes() for tensor in adapter.values()))
-    for stage in stages:
-        made_of.update(repr(stage).encode() + b"".join(sets[name].read_bytes() for name in stage.calls if name in sets))
-        saved = checkpoint.with_suffix(f".stance-{made_of.hexdigest()[:12]}.pt")
-        if not saved.exists():
-            _fit(network, encode(adapter, list(_conversations(sets, stage))), stage)
-            unfinished = checkpoint.with_suffix(".part")
-            torch.save(network.state_dict(), unfinished)
-            unfinished.replace(saved)
-        else:
-            network.load_state_dict(torch.load(saved))
-        # So that the next stage drops out alike, whether this one was trained or loaded.
-        torch.manual_seed(stage.seed + 1)
-    return {f"stance.{name}": tensor.numpy() for name, tensor in network.state_dict().items()}
+def train(encoder: Network, sets: Sets, recipe: StanceRecipe, seed: int) -> Adapter:
+    """The reader's weights."""
+    torch.manual_seed(seed)
+    random = Random(seed)
+    calls = [written_otherwise(each, random) if random.random() < REWRITTEN else each for each in _calls(sets, recipe)]
+    if not calls:
+        raise ValueError("no set among the recipe's [stance] calls has a stance; add one, or remove [stance]")
+    log.info("encoding %d calls for the stance reader", len(calls))
+    network = StanceNetwork(encoder.base).to(encoder.words.device)
+    _fit(network, _batches(encode(encoder, calls), recipe.batch_tokens, random), recipe)
+    return {f"stance.{name}": tensor.cpu().numpy() for name, tensor in network.state_dict().items()}
 
 
-def _conversations(sets: dict[str, Path], stage: StanceStage) -> Iterator[Conversation]:
-    for name, count in stage.calls.items():
-        calls = labelled.read(sets[name]) if name in sets else []
-        calls = [_assume(call, stage.assumed.get(name, {})) for call in calls if not call.held_out]
+def _calls(sets: Sets, recipe: StanceRecipe) -> Iterator[Conversation]:
+    for name, count in recipe.calls.items():
+        calls = (_assume(call, recipe.assumed.get(name, {})) for call in sets.get(name, []) if not call.held_out)
         yield from islice((call for call in calls if any(span.stance for span in call.spans)), count)
 
 
@@ -98,50 +91,46 @@ def _assume(call: Conversation, tag_by_role: dict[str, str]) -> Conversation:
     return replace(call, spans=spans)
 
 
-def encode(adapter: Adapter, calls: list[Conversation]) -> list[Encoded]:
-    """With the int8 graph, so that the reader learns from what it will be served."""
-    if not calls:
-        raise ValueError(
-            "no set among a [[stance]] stage's calls has a stance; add one, or remove the stage from the recipe"
-        )
-    log.info("encoding %d calls for the stance reader", len(calls))
-    with TemporaryDirectory() as folder:
-        weights = write_adapter(adapter, Path(folder))
-        encoder = Encoder(taps_graph(weights), weights)
-    return [Encoded(encoder.run(call.turns).astype(np.float16), _targets(call)) for call in calls]
+def encode(encoder: Network, calls: list[Conversation]) -> list[Encoded]:
+    vocabulary = encoder.base.vocabulary
+    windows = [cut(call.turns, vocabulary) for call in calls]
+    read = encoder.eval().read(list(chain.from_iterable(windows)))
+    return [
+        Encoded(torch.cat([taps for _, taps in islice(read, len(own))]).half(), _targets(call, vocabulary))
+        for call, own in zip(calls, windows, strict=True)
+    ]
 
 
-def _targets(call: Conversation) -> stance.Targets:
-    tokens = [tokenize(turn.text) for turn in call.turns]
+def _targets(call: Conversation, vocabulary: Vocabulary) -> stance.Targets:
+    tokens = [vocabulary.tokenize(turn.text) for turn in call.turns]
     *firsts, length = accumulate((len(said) + 1 for said in tokens), initial=0)
     placed = [dict(enumerate(said, first)) for said, first in zip(tokens, firsts, strict=True)]
     return stance.targets(length, [(span, covered(span, placed[span.turn])) for span in call.spans])
 
 
-def _fit(network: StanceNetwork, calls: list[Encoded], stage: StanceStage) -> None:
+def _fit(network: StanceNetwork, batches: Iterator[list[list[Encoded]]], recipe: StanceRecipe) -> None:
     optimiser = torch.optim.AdamW(network.parameters(), betas=(0.9, 0.98), weight_decay=0.05, fused=True)
-    recent = 0.0
-    for step, batch in enumerate(islice(_batches(calls, stage), stage.steps), 1):
-        lengths = [sum(len(call.taps) for call in row) for row in batch]
-        taps = torch.zeros(len(batch), max(lengths), batch[0][0].taps.shape[1])
-        for slots, row, length in zip(taps, batch, lengths, strict=True):
-            slots[:length] = torch.cat([torch.from_numpy(call.taps) for call in row])
-        logits = network(taps)[torch.arange(taps.shape[1]) < torch.tensor(lengths)[:, None]]
-        loss = stance_loss(logits, [call.targets for row in batch for call in row]) / len(logits)
+    recent = []
+    for step, batch in enumerate(islice(batches, recipe.steps)):
+        rows = [torch.cat([call.taps for call in row]) for row in batch]
+        taps, targets = pad_sequence(rows, batch_first=True).float(), [call.targets for row in batch for call in row]
+        arrays = {name: np.concatenate([getattr(each, name) for each in targets]) for name in ("classes", "weights")}
+        arrays["places"] = np.flatnonzero(np.arange(taps.shape[1]) < np.array([[len(row)] for row in rows]))
+        classes, weights, places = on_device(arrays, taps.device).values()
+        loss = stance_loss(network(taps).flatten(0, 1).index_select(0, places), classes, weights) / len(places)
         optimiser.zero_grad()
         torch.autograd.backward(loss)
         torch.nn.utils.clip_grad_norm_(network.parameters(), 0.25)
-        optimiser.param_groups[0]["lr"] = stage.rate * min(1, step / WARM_UP_STEPS) * (1 - (step - 1) / stage.steps)
+        optimiser.param_groups[0]["lr"] = recipe.rate * rate_share(step, recipe.steps)
         optimiser.step()
-        recent += loss.item() / LOG_STEPS
-        if step % LOG_STEPS == 0:
-            log.info("stance step %d: %.4f", step, recent)
-            recent = 0.0
+        recent.append(loss.detach())
+        if len(recent) == LOG_STEPS:
+            log.info("stance step %d of %d: %.4f", step + 1, recipe.steps, torch.stack(recent).mean())
+            recent.clear()
 
 
-def _batches(calls: list[Encoded], stage: StanceStage) -> Iterator[list[list[Encoded]]]:
+def _batches(calls: list[Encoded], batch_tokens: int, random: Random) -> Iterator[list[list[Encoded]]]:
     """Rows of like length. Some join several calls, since real calls are long and most of one is beside the point."""
-    random = Random(stage.seed)
     while True:
         unused = iter(random.sample(calls, len(calls)))
         rows = []
@@ -149,7 +138,7 @@ def _batches(calls: list[Encoded], stage: StanceStage) -> Iterator[list[list[Enc
             rows.append((sum(len(call.taps) for call in row), row))
         batches: list[list[list[Encoded]]] = [[]]
         for length, row in sorted(rows, key=lambda each: each[0]):
-            if batches[-1] and (len(batches[-1]) + 1) * length > stage.batch_tokens:
+            if batches[-1] and (len(batches[-1]) + 1) * length > batch_tokens:
                 batches.append([])
             batches[-1].append(row)
         yield from random.sample(batches, len(batches))

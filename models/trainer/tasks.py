@@ -1,5 +1,7 @@
 """What a pack predicts, and where each prediction lies in a token's row of logits."""
 
+from dataclasses import dataclass
+
 VALUES = (
     "person_name", "address", "place", "organization", "product", "phone", "email", "reference", "money", "date",
     "time",
@@ -14,13 +16,6 @@ TOPICS = (
     "sign_up", "cancel", "change_details", "dispute_charge", "refund", "lost_card", "payment", "transfer", "balance",
     "claim", "technical_problem", "account_access", "delivery", "booking", "order", "information", "other",
 )  # fmt: skip
-REQUEST = TYPES.index("request")
-
-INSIDE = slice(0, len(TYPES))
-BEGINS = slice(INSIDE.stop, INSIDE.stop + len(TYPES))
-TOPIC = slice(BEGINS.stop, BEGINS.stop + len(TOPICS))
-AGENT = TOPIC.stop
-WIDTH = AGENT + 1
 
 STANCE_TYPES = ("person_name", "address", "phone", "email", "reference", "preference", "personal_detail")
 OTHER = "other"
@@ -35,3 +30,35 @@ QUALIFIERS_OF = {
 QUALIFIERS = tuple(dict.fromkeys(tag for tags in QUALIFIERS_OF.values() for tag in tags))
 CHANNELS = ("text", "call", "email", "mail")
 STANCE_TAGS = (OTHER, *MODES, *QUALIFIERS, *CHANNELS, *(f"no_{channel}" for channel in CHANNELS))
+
+
+@dataclass(frozen=True)
+class Heads:
+    """A token's logits: being inside a span of each type, beginning one, each topic, and being said by the agent."""
+
+    types: tuple[str, ...] = TYPES
+    roles: bool = True
+
+    @property
+    def topics(self) -> tuple[str, ...]:
+        return TOPICS if "request" in self.types else ()
+
+    @property
+    def inside(self) -> slice:
+        return slice(0, len(self.types))
+
+    @property
+    def begins(self) -> slice:
+        return slice(self.inside.stop, 2 * len(self.types))
+
+    @property
+    def topic(self) -> slice:
+        return slice(self.begins.stop, self.begins.stop + len(self.topics))
+
+    @property
+    def agent(self) -> int:
+        return self.topic.stop
+
+    @property
+    def width(self) -> int:
+        return self.agent + self.roles

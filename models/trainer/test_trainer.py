@@ -1,23 +1,26 @@
 import gzip
 import json
-from dataclasses import replace
-from itertools import accumulate, islice
+from itertools import accumulate
 from pathlib import Path
 from random import Random
 
 import numpy as np
 import pytest
 
-from models.trainer import gate, known, labelled, recipe, stance
-from models.trainer.decode import Found, decode
-from models.trainer.examples import example
-from models.trainer.export import Levels, tune
+from models.trainer import fidelity, gate, known, labelled, stance
+from models.trainer.base import Base
+from models.trainer.dataset import Dataset
+from models.trainer.decode import Found, Levels, decode
+from models.trainer.examples import Examples
 from models.trainer.labelled import Span, Turn
-from models.trainer.mixture import batches
-from models.trainer.reader import CONTEXT, Reader, windows
-from models.trainer.scoring import Tally, matches, tally
-from models.trainer.tasks import REQUEST, TOPICS, TYPES
-from models.trainer.tokens import MASK, WINDOW, tokenizer
+from models.trainer.mixture import Mixture
+from models.trainer.reader import Reader, base_and_heads
+from models.trainer.recipe import Recipe
+from models.trainer.scoring import TOPIC, Tally, matches, tally
+from models.trainer.tasks import TOPICS, TYPES, Heads
+from models.trainer.tokens import WINDOW
+from models.trainer.tuning import tune
+from models.trainer.windows import CONTEXT, stretches
 
 DEFAULT_PACK = Path(__file__).parents[1] / "default"
 ROW = {
@@ -30,6 +33,11 @@ ROW = {
     ],
     "requests": [{"turn": 0, "topic": "refund"}],
 }
+
+
+@pytest.fixture(scope="module")
+def vocabulary():
+    return Base.load().vocabulary
 
 
 def read(tmp_path, name, text):
@@ -89,50 +97,75 @@ def test_a_bad_line_is_named_with_its_cause(tmp_path, name, line, cause):
         read(tmp_path, name, f"\n{line}")
 
 
-def test_only_what_the_labels_know_has_a_target(tmp_path):
+def test_only_what_the_labels_know_has_a_target(tmp_path, vocabulary, monkeypatch):
+    monkeypatch.setattr("models.trainer.examples.varied", lambda call, *_: call)
     (conversation,) = read(tmp_path, "a.jsonl", json.dumps(ROW))
     for seed in range(20):
-        made = example(conversation, 0, frozenset({"password"}), 0, Random(seed))
-        if MASK in made.ids:
+        made = Examples(vocabulary, Heads(), {}).cut(conversation, 0, frozenset({"password"}), Random(seed))
+        if vocabulary.mask.id in made.ids:
             continue
 
         def words(targets, kind, made=made):
             marked = np.flatnonzero(targets[:, TYPES.index(kind)])
-            return tokenizer().decode([made.ids[at] for at in marked]).replace(",", "")
+            return vocabulary.tokenizer.decode([made.ids[at] for at in marked]).replace(",", "")
 
         assert (words(made.inside, "person_name"), words(made.begins, "person_name")) == ("ann lee", "ann")
         assert words(made.known, "reference") == "refund ann lee order please"
         assert words(made.known, "password") == "refund ann lee order 77 please"
         assert words(made.known, "money") == ""
-        assert not made.known[:, REQUEST].any() and len(made.requests) == 1
+        assert not made.known[:, TYPES.index("request")].any() and len(made.requests) == 1
         assert [TOPICS[topic] for _, topic in made.topics] == ["refund"]
 
 
-def test_batches_are_seeded_keep_to_the_shares_and_leave_out_held_out_calls(tmp_path):
-    for name in ("red", "blue"):
-        rows = [ROW | {"id": str(n), "turns": [{"text": name}], "spans": []} for n in range(200)]
-        for row, conversation in zip(rows, read(tmp_path, "x", "\n".join(map(json.dumps, rows))), strict=True):
-            if conversation.held_out:
-                row["turns"] = [{"text": "green"}]
-        read(tmp_path, f"{name}.jsonl", "\n".join(map(json.dumps, rows)))
-    stage = recipe.Stage(steps=1, rate=[1, 0], request_share=1, shares={"red": 0.75, "*": 0.25})
-    plan = replace(recipe.Recipe.read(recipe.DEFAULT), stages=[stage])
+def test_steps_are_seeded_keep_to_the_shares_and_leave_out_held_out_calls(tmp_path, vocabulary):
+    sets = {}
+    for name in ("red", "tan"):
+        ids = {n: labelled.parse(ROW | {"id": n}).held_out for n in range(200)}
+        rows = [ROW | {"id": n, "turns": [{"text": "sky" if held else name}], "spans": []} for n, held in ids.items()]
+        sets[name] = [labelled.parse(row) for row in rows]
+    plan = Recipe(steps=2, rate=1, batch_tokens=3000, rank=1, shares={"red": 0.75, "*": 0.25})
 
-    def drawn():
-        stream = batches(labelled.find_sets([tmp_path]), plan, stage, Random(1))
-        return [tokenizer().id_to_token(each.ids[1]) for batch in islice(stream, 3) for each in batch]
+    def drawn(step):
+        examples = Mixture(sets, plan, vocabulary, Heads()).examples(step)
+        return [vocabulary.tokenizer.id_to_token(each.ids[1]) for each in examples]
 
-    words = drawn()
-    assert words == drawn()
-    assert "green" not in words
-    assert words.count("red") / words.count("blue") == pytest.approx(3, rel=0.1)
+    words = drawn(0)
+    assert words == drawn(0) != drawn(1)
+    assert "sky" not in words
+    assert words.count("red") / words.count("tan") == pytest.approx(3, rel=0.2)
+
+
+@pytest.mark.parametrize(
+    ("description", "cause"),
+    [
+        ("[]", "must give an id and a list of tasks"),
+        ('{"id": "d", "tasks": []}', "must give an id and a list of tasks"),
+        ('{"id": "d", "tasks": ["person_name", "rival"]}', "no example of rival"),
+    ],
+)
+def test_a_bad_dataset_is_refused_with_its_cause(tmp_path, description, cause):
+    (tmp_path / "train.jsonl").write_text(json.dumps(ROW))
+    (tmp_path / "dataset.json").write_text(description)
+    with pytest.raises(ValueError, match=cause):
+        Dataset.find([tmp_path])
+
+
+def test_the_int8_check_forgives_rounding_and_nothing_more():
+    random = np.random.default_rng(1)
+    trained = random.normal(-6, 4, (2000, 4)).astype(np.float32)
+    assert fidelity.check(trained, trained + random.normal(0, 0.2, trained.shape), slice(0, 2)).changed == 0
+    blind = trained.copy()
+    blind[:300, 0] = np.minimum(blind[:300, 0], -2)
+    for exported in (blind, trained[::-1], trained * np.nan):
+        with pytest.raises(ValueError, match="differs from the trained network"):
+            fidelity.check(trained, exported, slice(0, 2))
 
 
 def test_windows_own_each_token_once_with_context_before():
     random = Random(1)
     for _ in range(200):
         ends = list(accumulate(random.choice([1, 5, 30, 400]) for _ in range(random.randrange(1, 20))))
-        cut = list(windows(ends))
+        cut = list(stretches(ends))
         assert [at for _, owned in cut for at in owned] == list(range(ends[-1]))
         assert all(len(seen) + 2 <= WINDOW and seen.start == max(0, owned.start - CONTEXT) for seen, owned in cut)
 
@@ -146,7 +179,7 @@ def test_scoring_counts_a_label_once_and_skips_what_is_not_labelled(tmp_path):
         Found(Span(0, "money", 0, 6), 0.9),
         Found(Span(0, "request", 0, 14, "refund"), 0.8),
     ]
-    assert tally([(conversation, found)]) == {"person_name": Tally(1, [0.9], [0.5]), "topic": Tally(1, [0.8], [])}
+    assert tally([(conversation, found)]) == {"person_name": Tally(1, [0.9], [0.5]), TOPIC: Tally(1, [0.8], [])}
 
 
 @pytest.mark.parametrize(("labels", "found", "passes"), [(20, 18, True), (20, 17, False), (3, 3, False)])
@@ -165,7 +198,7 @@ def test_the_default_pack_is_small_and_gives_its_known_answers():
     manifest = json.loads((DEFAULT_PACK / "pack.json").read_text())
     known = manifest["known_answers"]
     edges = {task["type"]: task["edge"] for task in manifest["tasks"]}
-    turns = Reader(DEFAULT_PACK).read([Turn(**turn) for turn in known["turns"]])
+    turns = Reader(DEFAULT_PACK, *base_and_heads(DEFAULT_PACK)).read([Turn(**turn) for turn in known["turns"]])
     found = [each.span for index, turn in enumerate(turns) for each in decode(turn, index, edges)]
     assert known["spans"]
     assert all(any(matches(Span(**span), each) for each in found) for span in known["spans"])

@@ -1,15 +1,11 @@
 """Turns as the encoder reads them. `shared/inference/src/text/tokens.rs` does the same when serving."""
 
-from functools import cache
+from pathlib import Path
 from typing import NamedTuple
 
 from tokenizers import Tokenizer
 
-from .base import TOKENIZER
 from .labelled import ROLES
-
-OPEN, CLOSE, MASK = 101, 102, 103
-"""[CLS] opens a window and [SEP] closes each turn."""
 
 WINDOW = 128
 """The most tokens in a window."""
@@ -19,35 +15,52 @@ STYLES = len(ROLES) * 4
 
 class Token(NamedTuple):
     id: int
-    start: int
-    end: int
+    start: int = 0
+    end: int = 0
+    """Zero for a marker, which stands for no text."""
     capital: bool = False
     glued: bool = False
     """No space parts it from the token before."""
     continues_word: bool = False
 
     def style(self, role: str) -> int:
-        """What the uncased vocabulary loses, and who is speaking."""
+        """What an uncased vocabulary loses, and who is speaking."""
         return ROLES.index(role) * 4 + self.capital * 2 + self.glued
 
 
-def marker(token_id: int) -> Token:
-    return Token(token_id, 0, 0)
+class Vocabulary:
+    """`open` opens a window and `close` closes each turn."""
 
+    def __init__(self, path: Path) -> None:
+        try:
+            self.tokenizer = Tokenizer.from_file(str(path))
+        except Exception as problem:  # The library raises nothing narrower.
+            raise ValueError(f"{path} is not a tokenizer: {problem}") from None
+        self.tokenizer.no_padding()
+        self.tokenizer.no_truncation()
+        self.tokenizer.encode_special_tokens = True
+        self.size: int = self.tokenizer.get_vocab_size()
 
-@cache
-def tokenizer() -> Tokenizer:
-    loaded = Tokenizer.from_file(str(TOKENIZER.download()))
-    loaded.no_padding()
-    loaded.no_truncation()
-    loaded.encode_special_tokens = True
-    return loaded
+        def marker(*names: str) -> Token:
+            for name in names:
+                if (token_id := self.tokenizer.token_to_id(name)) is not None:
+                    return Token(token_id)
+            raise ValueError(f"{path} has no {' or '.join(names)}")
 
+        self.open, self.close, self.mask = marker("[CLS]", "<s>"), marker("[SEP]", "</s>"), marker("[MASK]", "<mask>")
 
-def tokenize(text: str) -> list[Token]:
-    encoding = tokenizer().encode(text, add_special_tokens=False)
-    tokens: list[Token] = []
-    for token_id, piece, (start, end) in zip(encoding.ids, encoding.tokens, encoding.offsets, strict=True):
-        glued = bool(tokens) and start <= tokens[-1].end
-        tokens.append(Token(token_id, start, end, text[start].isupper(), glued, piece.startswith("##")))
-    return tokens
+    def tokenize(self, text: str) -> list[Token]:
+        encoding = self.tokenizer.encode(text, add_special_tokens=False)
+        tokens: list[Token] = []
+        last_word = None
+        for token_id, word, (start, end) in zip(encoding.ids, encoding.word_ids, encoding.offsets, strict=True):
+            # Some vocabularies count a space as part of the token after it, or as a token.
+            if said := text[start:end].lstrip():
+                start = end - len(said)
+                glued = bool(tokens) and start <= tokens[-1].end
+                tokens.append(Token(token_id, start, end, said[0].isupper(), glued, glued and word == last_word))
+                last_word = word
+        return tokens
+
+    def same_as(self, other: "Vocabulary") -> bool:
+        return bool(self.tokenizer.get_vocab() == other.tokenizer.get_vocab())
