@@ -34,6 +34,9 @@ pub struct Fact {
     /// Null if only an undated call says it, or it was already past when first mentioned.
     pub valid_from: Option<CallTime>,
     pub valid_to: Option<CallTime>,
+    /// The `id` of the fact that superseded or corrected it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub replaced_by: Option<String>,
     pub last_said: Option<CallTime>,
     pub learnt_at: Timestamp,
     /// `human` if a person wrote, corrected or rejected it.

@@ -13,7 +13,7 @@ use std::{
 
 use callmem_domain::{CallTime, Mode};
 use jiff::Timestamp;
-use spell::{Said, Spell};
+use spell::{Ids, Said, Spell};
 use timeline::Timeline;
 
 use crate::{Dossier, Entry, Fact, FactStatus, Mark, Ruling, Target, entry::Namer};
@@ -80,9 +80,10 @@ impl<'a> Facts<'a> {
 
     /// The fact that has or once had this id, and how a ruling made at `now` is to name it.
     pub fn find(&self, id: &str, now: Timestamp) -> Option<(Fact, Target)> {
-        let named = self.named().find(|(name, ..)| name == id);
-        let (id, timeline, spell) = named.or_else(|| self.named().filter(|(.., spell)| spell.answers_to(id)).last())?;
-        Some((spell.fact(id, timeline.status(spell)), spell.target(now)))
+        let named = self.named().find(|(ids, ..)| ids.id == id);
+        let (ids, timeline, spell) =
+            named.or_else(|| self.named().filter(|(.., spell)| spell.answers_to(id)).last())?;
+        Some((spell.fact(ids, timeline.status(spell)), spell.target(now)))
     }
 
     /// The clashes that are still open, and on which there is no verdict.
@@ -91,7 +92,7 @@ impl<'a> Facts<'a> {
     }
 
     fn listed(&self, status: impl Fn(&Timeline, &Spell) -> Option<FactStatus>) -> Vec<Fact> {
-        let facts = self.named().filter_map(|(id, timeline, spell)| Some(spell.fact(id, status(timeline, spell)?)));
+        let facts = self.named().filter_map(|(ids, timeline, spell)| Some(spell.fact(ids, status(timeline, spell)?)));
         let mut facts: Vec<Fact> = facts.collect();
         facts.reverse();
         facts.sort_by_key(|fact| (fact.key, !fact.stands(), Reverse(fact.last_said.map(CallTime::instant))));
@@ -99,10 +100,15 @@ impl<'a> Facts<'a> {
     }
 
     /// A fact is named after its value. One that has the value of an earlier is numbered too.
-    fn named(&self) -> impl Iterator<Item = (String, &Timeline<'a>, &Spell<'a>)> {
+    fn named(&self) -> impl Iterator<Item = (Ids, &Timeline<'a>, &Spell<'a>)> {
         let mut namer = Namer::default();
-        let spells = self.timelines.iter().flat_map(|timeline| timeline.spells.iter().map(move |it| (timeline, it)));
-        spells.map(move |(timeline, spell)| (namer.name(spell.first().entry.content), timeline, spell))
+        self.timelines.iter().flat_map(move |timeline| {
+            let names = Vec::from_iter(timeline.spells.iter().map(|spell| namer.name(spell.first().entry.content)));
+            timeline.spells.iter().enumerate().map(move |(at, spell)| {
+                let replaced_by = spell.successor.map(|successor| names[successor].clone());
+                (Ids { id: names[at].clone(), replaced_by }, timeline, spell)
+            })
+        })
     }
 }
 

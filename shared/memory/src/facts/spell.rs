@@ -39,6 +39,11 @@ pub(super) enum End {
     Retracted,
 }
 
+pub(super) struct Ids {
+    pub id: String,
+    pub replaced_by: Option<String>,
+}
+
 /// A fact in the making. It names others by their place in its timeline.
 pub(super) struct Spell<'a> {
     said: Vec<Said<'a>>,
@@ -47,6 +52,8 @@ pub(super) struct Spell<'a> {
     pub qualifier: Option<Label>,
     pub from: Option<CallTime>,
     pub end: Option<End>,
+    /// What took its place when it ended.
+    pub successor: Option<usize>,
     /// It was given beside another value, and so is not the one that a change is likely to mean.
     pub is_extra: bool,
     pub rivals: Vec<usize>,
@@ -63,6 +70,7 @@ impl<'a> Spell<'a> {
             qualifier: said.claim.qualifier,
             from: said.at,
             end: None,
+            successor: None,
             is_extra: false,
             rivals: Vec::new(),
             displaced: Vec::new(),
@@ -123,7 +131,7 @@ impl<'a> Spell<'a> {
         Target { contents, qualifier: self.qualifier, at: if self.stands() { last.max(now) } else { last } }
     }
 
-    pub fn fact(&self, id: String, status: FactStatus) -> Fact {
+    pub fn fact(&self, Ids { id, replaced_by }: Ids, status: FactStatus) -> Fact {
         let claim = self.last().claim;
         let is_human = self.ruled_at.is_some() || self.said.iter().any(|said| said.claim.tier == Tier::Human);
         let entries = self.said.iter().map(|said| said.entry);
@@ -136,6 +144,7 @@ impl<'a> Spell<'a> {
             status,
             valid_from: self.from,
             valid_to: if let Some(End::Superseded(to)) = self.end { to } else { None },
+            replaced_by,
             last_said: entries.clone().filter_map(|entry| entry.said_at).max_by_key(|time| time.instant()),
             learnt_at: entries.clone().map(|entry| entry.learnt_at).fold(Timestamp::MAX, Timestamp::min),
             tier: if is_human { Tier::Human } else { claim.tier },

@@ -9,6 +9,32 @@ fn check(calls: &[&str], expected: &str) {
     assert_eq!(told(&Facts::of(&dossier(calls)).history()), expected);
 }
 
+/// `old > new`, sorted and joined by commas.
+fn replacements(dossier: &Dossier) -> String {
+    let facts = Facts::of(dossier).history();
+    let value = |id: &String| &facts.iter().find(|fact| fact.id == *id).unwrap().value;
+    let tell = |fact: &Fact| Some(format!("{} > {}", fact.value, value(fact.replaced_by.as_ref()?)));
+    let mut told = Vec::from_iter(facts.iter().filter_map(tell));
+    told.sort();
+    told.join(", ")
+}
+
+#[test]
+fn a_fact_names_what_replaced_it() {
+    let check = |calls: &[&str], expected| assert_eq!(replacements(&dossier(calls)), expected);
+    check(&["2026-01-05 [phone|111]", "2026-01-09 [phone|222]"], "");
+    check(&["2026-01-05 [phone former|111]"], "");
+    check(&["2026-01-05 [phone update|222] not [phone former|111]"], "111 > 222");
+    check(
+        &["2026-01-05 [phone|999]", "2026-02-05 [phone update|111]", "2026-03-05 [phone correction|112]"],
+        "111 > 112, 999 > 111",
+    );
+    check(
+        &["2026-01-05 [phone|111] [phone work|777]", "2026-02-05 [phone update|222] [phone update work|888]"],
+        "111 > 222, 777 > 888",
+    );
+}
+
 #[test]
 fn an_update_supersedes_and_the_past_stays_answerable() {
     let dossier = dossier(&["2026-01-05 [phone|111]", "2026-01-09 [phone update|222]"]);

@@ -97,6 +97,7 @@ impl<'a> Timeline<'a> {
     /// Retracts `old`, as `new` was true all along.
     fn replace(&mut self, old: usize, new: usize) {
         self.set_end(old, Some(End::Retracted));
+        self.spells[old].successor = Some(new);
         let Spell { from, qualifier, is_extra, .. } = self.spells[old];
         let displaced = std::mem::take(&mut self.spells[old].displaced);
         let spell = &mut self.spells[new];
@@ -119,7 +120,7 @@ impl<'a> Timeline<'a> {
     }
 
     fn set_end(&mut self, at: usize, end: Option<End>) {
-        self.spells[at].end = end;
+        (self.spells[at].end, self.spells[at].successor) = (end, None);
         match end {
             Some(_) => self.standing.remove(&at),
             None => self.standing.insert(at),

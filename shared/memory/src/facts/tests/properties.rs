@@ -78,6 +78,7 @@ proptest! {
         let facts = Facts::of(&dossier);
         for fact in facts.history() {
             prop_assert!(fact.valid_from.zip(fact.valid_to).is_none_or(|(from, to)| from.instant() <= to.instant()));
+            prop_assert!(fact.replaced_by.as_ref().is_none_or(|by| *by != fact.id && !fact.stands()));
             prop_assert_eq!(facts.find(&fact.id, today()).map(|(found, _)| found), Some(fact));
         }
     }

@@ -99,3 +99,17 @@ fn a_verdict_settles_its_own_dispute_and_lapses_with_either_call() {
         assert_eq!(history(&dossier), "111: disputed, 222: disputed");
     }
 }
+
+#[test]
+fn a_ruling_changes_what_replaced_what() {
+    let check = |value, instead, expected| {
+        let mut dossier =
+            dossier(&["2026-01-05 [phone|111]", "2026-02-05 [phone update|222]", "2026-03-05 [phone update|333]"]);
+        rule(&mut dossier, value, instead);
+        assert_eq!(replacements(&dossier), expected);
+    };
+    check("333", None, "111 > 222");
+    check("222", None, "111 > 333");
+    check("333", Some("330"), "111 > 222, 222 > 333, 333 > 330");
+    check("222", Some("220"), "111 > 222, 220 > 333, 222 > 220");
+}

@@ -63,6 +63,7 @@ impl<'a> Timeline<'a> {
         let is_slip = self.spells[old].first().is_from_call_of(self.spells[new].first());
         self.spells[new].qualifier = self.spells[new].qualifier.or(self.spells[old].qualifier);
         self.spells[new].is_extra = self.spells[old].is_extra;
+        self.spells[old].successor = Some(new);
         match self.spells[old].end {
             Some(End::Retracted) if is_slip && mode != Mode::Correction => mode,
             Some(End::Retracted) if is_slip => Mode::Stated,
@@ -90,6 +91,7 @@ impl<'a> Timeline<'a> {
         match outcome {
             Outcome::Update => {
                 self.set_end(rival, Some(End::Superseded(said.at)));
+                self.spells[rival].successor = Some(at);
                 self.spells[at].displaced.push(rival);
             }
             Outcome::Correction => self.replace(rival, at),

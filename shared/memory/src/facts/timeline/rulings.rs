@@ -25,7 +25,7 @@ impl<'a> Timeline<'a> {
             replacement.and_then(|said| self.affirm(said, verdicts));
             return;
         };
-        let end = self.spells[old].end;
+        let Spell { end, successor, .. } = self.spells[old];
         self.spells[old].ruled_at = Some(made_at);
         match replacement {
             // To correct a fact to its own value is to vouch for it.
@@ -37,12 +37,14 @@ impl<'a> Timeline<'a> {
                 self.vacated = Some(old);
                 let new = self.affirm(said, verdicts);
                 new.into_iter().for_each(|new| self.spells[new].ruled_at = Some(made_at));
+                self.spells[old].successor = new.filter(|&new| new != old);
             }
             Some(said) => {
                 let new = self.begin(said, Form::of(said.claim.key, &said.claim.value));
                 self.file(said, new);
                 self.replace(old, new);
                 self.set_end(new, end);
+                self.spells[new].successor = successor;
                 (self.spells[new].from, self.spells[new].ruled_at) = (self.spells[old].from, Some(made_at));
             }
             None => {
@@ -50,6 +52,7 @@ impl<'a> Timeline<'a> {
                 for displaced in std::mem::take(&mut self.spells[old].displaced) {
                     if ![end, self.spells[displaced].end].contains(&Some(End::Retracted)) {
                         self.set_end(displaced, end);
+                        self.spells[displaced].successor = successor.filter(|&it| it != displaced);
                     }
                 }
             }
