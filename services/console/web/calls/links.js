@@ -9,8 +9,11 @@ const MOST = 6;
 
 export const isUnassigned = (customer) => customer.startsWith("unassigned-");
 
-export function customerLink(customer) {
-  return h("a", { href: customerHref(customer) }, h("bdi", isUnassigned(customer) ? "Unassigned" : customer));
+/** A customer who is known only by the number or address that they called from goes by that. */
+export function customerLink({ customer, identifiers }) {
+  const knownBy = customer.startsWith("caller-") && (identifiers?.phone ?? identifiers?.email);
+  const name = isUnassigned(customer) ? "Unassigned" : knownBy || customer;
+  return h("a", { href: customerHref(customer) }, h("bdi", name));
 }
 
 /** A statement that leads to the last words that show it, and by numbered links to the others. */

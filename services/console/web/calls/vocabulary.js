@@ -83,8 +83,10 @@ export function doubts({ unsettled, provisional }) {
   return provisional ? [...said, "The model has not passed its gate for this type."] : said;
 }
 
-export function speaker(turn) {
-  return turn.speaker ?? (turn.role === "unknown" ? "Speaker" : label(turn.role));
+/** A role says more than a label that only counts, such as "channel 2". */
+export function speaker({ speaker: name, role }) {
+  if (role === "unknown") return name ?? "Speaker";
+  return !name || /^(channel|ch|speaker|spk)?[\s_-]*\d+$/i.test(name) ? label(role) : name;
 }
 
 export const sameSpan = (a, b) => a.turn === b.turn && a.start === b.start && a.end === b.end;

@@ -40,7 +40,7 @@ export function finder(call, transcript) {
     [box.value, places] = ["", kinds.get(menu.value) ?? []];
     go(0);
   });
-  return h("div.finder", h("h2", "Transcript"), tally, steps, box, menu);
+  return h("div.call-finder", h("h2", "Transcript"), tally, steps, box, menu);
 }
 
 function placesOf(words, call) {

@@ -18,7 +18,7 @@ export function callHeader(call, reload) {
     back: { href: href(["calls"]), label: "Calls" },
     about: [
       call.live ? badge("Live", "info", { class: "dotted" }) : statusBadge(call.status),
-      customerLink(call.customer),
+      customerLink(call),
       h("time", callTime(call.started_at)),
       h("span", seconds && `${clock(seconds)} · `, count(call.turns.length, "turn")),
     ],

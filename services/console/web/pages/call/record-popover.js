@@ -63,8 +63,8 @@ function facts(record) {
 
 /** Below its words, or above them if there is no room. */
 function place(element, { left, top, bottom }) {
-  const { offsetWidth: width, offsetHeight: height } = element;
+  const height = element.offsetHeight;
   const fitsBelow = bottom + MARGIN + height < innerHeight || top < height + MARGIN;
-  element.style.left = `${scrollX + Math.max(MARGIN, Math.min(left, document.body.clientWidth - width - MARGIN))}px`;
+  element.style.setProperty("--left", `${left}px`);
   element.style.top = `${scrollY + (fitsBelow ? bottom + MARGIN : top - MARGIN - height)}px`;
 }

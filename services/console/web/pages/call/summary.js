@@ -5,6 +5,7 @@ import { h } from "../../lib/dom.js";
 import { clock, count, day, label, number, percent, usd } from "../../lib/format.js";
 import { citationHref } from "../../lib/links.js";
 import { statusBadge } from "../../ui/badge.js";
+import { icon } from "../../ui/icons.js";
 import { card, details } from "../../ui/layout.js";
 
 /** @param {(span: object) => void} jump Goes to the words that a sentence cites. */
@@ -20,7 +21,9 @@ export function summaryCard({ id, summary, note }, jump) {
       jump(span);
     };
     const said = h("bdi", tier === "extractive" ? `“${text}”` : text);
-    return span ? h("a.statement", { href: citationHref({ conversation: id, ...span }), onclick }, said) : said;
+    return span
+      ? h("a.statement", { href: citationHref({ conversation: id, ...span }), onclick }, said, icon("quote"))
+      : said;
   }
   const part = (title, ...body) => h("div.part", h("h3", title), body);
   const promise = (item) =>

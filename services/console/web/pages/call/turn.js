@@ -15,7 +15,7 @@ export function turnRow(turn, number, { records, gaps, pointed, onPlay, onRecord
     { "data-turn": number, "data-role": turn.role, class: pointed && "pointed", tabindex: pointed && -1 },
     h(
       "div.speaker",
-      h("span.clip", { title: turn.role_inferred ? `Taken to be the ${turn.role}` : turn.role }, speaker(turn)),
+      h("span.clip", { title: whoSpoke(turn) }, speaker(turn)),
       time(turn, onPlay && (() => onPlay({ turn: number }))),
     ),
     h(
@@ -25,6 +25,10 @@ export function turnRow(turn, number, { records, gaps, pointed, onPlay, onRecord
       gaps.map((gap) => h("p.gap", icon("alert"), gapText(gap))),
     ),
   );
+}
+
+function whoSpoke({ speaker: name, role, role_inferred }) {
+  return [name, role_inferred ? `taken to be the ${role}` : role].filter(Boolean).join(", ");
 }
 
 function time({ start_s }, onclick) {

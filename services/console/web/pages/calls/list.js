@@ -22,7 +22,7 @@ const POLL_MS = 3000;
 
 const COLUMNS = [
   { name: "Call", cell: title },
-  { name: "Customer", cell: (call) => customerLink(call.customer) },
+  { name: "Customer", cell: customerLink },
   {
     name: "Began",
     cell: (call) => h("time.nowrap", { class: !call.started_at && "muted" }, callTime(call.started_at)),

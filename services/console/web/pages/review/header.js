@@ -1,5 +1,6 @@
 import { href } from "../../lib/links.js";
 import { pageHeader, tabs } from "../../ui/layout.js";
+import { emptyState } from "../../ui/states.js";
 
 /** @param {"queue" | "models"} current */
 export function reviewHeader(current, actions) {
@@ -13,4 +14,9 @@ export function reviewHeader(current, actions) {
       { label: "Models", href: href(["review", "models"]), current: current === "models" },
     ]),
   ];
+}
+
+export function wholeTenantOnly() {
+  const advice = "Your key is for one customer, and this page is about all of them. Open a call to review it.";
+  return emptyState("Not allowed", advice, { icon: "lock", heading: "h1" });
 }

@@ -12,7 +12,7 @@ import { emptyState } from "../../ui/states.js";
 import { sameRecord } from "./reviewed-call.js";
 
 export function stepView({ conversation, turn, record }, reviewed, place, footer) {
-  const { turns, customer, started_at } = reviewed.call;
+  const { turns, started_at } = reviewed.call;
   const row = (number, className, words) =>
     turns[number] &&
     h(
@@ -30,7 +30,7 @@ export function stepView({ conversation, turn, record }, reviewed, place, footer
       h(
         "div.row.muted.whence",
         h("a", { href: citationHref({ conversation, turn, ...record }) }, h("bdi", conversation)),
-        customerLink(customer),
+        customerLink(reviewed.call),
         started_at && h("time", day(started_at)),
       ),
       h("span.muted.place", place),

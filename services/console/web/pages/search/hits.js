@@ -69,7 +69,7 @@ function item(hit, pattern) {
 
 function fromCall({ customer, conversation, started_at, start_s }) {
   const at = typeof start_s === "number" && ` at ${clock(start_s)}`;
-  return [customerLink(customer), h("span", h("bdi", conversation), at), started_at && h("time", day(started_at))];
+  return [customerLink({ customer }), h("span", h("bdi", conversation), at), started_at && h("time", day(started_at))];
 }
 
 function answerCard({ found, text, citations, documents }) {
