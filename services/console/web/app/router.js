@@ -40,6 +40,13 @@ export function startRouter(outlet, markSection) {
     if (inPlace ? document.activeElement === document.body : !isFirst) heading.focus({ preventScroll: true });
     isFirst = false;
     if (!inPlace) for (const work of whenShown) work();
+
+    // Until its regions have loaded, the page may be too short to scroll that far.
+    const regions = Array.from(outlet.querySelectorAll(".region"), (region) => region.loaded);
+    if (regions.length === 0) return;
+    const reached = scrollY;
+    await Promise.all(regions);
+    if (!signal.aborted && reached < top && scrollY === reached) scrollTo(0, top);
   }
 
   function navigated() {

@@ -28,7 +28,7 @@ export function go(link) {
 /** Puts a page's state in its URL without drawing it again. With `remember`, Back returns to the state before. */
 export function setQuery(query, { remember = false } = {}) {
   const link = href(here().parts, query);
-  if (remember && link !== location.hash) history.pushState(null, "", link);
+  if (remember && link !== location.hash) history.pushState(history.state, "", link);
   else history.replaceState(history.state, "", link);
 }
 

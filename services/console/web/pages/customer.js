@@ -40,9 +40,10 @@ export default async function customerPage({ params: { id }, signal, reload }) {
     }),
     mergedNotice(customer, conversations),
     h(
-      "div.columns",
-      h("div.stack", briefCard(brief), timelineCard(facts, customer)),
-      h("div.stack", commitmentsCard(commitments, customer), recentCallsCard(brief)),
+      "div.columns.customer",
+      briefCard(brief),
+      h("div.stack.beside", commitmentsCard(commitments, customer), recentCallsCard(brief)),
+      timelineCard(facts, customer),
     ),
   ];
 }

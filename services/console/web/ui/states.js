@@ -63,7 +63,7 @@ export function explain(error) {
  * meanwhile. Only the latest load is shown.
  *
  * @param {() => Promise<import("../lib/dom.js").Children>} load
- * @returns {HTMLElement & {refresh: () => Promise<void>}}
+ * @returns {HTMLElement & {refresh: () => Promise<void>, loaded: Promise<void>}}
  */
 export function region(load) {
   const element = h("div.region", loadingState());
@@ -76,6 +76,6 @@ export function region(load) {
     element.ariaBusy = null;
     fill(element, content);
   };
-  element.refresh();
+  element.loaded = element.refresh();
   return element;
 }

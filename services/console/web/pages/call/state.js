@@ -8,7 +8,7 @@ import { button } from "../../ui/button.js";
 import { explain, notice } from "../../ui/states.js";
 
 export function stateNotices(call, view) {
-  if (call.live || !isSettled(call)) return progressNotice(call, view);
+  if (!isSettled(call)) return progressNotice(call, view);
   const retry = button("Retry", {
     small: true,
     icon: "retry",

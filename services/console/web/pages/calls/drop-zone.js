@@ -52,7 +52,11 @@ export function dropZone(signal) {
     if (!event.dataTransfer.types.includes("Files")) return;
     event.preventDefault();
     zone.classList.toggle("over", event.type === "dragover");
-    if (event.type === "drop") take(event.dataTransfer.files);
+    if (event.type !== "drop") return;
+    const items = [...event.dataTransfer.items].filter((item) => item.kind === "file");
+    const files = items.filter((item) => !item.webkitGetAsEntry()?.isDirectory).map((item) => item.getAsFile());
+    if (files.length < items.length) toast("A folder cannot be sent. Drop the files that are in it.", { tone: "warn" });
+    take(files);
   }
   for (const type of ["dragover", "dragleave", "drop"]) addEventListener(type, dragged, { signal });
   return zone;

@@ -9,14 +9,15 @@ import { button } from "../../ui/button.js";
 import { notice } from "../../ui/states.js";
 import { callCard, keysCard } from "./cards.js";
 import { spanEditor } from "./span-editor.js";
-import { endView, stepView } from "./step-view.js";
+import { endView, stepAloud, stepView } from "./step-view.js";
 
 /** @param {string[]} types What a record can be made. */
 export async function reviewDesk(steps, types, { signal, onShown }) {
   const stage = h("section.card.desk", { tabindex: -1, "aria-label": "The record in hand" });
   const side = h("div.stack");
   const last = h("p.muted.small.last-decision", { role: "status" });
-  const element = h("div.columns.review", h("div.stack.tight", stage, last), side);
+  const aloud = h("p.unseen", { role: "status" });
+  const element = h("div.columns.review", h("div.stack.tight", stage, last, aloud), side);
   let step, reviewed, audio;
   let decided = 0;
   let isBusy = false;
@@ -39,6 +40,7 @@ export async function reviewDesk(steps, types, { signal, onShown }) {
     ];
     const place = `${number(steps.at + 1)} of ${number(steps.list.length)}${steps.more ? "+" : ""}`;
     fill(stage, step ? stepView(step, reviewed, place, footer(decisions(), moves)) : endView(steps, decided, moves));
+    fill(aloud, step ? stepAloud(step, reviewed) : "That was the last.");
     drawSide();
     stage.focus({ preventScroll: true });
   }

@@ -36,7 +36,7 @@ export function stepView({ conversation, turn, record }, reviewed, place, footer
       h("span.muted.place", place),
     ),
     context(turn - 1),
-    row(turn, "current", h("div.in-hand.stack", { "aria-live": "polite" }, said, question(record, reviewed))),
+    row(turn, "current", h("div.in-hand.stack", said, question(record, reviewed))),
     context(turn + 1),
     footer,
   ];
@@ -48,7 +48,7 @@ function question(record, reviewed) {
   const isValueNews = record.value && record.value !== record.text;
   return h(
     "div.question",
-    h("span.unseen", `“${record.text}”`),
+
     h(
       "p.row",
       h("strong", { "data-tone": tone(record) }, recordName(record)),
@@ -58,6 +58,12 @@ function question(record, reviewed) {
     ),
     !verdict && h("p.muted.small", doubts(record).join(" ")),
   );
+}
+
+/** What a screen reader says as the step appears. */
+export function stepAloud({ turn, record }, { call }) {
+  const said = `${speaker(call.turns[turn])}: ${call.turns[turn].text}`;
+  return record ? `“${record.text}” as ${recordName(record)}? ${said}` : `No record. ${said}`;
 }
 
 export function endView(steps, decided, moves) {
