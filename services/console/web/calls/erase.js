@@ -1,7 +1,7 @@
-import { go, href } from "../lib/links.js";
+import { previewErasure } from "../pages/privacy/actions.js";
 import { button } from "../ui/button.js";
 
-/** Leads to the preview of an erasure; it erases nothing. @param {{customer: string} | {conversation: string}} target */
+/** Opens the preview of an erasure. @param {{customer: string} | {conversation: string}} target */
 export function eraseButton(target) {
-  return button("Erase…", { icon: "erase", scope: "erase", onclick: () => go(href(["privacy"], target)) });
+  return button("Erase…", { icon: "erase", scope: "erase", onclick: () => previewErasure(target) });
 }

@@ -40,12 +40,8 @@ export default function overviewPage({ query, signal }) {
 }
 
 async function contents(overview, days, view) {
-  const [overdue, backlog] = await Promise.all([
-    overdueCard(overview.overdue, view),
-    backlogCard(overview.backlog, view),
-  ]);
+  const backlog = await backlogCard(overview.backlog, view);
   const hasCalls = Object.keys(overview.days).length > 0;
-  const spend = spendCard(overview.costs);
   return h(
     "div.overview",
     hasCalls
@@ -55,8 +51,8 @@ async function contents(overview, days, view) {
           h("div.pair", troubleCard(overview, days), repeatCard(overview.repeat_callers)),
         ]
       : noCalls(),
-    overdue,
-    h("div.pair", spend, backlog),
+    overdueCard(overview.overdue, view),
+    h("div.pair", spendCard(overview.costs), backlog),
   );
 }
 

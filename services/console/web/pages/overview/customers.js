@@ -1,5 +1,6 @@
 // The customers who need somebody's attention.
 
+import { customerLink } from "../../calls/links.js";
 import { api } from "../../lib/api.js";
 import { h } from "../../lib/dom.js";
 import { count, day, daysUntil, label, number } from "../../lib/format.js";
@@ -7,11 +8,14 @@ import { citationHref, customerHref } from "../../lib/links.js";
 import { badge } from "../../ui/badge.js";
 import { barList } from "../../ui/chart.js";
 import { card } from "../../ui/layout.js";
-import { emptyState } from "../../ui/states.js";
+import { emptyState, region } from "../../ui/states.js";
 import { pagedTable } from "../../ui/table.js";
 
 const CALLERS_SHOWN = 6;
+const SHOWN_AT_FIRST = 5;
 const PAGE_SIZE = 20;
+/** Stands for a cursor to the rest of the first page. */
+const REST = Symbol();
 
 export function repeatCard({ top, more, calls }) {
   const item = ({ customer, name, calls }) => ({
@@ -39,16 +43,20 @@ const OVERDUE = [
     name: "Promise",
     cell: ({ text, evidence }) => h("a.row-link", { href: citationHref(evidence.at(-1)) }, h("q", text)),
   },
-  { name: "Customer", cell: ({ customer }) => h("a", { href: customerHref(customer) }, customer) },
+  { name: "Customer", cell: ({ customer }) => customerLink(customer) },
   { name: "Made by", cell: ({ by }) => label(by) },
   { name: "Due", cell: ({ due }) => h("time.nowrap", day(due)) },
   { name: "Late by", cell: ({ due }) => badge(count(Math.max(-daysUntil(`${due}T23:59`), 1), "day"), "bad") },
 ];
 
 /** `first` is the page that came with the overview. */
-export async function overdueCard(first, { signal }) {
+export function overdueCard(first, { signal }) {
   async function load(after) {
-    const page = after ? await api.get("/v1/overdue", { query: { cursor: after, limit: PAGE_SIZE }, signal }) : first;
+    const { commitments, cursor } = first;
+    if (!after && commitments.length > SHOWN_AT_FIRST)
+      return { rows: commitments.slice(0, SHOWN_AT_FIRST), cursor: REST };
+    if (!after || after === REST) return { rows: commitments.slice(after ? SHOWN_AT_FIRST : 0), cursor };
+    const page = await api.get("/v1/overdue", { query: { cursor: after, limit: PAGE_SIZE }, signal });
     return { rows: page.commitments, cursor: page.cursor };
   }
   const none = emptyState("Nothing is overdue", "Every promise with a day has been kept, or is not due yet.", {
@@ -57,5 +65,8 @@ export async function overdueCard(first, { signal }) {
   });
   const about = "Promises whose day has passed, with no word that they were kept. Close one on its customer's page.";
   const title = "Overdue commitments";
-  return card({ title, about, flush: true }, await pagedTable(title, OVERDUE, load, none));
+  return card(
+    { title, about, flush: true },
+    region(() => pagedTable(title, OVERDUE, load, none)),
+  );
 }

@@ -7,8 +7,9 @@ import { card } from "../../ui/layout.js";
 import { emptyState } from "../../ui/states.js";
 
 const DAY_MS = 24 * 60 * 60 * 1000;
-/** A longer period is drawn by the week. */
-const MOST_DAYS_DRAWN = 31;
+/** A chart has as many columns as can be told apart, and as leave a few calls in each. */
+const DAYS_A_COLUMN = [1, 3, 7, 14, 28];
+const [FEWEST_COLUMNS, MOST_COLUMNS, CALLS_A_COLUMN] = [14, 53, 3];
 const TOPIC_COLOURS = ["teal", "blue", "amber", "violet", "pink"];
 
 /** UTC dates, up to today's. */
@@ -19,18 +20,16 @@ export function lastDays(length) {
 }
 
 export function topicsCard(overview, days) {
-  const { periods, over, calls } = timeline(overview, days);
+  const { periods, step, over, calls } = timeline(overview, days);
   const topics = [...new Set(Object.values(overview.days).flatMap((it) => Object.keys(it.topics)))]
     .map((topic) => ({ topic, values: over((it) => it.topics[topic]) }))
     .sort((a, b) => sum(b.values) - sum(a.values) || a.topic.localeCompare(b.topic));
-  const series = topics
-    .slice(0, TOPIC_COLOURS.length)
-    .map(({ topic, values }, at) => ({
-      name: label(topic),
-      colour: TOPIC_COLOURS[at],
-      values,
-      href: calls({ topic }),
-    }));
+  const series = topics.slice(0, TOPIC_COLOURS.length).map(({ topic, values }, at) => ({
+    name: label(topic),
+    colour: TOPIC_COLOURS[at],
+    values,
+    href: calls({ topic }),
+  }));
   const rest = topics.slice(TOPIC_COLOURS.length);
   if (rest.length > 0) {
     series.push({
@@ -40,7 +39,7 @@ export function topicsCard(overview, days) {
     });
   }
   return card(
-    { title: "Topics", about: "What callers asked for. A call can be about several things." },
+    { title: "Topics", about: `What callers asked for, ${step}. A call can be about several things.` },
     series.length > 0
       ? columnChart({ title: "Calls by topic", periods, series, stacked: true })
       : emptyState("No topics", "No request was found in this period's calls."),
@@ -48,7 +47,7 @@ export function topicsCard(overview, days) {
 }
 
 export function troubleCard(overview, days) {
-  const { periods, over, calls } = timeline(overview, days);
+  const { periods, step, over, calls } = timeline(overview, days);
   const series = [
     { name: "Complaints", colour: "amber", values: over((it) => it.complaints), href: calls({ complaint: true }) },
     {
@@ -60,7 +59,7 @@ export function troubleCard(overview, days) {
   ];
   const title = "Complaints and escalations";
   return card(
-    { title, about: "Calls with a complaint, and calls that ended with a supervisor." },
+    { title, about: `Calls with a complaint, and calls that were handed on, ${step}.` },
     series.some(({ values }) => sum(values) > 0)
       ? columnChart({ title, periods, series })
       : emptyState("None in this period", "Nobody complained or asked for a supervisor.", {
@@ -72,7 +71,9 @@ export function troubleCard(overview, days) {
 
 /** The periods of a chart, a figure's sum in each, and links to the calls behind it. */
 function timeline(overview, days) {
-  const size = days.length > MOST_DAYS_DRAWN ? 7 : 1;
+  const all = sum(Object.values(overview.days).map((it) => it.calls));
+  const columns = Math.min(Math.max(all / CALLS_A_COLUMN, FEWEST_COLUMNS), MOST_COLUMNS);
+  const size = DAYS_A_COLUMN.find((size) => days.length / size <= columns);
   const groups = [];
   for (let end = days.length; end > 0; end -= size) groups.unshift(days.slice(Math.max(end - size, 0), end));
   const period = (group) => ({
@@ -82,6 +83,7 @@ function timeline(overview, days) {
   const on = (date, figure) => (overview.days[date] && figure(overview.days[date])) ?? 0;
   return {
     periods: groups.map(period),
+    step: size === 1 ? "each day" : size === 7 ? "each week" : `every ${size} days`,
     over: (figure) => groups.map((group) => sum(group.map((date) => on(date, figure)))),
     calls: (filter) => href(["calls"], { ...filter, since: overview.since }),
   };

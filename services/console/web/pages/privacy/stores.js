@@ -51,9 +51,9 @@ export function progressTable({ stores }) {
   return compact(table("Store by store", columns, stores));
 }
 
-/** "1 customer id and 3 calls or notes". */
+/** "1 customer id and 3 conversations". */
 export function extent({ customers, conversations }) {
-  const calls = count(conversations, "call or note", "calls or notes");
+  const calls = count(conversations, "conversation");
   return customers > 0 ? `${count(customers, "customer id")} and ${calls}` : calls;
 }
 
