@@ -7,6 +7,7 @@ import { citationHref, customerHref } from "../lib/links.js";
 import { badge, statusBadge } from "../ui/badge.js";
 import { button, linkButton } from "../ui/button.js";
 import { ask } from "../ui/dialog.js";
+import { segmented } from "../ui/form.js";
 import { card } from "../ui/layout.js";
 import { emptyState, region } from "../ui/states.js";
 import { pagedTable, table } from "../ui/table.js";
@@ -15,25 +16,21 @@ import { coverage, privacyHref, privacyPage, receiptHref } from "./privacy/secti
 
 /** Their deadlines are running. */
 const OPEN = ["requested", "held", "pending"];
+const CLOSED = [
+  ["complete", "Erased"],
+  ["declined", "Declined"],
+];
 const SOON_DAYS = 7;
 const PAGE_SIZE = 25;
 
 export default function requestsPage(view) {
-  const open = {
-    title: "Open requests",
-    about: "A caller's request erases nothing until a person approves it.",
-    flush: true,
-  };
-  const done = { title: "Receipts", about: "A receipt names nobody, so it can be kept.", flush: true };
+  const about = "A caller's request erases nothing until a person approves it.";
   return privacyPage({ scope: "erase" }, () => [
     card(
-      open,
+      { title: "Open requests", about, flush: true },
       region(() => openRequests(view)),
     ),
-    card(
-      done,
-      region(() => history(view)),
-    ),
+    receipts(view),
   ]);
 }
 
@@ -70,7 +67,7 @@ async function all(status, signal) {
 function who({ customer, scope, said }) {
   return [
     customer ? h("a.subject", { href: customerHref(customer) }, customer) : h("strong", coverage(scope)),
-    said.map((quote) => h("p.small", h("a.said", { href: citationHref(quote) }, h("q", quote.text)))),
+    said.map((quote) => h("p.small", h("a.spoken", { href: citationHref(quote) }, h("q", quote.text)))),
   ];
 }
 
@@ -95,7 +92,7 @@ function actions({ id, status, customer }, reload) {
   }
   const preview = () => previewErasure({ customer }, id);
   return h(
-    "div.row.actions",
+    "div.row.row-actions",
     status !== "pending" && button(status === "held" ? "Withdraw" : "Decline", { small: true, onclick: decline }),
     status === "requested" && customer
       ? button("Preview and approve", { small: true, kind: "primary", onclick: preview })
@@ -103,10 +100,11 @@ function actions({ id, status, customer }, reload) {
   );
 }
 
-function history({ signal }) {
+function receipts({ signal }) {
+  let status = "complete";
   async function load(cursor) {
-    const page = await api.get("/v1/erasures", { query: { cursor, limit: PAGE_SIZE }, signal });
-    return { rows: page.erasures.filter(({ status }) => !OPEN.includes(status)), cursor: page.cursor };
+    const page = await api.get("/v1/erasures", { query: { status, cursor, limit: PAGE_SIZE }, signal });
+    return { rows: page.erasures, cursor: page.cursor };
   }
   const columns = [
     { name: "Receipt", cell: ({ id }) => h("a.row-link.mono", { href: receiptHref(id) }, id.slice(0, 12)) },
@@ -114,6 +112,14 @@ function history({ signal }) {
     { name: "Status", cell: ({ status }) => statusBadge(status) },
     { name: "Requested", cell: ({ requested_at }) => h("time", moment(requested_at)) },
   ];
-  const none = emptyState("No receipts yet", "Each erasure leaves a signed receipt here.", { icon: "document" });
-  return pagedTable("Receipts, the newest first", columns, load, none);
+  const none = emptyState("None yet", "Each request that is closed leaves a signed receipt here.", {
+    icon: "document",
+  });
+  const list = region(() => pagedTable("Receipts, the newest first", columns, load, none));
+  const actions = segmented("status", "Which receipts", CLOSED, status);
+  actions.addEventListener("change", ({ target }) => {
+    status = target.value;
+    list.refresh();
+  });
+  return card({ title: "Receipts", about: "A receipt names nobody, so it can be kept.", actions, flush: true }, list);
 }

@@ -83,7 +83,7 @@ export function barList(items) {
       svg(
         "svg",
         { height: 6, "aria-hidden": true },
-        svg("rect.track", { width: "100%", height: 6, rx: 3 }),
+        svg("rect.trough", { width: "100%", height: 6, rx: 3 }),
         svg("rect", { width: `${(100 * value) / most}%`, height: 6, rx: 3, style: paint({ colour }) }),
       ),
     );

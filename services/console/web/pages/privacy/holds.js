@@ -26,7 +26,7 @@ export default function holdsPage({ signal, reload }) {
       name: "Actions",
       unlabelled: true,
       cell: ({ customer }) =>
-        h("div.row.actions", button("Release", { small: true, onclick: () => release(customer, reload) })),
+        h("div.row.row-actions", button("Release", { small: true, onclick: () => release(customer, reload) })),
     },
   ];
   const none = emptyState("No holds", "Place one when a customer's data has to be kept for a legal matter.", {

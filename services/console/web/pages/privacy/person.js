@@ -39,9 +39,12 @@ export default function personPage({ signal }) {
   }
   return privacyPage({ name: "person" }, () => [
     card(
-      { title: "Find the person", about: "Old values count too, as do calls in which somebody else spoke of them." },
+      {
+        title: "Erase, hold or export somebody",
+        about: "Old values count too, as do calls in which somebody else spoke of them.",
+      },
       form(
-        { class: "filters finder", submit },
+        { class: "filters person-search", submit },
         field("By", select("by", WAYS)),
         field("Value", input("value", { required: true })),
         button("Find", { type: "submit", kind: "primary", icon: "search" }),
@@ -82,7 +85,7 @@ function where({ kind, customer, conversation, evidence }) {
     h("a.subject", { href: href(id) }, id),
     h(
       "p.row.small",
-      evidence.map((quote) => h("a.said", { href: citationHref(quote) }, h("q", quote.text))),
+      evidence.map((quote) => h("a.spoken", { href: citationHref(quote) }, h("q", quote.text))),
     ),
   ];
 }
@@ -90,7 +93,7 @@ function where({ kind, customer, conversation, evidence }) {
 function actions({ kind, customer, conversation }) {
   const action = (text, icon, scope, onclick) => button(text, { small: true, icon, scope, onclick });
   return h(
-    "div.row.actions",
+    "div.row.row-actions",
     (kind === "customer" || kind === "unassigned") && action("Export", "download", "read", () => offerExport(customer)),
     kind === "customer"
       ? [

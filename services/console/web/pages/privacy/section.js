@@ -8,8 +8,8 @@ import { forbiddenState } from "../../ui/states.js";
 
 const PAGES = [
   { name: undefined, label: "Requests" },
-  { name: "person", label: "Erase or export" },
-  { name: "holds", label: "Legal holds" },
+  { name: "person", label: "Find a person" },
+  { name: "holds", label: "Holds" },
   { name: "audit", label: "Audit log" },
 ];
 
