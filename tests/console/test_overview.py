@@ -26,7 +26,7 @@ class Frontier(BaseHTTPRequestHandler):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         tasks = request["response_format"]["json_schema"]["schema"]["properties"]
         choice = {"message": {"content": json.dumps({task: [] for task in tasks})}, "finish_reason": "stop"}
-        self.send_response(200 if self.is_open else 401)
+        self.send_response(200 if self.is_open else 400)
         self.end_headers()
         usage = {"prompt_tokens": 100, "completion_tokens": 0}
         self.wfile.write(json.dumps({"choices": [choice], "usage": usage}).encode())
@@ -64,7 +64,9 @@ def test_the_overview_counts_the_calls_and_retries_what_is_stuck(alone: Console)
     topics = alone.card("Topics")
     expect(topics.get_by_role("img")).to_have_accessible_name("Calls by topic: Refund 2")
     expect(topics.locator(".bar")).to_have_count(2)
-    expect(alone.card("Complaints and escalations").get_by_role("listitem")).to_have_text(["Complaints2", "Escalations0"])
+    expect(alone.card("Complaints and escalations").get_by_role("listitem")).to_have_text(
+        ["Complaints2", "Escalations0"]
+    )
     expect(alone.card("Repeat callers").get_by_role("listitem")).to_have_text(["<b>ann</b>2 calls"])
     expect(alone.card("Overdue commitments").locator("tbody tr")).to_contain_text(["I'll send the refund tomorrow"])
     topics.get_by_text("Show as a table").click()

@@ -55,7 +55,7 @@ def test_a_request_goes_from_its_deadline_to_a_receipt_that_verifies(console: Co
     agree(console, "Erase for good")
 
     expect(page.get_by_role("main")).to_contain_text("Every store was read back, and found empty")
-    expect(page.get_by_role("main")).not_to_contain_text("asks")
+    expect(page.get_by_role("main")).not_to_contain_text(MARKUP)
     assert page.request.get("/v1/conversations/asks-late").status == 404
     console.check_accessible()
     assert page.pdf(format="A4").count(b"/Type /Page\n") == 1
