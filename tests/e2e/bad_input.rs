@@ -7,11 +7,11 @@ fn each_bad_file_gets_one_line_and_the_others_go_in() {
     let bad: [(&str, &[u8], &str); 8] = [
         ("binary.json", b"\x00\x01\x02\xfe\x03\x00\x00\x9f\x04\x05", "binary"),
         ("cut.json", br#"{"turns": [{"text": "my PIN is 4821"#, "truncated"),
-        ("cut.mp3", &recording[..recording.len() / 2], "truncated"),
+        ("cut.mp3", &recording[..20], "truncated"),
         ("cut.wav", b"RIFF\x24\x08\0\0WAVEfmt ", "truncated"),
         ("empty.json", b"", "empty"),
         ("empty.wav", b"", "empty"),
-        ("other.flac", b"fLaC\0\0\0\x22\0\0\0\0\0\0", "FLAC"),
+        ("other.flac", b"fLaC\0\0\0\x22\0\0\0\0\0\0", "truncated"),
         ("shape.json", br#"{"turns": "my PIN is 4821"}"#, "`turns`"),
     ];
     bad.iter().for_each(|(name, content, _)| callmem.write(&format!("in/{name}"), content));

@@ -17,7 +17,6 @@ use crate::{
 
 /// Enough to tell a recording by.
 const HEAD_BYTES: usize = 4096;
-const MAX_RECORDING_GIB: u64 = 8;
 
 pub enum Upload {
     Recording(Box<Staged>),
@@ -97,8 +96,8 @@ async fn stage_recording(
     let (mut writer, mut hasher) = (staging.write_recording(), blake3::Hasher::new());
     let mut next = Some(Bytes::from(head));
     while let Some(bytes) = next {
-        if hasher.update(&bytes).count() > MAX_RECORDING_GIB << 30 {
-            return Err(Code::TooLarge.because(format!("a recording can be at most {MAX_RECORDING_GIB} GiB")));
+        if hasher.update(&bytes).count() > callmem_audio::MAX_BYTES {
+            return Err(Code::TooLarge.because(callmem_audio::AudioError::TooLarge.to_string()));
         }
         writer.write(&bytes).await?;
         next = rest.try_next().await?;

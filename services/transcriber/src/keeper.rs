@@ -1,9 +1,9 @@
 //! Keeps a copy of a recording in which no secret can be heard.
 
-use std::{io::Read, ops::Range};
+use std::ops::Range;
 
 use async_trait::async_trait;
-use callmem_audio::{Redacted, Redaction};
+use callmem_audio::{Redacted, Redaction, Source};
 use callmem_domain::{MaskedTurn, Stage, Work};
 use callmem_runtime::{Failure, Handler, Ports, Sound};
 use callmem_speech::Utterance;
@@ -66,7 +66,7 @@ fn redaction(heard: &[Utterance], turns: &[MaskedTurn]) -> Redaction {
 
 /// Gives `put` each chunk with its number, for as long as it wants them. The first goes last, as it states the length.
 fn copy(
-    recording: impl Read + Send + Sync + 'static,
+    recording: impl Source,
     redaction: &Redaction,
     mut put: impl FnMut(u64, &[u8]) -> Result<bool, Failure>,
 ) -> Result<Option<Extent>, Failure> {
@@ -115,15 +115,13 @@ mod tests {
     fn the_chunks_make_one_file_as_long_as_the_recording() {
         let mut chunks = BTreeMap::new();
         let put = |number, chunk: &[u8]| Ok(chunks.insert(number, chunk.to_vec()).is_none());
-        let extent = copy(CALL, &Redaction::default(), put).unwrap().unwrap();
+        let extent = copy(Cursor::new(CALL), &Redaction::default(), put).unwrap().unwrap();
 
         assert!(chunks.len() > 1 && chunks.values().rev().skip(1).all(|chunk| chunk.len() == Sound::CHUNK_BYTES));
         let file: Vec<u8> = chunks.into_values().flatten().collect();
         assert_eq!(file.len() as u64, extent.bytes);
         let [copy, original] = [file, CALL.to_vec()].map(|it| callmem_audio::inspect(Cursor::new(it)).unwrap());
-        assert_eq!((copy.channels, copy.sample_rate), (original.channels, original.sample_rate));
-        // An MP3 encoder's delay, which is trimmed in decoding and so is no part of any turn's times.
-        assert_eq!(((original.seconds - copy.seconds) * f64::from(copy.sample_rate)).round(), 1105.0);
+        assert_eq!(copy, original);
     }
 
     #[test]
@@ -133,7 +131,7 @@ mod tests {
             offered += 1;
             Ok(false)
         };
-        assert_eq!(copy(CALL, &Redaction::default(), refuse), Ok(None));
+        assert_eq!(copy(Cursor::new(CALL), &Redaction::default(), refuse), Ok(None));
         assert_eq!(offered, 1);
     }
 }

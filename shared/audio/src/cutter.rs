@@ -1,9 +1,9 @@
 //! Reads a recording a piece at a time.
 
-use std::{io::Read, ops::Range};
+use std::ops::Range;
 
 use crate::{
-    AudioError, Clip, Piece,
+    AudioError, Clip, Piece, Source,
     activity::{self, FRAME, Listener, MARGIN, Track, frames_in},
     channels::{self, MAX_ECHO_DELAY},
     recording::Recording,
@@ -15,9 +15,7 @@ use crate::{
 const PIECE_END: Range<usize> = frames_in(270_000)..frames_in(330_000);
 
 /// The recording in pieces of about five minutes: at least one, also where nobody speaks. An error is the last item.
-pub fn pieces(
-    source: impl Read + Send + Sync + 'static,
-) -> Result<impl Iterator<Item = Result<Piece, AudioError>> + Send, AudioError> {
+pub fn pieces(source: impl Source) -> Result<impl Iterator<Item = Result<Piece, AudioError>> + Send, AudioError> {
     let recording = Recording::open(source)?;
     let channels = (0..recording.channels).map(|_| Ok((Resampler::new(recording.sample_rate)?, Listener::default())));
     let channels = channels.collect::<Result<_, AudioError>>()?;

@@ -1,15 +1,20 @@
-//! Streamed decoding and voice detection: a WAV or MP3 file in, the speech in it out, in bounded memory.
+//! Streamed decoding and voice detection: a recording in, the speech in it out, in bounded memory.
 
 mod activity;
 mod channels;
+mod codec;
+mod container;
 mod cutter;
 mod error;
+mod ffmpeg;
 mod format;
-mod mp3;
+mod mp4;
 mod piece;
 mod recording;
 mod redact;
 mod resample;
+mod source;
+mod stream;
 mod tones;
 mod wav;
 
@@ -17,8 +22,9 @@ pub use cutter::pieces;
 pub use error::AudioError;
 pub use format::is_audio;
 pub use piece::{Clip, Piece};
-pub use recording::{AudioInfo, MAX_HOURS, inspect};
+pub use recording::{AudioInfo, MAX_BYTES, MAX_HOURS, inspect, stated_seconds};
 pub use redact::{Redacted, Redaction};
+pub use source::Source;
 
 /// Samples a second in every [`Clip`], whatever the file's rate.
 pub const SAMPLE_RATE: usize = 16_000;

@@ -1,25 +1,21 @@
-//! An open file of any supported format, held to the limits and to the length that it promised.
+//! An open file of any supported format, held to the limits.
 
 use std::{
-    io::{BufReader, Cursor, Read},
     ops::RangeInclusive,
-};
-
-use symphonia::core::{
-    codecs::audio::{AudioCodecParameters, AudioDecoder},
-    packet::Packet,
+    panic::{self, AssertUnwindSafe},
 };
 
 use crate::{
-    AudioError,
-    format::{Format, HEAD_LEN},
-    mp3, wav,
+    AudioError, Source, ffmpeg,
+    source::Excerpt,
+    stream::{self, Opened, Sound, Stream},
 };
 
 /// The longest recording that is accepted.
 pub const MAX_HOURS: u64 = 12;
+/// The largest.
+pub const MAX_BYTES: u64 = 4 << 30;
 pub(crate) const SAMPLE_RATES: RangeInclusive<u32> = 8_000..=192_000;
-const MAX_TAGS: usize = 8;
 /// Frames that do not decode become silence. A cut or a join spoils a few; more would hide lost words.
 const MAX_SPOILT_SECONDS: f64 = 1.0;
 
@@ -30,114 +26,94 @@ pub struct AudioInfo {
     pub seconds: f64,
 }
 
-/// Checks a whole recording, without decoding its sound.
-pub fn inspect(source: impl Read + Send + Sync + 'static) -> Result<AudioInfo, AudioError> {
+/// Checks a whole recording, without decoding its sound unless it needs ffmpeg.
+pub fn inspect(source: impl Source) -> Result<AudioInfo, AudioError> {
     let mut recording = Recording::open(source)?;
-    while recording.next_packet()?.is_some() {}
-    let Recording { channels, sample_rate, frames_read, .. } = recording;
-    Ok(AudioInfo { channels, sample_rate, seconds: recording.seconds(frames_read) })
-}
-
-pub(crate) type Source = Box<dyn Read + Send + Sync>;
-
-pub(crate) trait Packets: Send {
-    fn next(&mut self) -> Result<Option<Packet>, AudioError>;
-}
-
-/// What a container yields once its header is read.
-pub(crate) struct Stream {
-    pub params: AudioCodecParameters,
-    /// With fewer frames than this, the file is truncated.
-    pub promised_frames: Option<u64>,
-    pub packets: Box<dyn Packets>,
-}
-
-impl Stream {
-    fn open(mut source: Source) -> Result<Self, AudioError> {
-        for tags in 0..MAX_TAGS {
-            let mut head = Vec::new();
-            source.by_ref().take(HEAD_LEN as u64).read_to_end(&mut head)?;
-            let (format, is_empty) = (Format::of(&head), head.is_empty());
-            source = Box::new(Cursor::new(head).chain(source));
-            match format {
-                Some(Format::Tagged) => mp3::skip_tag(&mut source)?,
-                Some(Format::Wav) => return wav::open(source),
-                Some(Format::Mp3) => return mp3::open(source),
-                Some(Format::Unsupported(name)) => return Err(AudioError::Unsupported(name.into())),
-                None if tags > 0 => break, // Padding may follow a tag.
-                None if is_empty => return Err(AudioError::Empty),
-                None => return Err(AudioError::NotAudio),
-            }
-        }
-        mp3::open(source)
+    while let Some(packet) = guarded(|| recording.stream.packets.next())? {
+        recording.count(packet.dur.get())?;
     }
+    recording.check_not_empty()?;
+    let Recording { channels, sample_rate, frames, .. } = recording;
+    Ok(AudioInfo { channels, sample_rate, seconds: recording.seconds(frames) })
+}
+
+/// How long a recording is by its header and size, which is quick to learn and usually right. `None` if the header does
+/// not say, or only ffmpeg reads it.
+pub fn stated_seconds(source: impl Source) -> Result<Option<f64>, AudioError> {
+    Ok(read_header(source)?.seconds)
+}
+
+fn read_header(source: impl Source) -> Result<Opened, AudioError> {
+    let file = Excerpt::whole(source)?;
+    if file.len() > MAX_BYTES {
+        return Err(AudioError::TooLarge);
+    }
+    guarded(|| stream::open(file))
+}
+
+pub(crate) fn check_shape(channels: usize, sample_rate: u32) -> Result<(), AudioError> {
+    match channels {
+        1 | 2 if SAMPLE_RATES.contains(&sample_rate) => Ok(()),
+        1 | 2 => Err(AudioError::SampleRate(sample_rate)),
+        _ => Err(AudioError::Channels(channels)),
+    }
+}
+
+/// The libraries that parse and decode are not proof against every damaged file.
+fn guarded<T>(read: impl FnOnce() -> Result<T, AudioError>) -> Result<T, AudioError> {
+    panic::catch_unwind(AssertUnwindSafe(read)).unwrap_or(Err(AudioError::Damaged("its decoder gave up on it")))
 }
 
 pub(crate) struct Recording {
     pub channels: usize,
     pub sample_rate: u32,
     stream: Stream,
-    decoder: Box<dyn AudioDecoder>,
-    frames_read: u64,
+    frames: u64,
     frames_spoilt: u64,
 }
 
 impl Recording {
-    pub fn open(source: impl Read + Send + Sync + 'static) -> Result<Self, AudioError> {
-        let stream = Stream::open(Box::new(BufReader::new(source)))?;
-        let channels = stream.params.channels.as_ref().map_or(0, |channels| channels.count());
-        let sample_rate = stream.params.sample_rate.unwrap_or(0);
-        if !(1..=2).contains(&channels) {
-            return Err(AudioError::Channels(channels));
-        }
-        if !SAMPLE_RATES.contains(&sample_rate) {
-            return Err(AudioError::SampleRate(sample_rate));
-        }
-        let decoder = symphonia::default::get_codecs()
-            .make_audio_decoder(&stream.params, &Default::default())
-            .map_err(|_| AudioError::Unsupported("MPEG audio other than MP3".into()))?;
-        let recording = Self { channels, sample_rate, stream, decoder, frames_read: 0, frames_spoilt: 0 };
-        recording.check_length(recording.stream.promised_frames.unwrap_or(0))?;
-        Ok(recording)
+    pub fn open(source: impl Source) -> Result<Self, AudioError> {
+        let stream = match read_header(source)?.sound {
+            Sound::Native(stream) => stream,
+            Sound::Foreign(foreign) => ffmpeg::open(foreign)?,
+        };
+        let (channels, sample_rate) = (stream.decoder.channels, stream.decoder.sample_rate);
+        check_shape(channels, sample_rate)?;
+        Ok(Self { channels, sample_rate, stream, frames: 0, frames_spoilt: 0 })
     }
 
     /// The next samples of each channel, between -1 and 1.
     pub fn next_samples(&mut self) -> Result<Option<Vec<Vec<f32>>>, AudioError> {
-        let Some(packet) = self.next_packet()? else { return Ok(None) };
-        let mut samples: Vec<Vec<f32>> = Vec::new();
-        if let Ok(decoded) = self.decoder.decode(&packet) {
-            decoded.copy_to_vecs_planar(&mut samples);
-        }
-        if samples.len() != self.channels {
-            self.frames_spoilt += packet.dur.get();
-            if self.seconds(self.frames_spoilt) > MAX_SPOILT_SECONDS {
-                return Err(AudioError::Damaged("more than a second of its sound cannot be decoded"));
-            }
-            samples = vec![vec![0.0; packet.dur.get() as usize]; self.channels];
-        }
+        let Some(packet) = guarded(|| self.stream.packets.next())? else {
+            return self.check_not_empty().map(|()| None);
+        };
+        let mut samples = match guarded(|| Ok(self.stream.decoder.decode(&packet)))? {
+            Some(samples) => samples,
+            None => self.silence(packet.dur.get())?,
+        };
+        self.count(samples[0].len() as u64)?;
         for sample in samples.iter_mut().flatten() {
             *sample = if sample.is_nan() { 0.0 } else { sample.clamp(-1.0, 1.0) };
         }
         Ok(Some(samples))
     }
 
-    fn next_packet(&mut self) -> Result<Option<Packet>, AudioError> {
-        let packet = self.stream.packets.next()?;
-        match (&packet, self.stream.promised_frames) {
-            (Some(packet), _) => self.frames_read += packet.dur.get(),
-            (None, Some(promised)) if self.frames_read < promised => {
-                let (found, promised) = (self.seconds(self.frames_read), self.seconds(promised));
-                return Err(AudioError::Truncated { found, promised });
-            }
-            (None, _) if self.frames_read == 0 => return Err(AudioError::Empty),
-            (None, _) => {}
+    fn silence(&mut self, frames: u64) -> Result<Vec<Vec<f32>>, AudioError> {
+        self.frames_spoilt = self.frames_spoilt.saturating_add(frames);
+        if self.seconds(self.frames_spoilt) > MAX_SPOILT_SECONDS {
+            return Err(AudioError::Damaged("more than a second of its sound cannot be decoded"));
         }
-        self.check_length(self.frames_read)?;
-        Ok(packet)
+        Ok(vec![vec![0.0; frames as usize]; self.channels])
     }
 
-    fn check_length(&self, frames: u64) -> Result<(), AudioError> {
-        if frames > MAX_HOURS * 3600 * u64::from(self.sample_rate) { Err(AudioError::TooLong) } else { Ok(()) }
+    fn count(&mut self, frames: u64) -> Result<(), AudioError> {
+        self.frames = self.frames.saturating_add(frames);
+        if self.frames > MAX_HOURS * 3600 * u64::from(self.sample_rate) { Err(AudioError::TooLong) } else { Ok(()) }
+    }
+
+    fn check_not_empty(&self) -> Result<(), AudioError> {
+        if self.frames == 0 { Err(AudioError::Empty) } else { Ok(()) }
     }
 
     fn seconds(&self, frames: u64) -> f64 {

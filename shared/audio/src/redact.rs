@@ -1,8 +1,8 @@
 //! A copy of a recording in which only chosen stretches can be heard, as a 16-bit WAV file.
 
-use std::{io::Read, ops::Range};
+use std::ops::Range;
 
-use crate::{AudioError, SAMPLE_RATE, recording::Recording, resample::Resampler};
+use crate::{AudioError, SAMPLE_RATE, Source, recording::Recording, resample::Resampler};
 
 const SAMPLE_BYTES: usize = 2;
 
@@ -29,7 +29,7 @@ pub struct Redacted {
 impl Redacted {
     pub const HEADER_BYTES: usize = 44;
 
-    pub fn new(source: impl Read + Send + Sync + 'static, redaction: &Redaction) -> Result<Self, AudioError> {
+    pub fn new(source: impl Source, redaction: &Redaction) -> Result<Self, AudioError> {
         let recording = Recording::open(source)?;
         let rate = recording.sample_rate.min(SAMPLE_RATE as u32);
         let channels = 1..=recording.channels as u8;

@@ -1,65 +1,95 @@
-//! The WAV container. Symphonia's reader is too strict for telephone recorders, which leave lengths unset and
-//! write short format chunks, so only its sample decoder is used.
+//! The WAV container. Symphonia's reader is too strict for telephone recorders, which leave lengths unset or wrong and
+//! write short format chunks, so only its sample decoders are used.
 
-use std::io::{self, Read};
+use std::io::{self, BufReader, Read, Seek};
 
+use oxideav_gsm::{MSGSM_BLOCK_LEN, MSGSM_BLOCK_SAMPLES};
 use symphonia::core::{
     audio::Channels,
-    codecs::audio::{AudioCodecId, AudioCodecParameters, well_known as codec},
+    codecs::audio::{AudioCodecParameters, well_known as codec},
     packet::Packet,
     units::{Duration, Timestamp},
 };
 
 use crate::{
-    AudioError, mp3,
-    recording::{Packets, Source, Stream},
+    AudioError,
+    codec::Decoder,
+    container,
+    format::Container,
+    recording::check_shape,
+    source::Excerpt,
+    stream::{Foreign, Opened, Packets, Sound, Stream},
 };
 
 const PACKET_FRAMES: u64 = 4096;
-const EXTENSIBLE: u16 = 0xfffe;
-const MP3: u16 = 0x55;
-/// Some writers count the header as part of the sound.
-const USUAL_HEADER_LEN: u64 = 44;
+const CHUNK_HEADER_LEN: u64 = 8;
 
-pub(crate) fn open(mut source: Source) -> Result<Stream, AudioError> {
-    read::<12>(&mut source)?;
+const INTEGER: u16 = 0x01;
+const MS_ADPCM: u16 = 0x02;
+const FLOAT: u16 = 0x03;
+const A_LAW: u16 = 0x06;
+const MU_LAW: u16 = 0x07;
+const IMA_ADPCM: u16 = 0x11;
+const GSM: u16 = 0x31;
+const MP3: u16 = 0x55;
+const EXTENSIBLE: u16 = 0xfffe;
+
+pub(crate) fn open(file: &Excerpt) -> Result<Opened, AudioError> {
+    let mut header = BufReader::new(file.after(0));
+    let (layout, stated_len) = read_header(&mut header)?;
+    let start = header.stream_position()?;
+    let data = file.part(start, if ends_sound(file, start, stated_len)? { stated_len } else { u64::MAX });
+    if layout.coding == MP3 {
+        return container::open(Container::Mp3, data);
+    }
+    let (len, bytes) = (data.len() as f64, Box::new(file.part(0, start + data.len())));
+    let (byte_rate, sound) = match layout.stream(data) {
+        Some((stream, byte_rate)) => (byte_rate, Sound::Native(stream)),
+        None => (layout.byte_rate.into(), Sound::Foreign(Foreign { name: layout.name(), demuxer: "wav", bytes })),
+    };
+    Ok(Opened { seconds: (byte_rate > 0.0).then(|| len / byte_rate), sound })
+}
+
+/// PCM that runs to the end of `pipe`.
+pub(crate) fn open_piped(mut pipe: impl Read + Send + 'static) -> Result<Stream, AudioError> {
+    let (layout, _) = read_header(&mut pipe)?;
+    layout.stream(pipe).map(|(stream, _)| stream).ok_or(AudioError::Malformed("WAV"))
+}
+
+/// Reads up to the sound, whose stated length it gives.
+fn read_header(source: &mut impl Read) -> Result<(Layout, u64), AudioError> {
+    read::<12>(source)?;
     let mut layout = None;
-    let data_len = loop {
-        let (name, len) = (read::<4>(&mut source)?, u32::from_le_bytes(read(&mut source)?));
+    loop {
+        let (name, len) = (read::<4>(source)?, u64::from(u32::from_le_bytes(read(source)?)));
         if !name.is_ascii() || name.contains(&0) {
-            return Err(AudioError::Damaged("its WAV header is malformed"));
+            return Err(AudioError::Malformed("WAV"));
         }
         if &name == b"data" {
-            break len;
+            return Ok((layout.ok_or(AudioError::Damaged("its WAV header does not say how the sound is coded"))?, len));
         }
-        let mut body = source.by_ref().take(u64::from(len).next_multiple_of(2));
+        let mut body = source.by_ref().take(len.next_multiple_of(2));
         if &name == b"fmt " {
             layout = Some(Layout::read(&mut body)?);
         }
         io::copy(&mut body, &mut io::sink())?;
-    };
-    let layout = layout.ok_or(AudioError::Damaged("its WAV header does not say how the sound is coded"))?;
-    if layout.coding == MP3 {
-        return mp3::open(source);
     }
-
-    let mut params = AudioCodecParameters::new();
-    params
-        .for_codec(layout.codec()?)
-        .with_sample_rate(layout.sample_rate)
-        .with_channels(Channels::Discrete(layout.channels));
-    let frame_len = (u64::from(layout.channels) * u64::from(layout.sample_len())).max(1);
-    let data_len = (!is_placeholder(data_len)).then_some(u64::from(data_len));
-    Ok(Stream {
-        params,
-        promised_frames: data_len.map(|len| len.saturating_sub(USUAL_HEADER_LEN) / frame_len),
-        packets: Box::new(Data { source: source.take(data_len.unwrap_or(u64::MAX)), frame_len }),
-    })
 }
 
-/// What a writer that cannot seek back, or was stopped, leaves in place of the length.
-fn is_placeholder(len: u32) -> bool {
-    matches!(len, 0 | 0x7fff_0000..=0x8000_0000 | 0xffff_0000..)
+/// Whether a chunk or a tag follows the stated length. Anything else is more sound, from a recorder that was stopped
+/// before it put the length right.
+fn ends_sound(file: &Excerpt, start: u64, len: u64) -> io::Result<bool> {
+    // Not every writer pads an odd length.
+    for end in [start + len, start + len.next_multiple_of(2)] {
+        let next = file.peek(end, CHUNK_HEADER_LEN)?;
+        let ([name, len], _) = next.as_chunks::<4>() else { continue };
+        let fits = end + CHUNK_HEADER_LEN + u64::from(u32::from_le_bytes(*len)) <= file.len();
+        let is_named = name.iter().all(|byte| byte.is_ascii_alphanumeric() || b" _".contains(byte));
+        if is_named && fits || matches!(name, [b'I', b'D', b'3', 2..=4]) {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
 
 fn read<const N: usize>(source: &mut impl Read) -> Result<[u8; N], AudioError> {
@@ -72,58 +102,91 @@ struct Layout {
     coding: u16,
     channels: u16,
     sample_rate: u32,
+    byte_rate: u32,
+    block_len: u16,
     bits: u16,
 }
 
 impl Layout {
     fn read(chunk: &mut impl Read) -> Result<Self, AudioError> {
-        let mut coding = u16::from_le_bytes(read(chunk)?);
-        let channels = u16::from_le_bytes(read(chunk)?);
-        let sample_rate = u32::from_le_bytes(read(chunk)?);
-        let _byte_rate_and_alignment = read::<6>(chunk)?;
-        let bits = u16::from_le_bytes(read(chunk)?);
+        let [mut coding, channels] = [read(chunk)?, read(chunk)?].map(u16::from_le_bytes);
+        let [sample_rate, byte_rate] = [read(chunk)?, read(chunk)?].map(u32::from_le_bytes);
+        let [block_len, bits] = [read(chunk)?, read(chunk)?].map(u16::from_le_bytes);
         if coding == EXTENSIBLE {
             let _valid_bits_and_speakers = read::<8>(chunk)?;
             coding = u16::from_le_bytes(read(chunk)?);
         }
-        Ok(Self { coding, channels, sample_rate, bits })
+        check_shape(channels.into(), sample_rate)?;
+        Ok(Self { coding, channels, sample_rate, byte_rate, block_len, bits })
     }
 
-    fn sample_len(&self) -> u16 {
-        self.bits.div_ceil(8)
+    /// With its bytes a second, which headers often get wrong. `None` for a coding that is left to ffmpeg.
+    fn stream(&self, data: impl Read + Send + 'static) -> Option<(Stream, f64)> {
+        let (decoder, len, frames) = self.blocks()?;
+        let byte_rate = f64::from(self.sample_rate) * len as f64 / frames as f64;
+        Some((Stream { packets: Box::new(Blocks { data, len, frames }), decoder }, byte_rate))
     }
 
-    fn codec(&self) -> Result<AudioCodecId, AudioError> {
-        let name = match (self.coding, self.sample_len()) {
-            (1, 1) => return Ok(codec::CODEC_ID_PCM_U8),
-            (1, 2) => return Ok(codec::CODEC_ID_PCM_S16LE),
-            (1, 3) => return Ok(codec::CODEC_ID_PCM_S24LE),
-            (1, 4) => return Ok(codec::CODEC_ID_PCM_S32LE),
-            (3, 4) => return Ok(codec::CODEC_ID_PCM_F32LE),
-            (3, 8) => return Ok(codec::CODEC_ID_PCM_F64LE),
-            (6, 1) => return Ok(codec::CODEC_ID_PCM_ALAW),
-            (7, 1) => return Ok(codec::CODEC_ID_PCM_MULAW),
-            (1 | 3 | 6 | 7, _) => format!("{}-bit samples", self.bits),
-            (0x02 | 0x10 | 0x11, _) => "ADPCM".into(),
-            (0x31, _) => "GSM 6.10".into(),
-            (0x45 | 0x64, _) => "G.726".into(),
-            (0x65 | 0x28f, _) => "G.722".into(),
-            (other, _) => format!("the coding {other:#06x}"),
+    /// Their decoder, and the bytes and frames in each.
+    fn blocks(&self) -> Option<(Decoder, u64, u64)> {
+        let (channels, stated_len) = (u64::from(self.channels), u64::from(self.block_len));
+        // A block gives each channel a header, which holds its first frames, and then four bits a frame.
+        let adpcm = |header_len: u64, first_frames: u64| {
+            Some((stated_len, stated_len.checked_sub(header_len * channels)? * 2 / channels + first_frames))
         };
-        Err(AudioError::Unsupported(format!("WAV with {name}")))
+        let pcm = (channels * u64::from(self.bits.div_ceil(8)), 1);
+        let (codec, (block_len, block_frames)) = match (self.coding, self.bits) {
+            (INTEGER, 1..=8) => (codec::CODEC_ID_PCM_U8, pcm),
+            (INTEGER, 9..=16) => (codec::CODEC_ID_PCM_S16LE, pcm),
+            (INTEGER, 17..=24) => (codec::CODEC_ID_PCM_S24LE, pcm),
+            (INTEGER, 25..=32) => (codec::CODEC_ID_PCM_S32LE, pcm),
+            (FLOAT, 32) => (codec::CODEC_ID_PCM_F32LE, pcm),
+            (FLOAT, 64) => (codec::CODEC_ID_PCM_F64LE, pcm),
+            (A_LAW, _) => (codec::CODEC_ID_PCM_ALAW, (channels, 1)),
+            (MU_LAW, _) => (codec::CODEC_ID_PCM_MULAW, (channels, 1)),
+            (MS_ADPCM, 4) => (codec::CODEC_ID_ADPCM_MS, adpcm(7, 2)?),
+            (IMA_ADPCM, 4) => (codec::CODEC_ID_ADPCM_IMA_WAV, adpcm(4, 1)?),
+            (GSM, _) if channels == 1 && stated_len == MSGSM_BLOCK_LEN as u64 => {
+                return Some((Decoder::gsm(self.sample_rate), stated_len, MSGSM_BLOCK_SAMPLES as u64));
+            }
+            _ => return None,
+        };
+        let mut params = AudioCodecParameters::new();
+        params
+            .for_codec(codec)
+            .with_sample_rate(self.sample_rate)
+            .with_channels(Channels::Discrete(self.channels))
+            .with_frames_per_block(block_frames)
+            .with_max_frames_per_packet(PACKET_FRAMES.max(block_frames));
+        Some((Decoder::new(&params)?, block_len, block_frames))
+    }
+
+    fn name(&self) -> String {
+        let coding = match self.coding {
+            INTEGER | FLOAT => &format!("{}-bit samples", self.bits),
+            MS_ADPCM | IMA_ADPCM | 0x10 | 0x17 | 0x20 => "a rare kind of ADPCM",
+            0x14 | 0x42 | 0xa100 => "G.723",
+            0x45 | 0x64 => "G.726",
+            0x65 | 0x28f => "G.722",
+            0x83 | 0x2222 => "G.729",
+            other => &format!("the coding {other:#06x}"),
+        };
+        format!("WAV with {coding}")
     }
 }
 
-struct Data {
-    source: io::Take<Source>,
-    frame_len: u64,
+/// Sound in blocks of `len` bytes, each of as many `frames`.
+struct Blocks<R> {
+    data: R,
+    len: u64,
+    frames: u64,
 }
 
-impl Packets for Data {
+impl<R: Read + Send> Packets for Blocks<R> {
     fn next(&mut self) -> Result<Option<Packet>, AudioError> {
-        let wanted = PACKET_FRAMES * self.frame_len;
+        let wanted = (PACKET_FRAMES / self.frames).max(1) * self.len;
         let mut bytes = Vec::with_capacity(wanted as usize);
-        let frames = self.source.by_ref().take(wanted).read_to_end(&mut bytes)? as u64 / self.frame_len;
+        let frames = self.data.by_ref().take(wanted).read_to_end(&mut bytes)? as u64 / self.len * self.frames;
         Ok((frames > 0).then(|| Packet::new(0, Timestamp::ZERO, Duration::from(frames), bytes)))
     }
 }

@@ -28,7 +28,7 @@ pub use policy::Policy;
 pub use ports::Ports;
 pub use requests::RequestHandler;
 pub use sound::Sound;
-pub use staging::{Item, RecordingWriter, Staging};
+pub use staging::{Item, RecordingReader, RecordingWriter, Staging};
 pub use stores::{
     BlobSettings, Hidden, IndexSettings, Layout, OpenError, Presence, StoreSettings, Stores, create_private,
 };

@@ -1,6 +1,6 @@
 //! Raw input, between being accepted and being masked: sealed under a key of its own, which is then destroyed.
 
-use std::io::{self, Cursor, Read};
+use std::io::{self, Read, Seek, SeekFrom};
 
 use callmem_blobs::Blobs;
 use callmem_domain::{Revision, StagingId, Tenant, Work};
@@ -11,7 +11,7 @@ use tokio::runtime::Handle;
 
 use crate::{Failure, Ports};
 
-/// A recording is sealed in chunks of about this size, so that it is never in memory whole.
+/// A recording is sealed in chunks of this size, so that it is never in memory whole.
 /// The allocator keeps a few for each thread that handles one, so they are small.
 const CHUNK_BYTES: usize = 1 << 20;
 
@@ -19,8 +19,8 @@ const CHUNK_BYTES: usize = 1 << 20;
 pub enum Item {
     #[strum(to_string = "chunk-{0}")]
     Chunk(u32),
-    #[strum(to_string = "chunk-count")]
-    ChunkCount,
+    #[strum(to_string = "recording-length")]
+    RecordingLength,
     #[strum(to_string = "piece-{0}")]
     Piece(u32),
     #[strum(to_string = "piece-count")]
@@ -111,24 +111,24 @@ impl Staging {
     }
 
     pub fn write_recording(&self) -> RecordingWriter<'_> {
-        RecordingWriter { staging: self, chunk: Vec::new(), chunks: 0 }
+        RecordingWriter { staging: self, chunk: Vec::new(), length: 0 }
     }
 
-    /// Gives `decode` the recording as a stream, on a thread of its own. A store's failure outranks its result.
+    /// Gives `decode` the recording as a file, on a thread of its own. A store's failure outranks its result.
     pub async fn read_recording<T: Send + 'static>(
         &self,
-        decode: impl FnOnce(Box<dyn Read + Send + Sync>) -> T + Send + 'static,
+        decode: impl FnOnce(RecordingReader) -> T + Send + 'static,
     ) -> Result<T, Failure> {
         let (failed, mut failure) = tokio::sync::mpsc::channel(1);
-        let unread = 0..self.get(Item::ChunkCount).await?;
         let reader = RecordingReader {
             staging: self.clone(),
-            unread,
-            chunk: Cursor::default(),
+            length: self.get(Item::RecordingLength).await?,
+            position: 0,
+            held: None,
             runtime: Handle::current(),
             failed,
         };
-        let decoded = crate::blocking(move || decode(Box::new(reader))).await?;
+        let decoded = crate::blocking(move || decode(reader)).await?;
         failure.try_recv().map_or(Ok(decoded), Err)
     }
 
@@ -140,51 +140,76 @@ impl Staging {
 pub struct RecordingWriter<'a> {
     staging: &'a Staging,
     chunk: Vec<u8>,
-    chunks: u32,
+    /// Of the chunks that are stored.
+    length: u64,
 }
 
 impl RecordingWriter<'_> {
-    pub async fn write(&mut self, bytes: &[u8]) -> Result<(), Failure> {
-        for bytes in bytes.chunks(CHUNK_BYTES / 16) {
-            self.chunk.extend_from_slice(bytes);
-            if self.chunk.len() >= CHUNK_BYTES {
-                self.flush().await?;
-            }
+    pub async fn write(&mut self, mut bytes: &[u8]) -> Result<(), Failure> {
+        while let Some(filling) = bytes.split_off(..CHUNK_BYTES - self.chunk.len()) {
+            self.chunk.extend_from_slice(filling);
+            self.flush().await?;
         }
+        self.chunk.extend_from_slice(bytes);
         Ok(())
     }
 
     pub async fn finish(mut self) -> Result<(), Failure> {
         self.flush().await?;
-        self.staging.put(Item::ChunkCount, &self.chunks).await
+        self.staging.put(Item::RecordingLength, &self.length).await
     }
 
     async fn flush(&mut self) -> Result<(), Failure> {
-        self.staging.put_bytes(Item::Chunk(self.chunks), &self.chunk).await?;
+        self.staging.put_bytes(Item::Chunk(chunk_at(self.length)), &self.chunk).await?;
+        self.length += self.chunk.len() as u64;
         self.chunk.clear();
-        self.chunks += 1;
         Ok(())
     }
 }
 
-struct RecordingReader {
+fn chunk_at(position: u64) -> u32 {
+    (position / CHUNK_BYTES as u64) as u32
+}
+
+pub struct RecordingReader {
     staging: Staging,
-    unread: std::ops::Range<u32>,
-    chunk: Cursor<Vec<u8>>,
+    length: u64,
+    position: u64,
+    /// The chunk that was last read, and its number.
+    held: Option<(u32, Vec<u8>)>,
     runtime: Handle,
     failed: tokio::sync::mpsc::Sender<Failure>,
 }
 
 impl Read for RecordingReader {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        while self.chunk.position() == self.chunk.get_ref().len() as u64
-            && let Some(next) = self.unread.next()
-        {
-            let bytes = self.runtime.block_on(self.staging.bytes(Item::Chunk(next)));
-            // Only the first failure matters, so a full channel is fine.
-            let bytes = bytes.inspect_err(|failure| drop(self.failed.try_send(failure.clone())));
-            self.chunk = Cursor::new(bytes.map_err(io::Error::other)?);
+        if self.position >= self.length {
+            return Ok(0);
         }
-        self.chunk.read(buffer)
+        let wanted = chunk_at(self.position);
+        let (_, chunk) = match &mut self.held {
+            Some(held) if held.0 == wanted => held,
+            held => {
+                let bytes = self.runtime.block_on(self.staging.bytes(Item::Chunk(wanted)));
+                // Only the first failure matters, so a full channel is fine.
+                let bytes = bytes.inspect_err(|failure| drop(self.failed.try_send(failure.clone())));
+                held.insert((wanted, bytes.map_err(io::Error::other)?))
+            }
+        };
+        let count = chunk.get((self.position % CHUNK_BYTES as u64) as usize..).unwrap_or_default().read(buffer)?;
+        self.position += count as u64;
+        Ok(count)
+    }
+}
+
+impl Seek for RecordingReader {
+    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
+        let (from, offset) = match to {
+            SeekFrom::Start(position) => (position, 0),
+            SeekFrom::Current(offset) => (self.position, offset),
+            SeekFrom::End(offset) => (self.length, offset),
+        };
+        self.position = from.checked_add_signed(offset).ok_or(io::ErrorKind::InvalidInput)?;
+        Ok(self.position)
     }
 }

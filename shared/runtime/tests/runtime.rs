@@ -2,7 +2,7 @@
 
 use std::{
     collections::VecDeque,
-    io::Read,
+    io::{Read, Seek, SeekFrom},
     sync::{
         Arc, Mutex,
         atomic::{AtomicU32, Ordering::SeqCst},
@@ -289,16 +289,18 @@ async fn a_recording_streams_back_across_chunks_until_it_is_shredded() {
     }
     writer.finish().await.unwrap();
     let read = async || {
-        let all = |mut reader: Box<dyn Read + Send + Sync>| {
-            let mut bytes = Vec::new();
-            reader.read_to_end(&mut bytes).map(|_| bytes).ok()
+        let all = |mut reader: callmem_runtime::RecordingReader| {
+            let (mut end, mut bytes) = (Vec::new(), Vec::new());
+            reader.seek(SeekFrom::End(-1_500_000)).and_then(|_| reader.read_to_end(&mut end)).ok()?;
+            reader.rewind().and_then(|()| reader.read_to_end(&mut bytes)).ok()?;
+            (bytes[bytes.len() - 1_500_000..] == end).then_some(bytes)
         };
         staging.read_recording(all).await
     };
     assert!(read().await == Ok(Some(recording)));
 
     bench.ports.discard_upload(&bench.work.tenant, staging.id()).await.unwrap();
-    staging.put(Item::ChunkCount, &2).await.unwrap();
+    staging.put(Item::RecordingLength, &2).await.unwrap();
     assert!(matches!(read().await, Err(Failure::Permanent(reason)) if reason.contains("missing")));
 }
 

@@ -1,3 +1,5 @@
+use std::io::Cursor;
+
 use callmem_audio::{Clip, Piece, SAMPLE_RATE};
 use callmem_inference::{Engine, Error};
 
@@ -87,7 +89,7 @@ impl Whisper {
 }
 
 fn clips_of(built_in: &'static [u8]) -> Vec<Clip> {
-    let piece = callmem_audio::pieces(built_in).ok().and_then(|mut pieces| pieces.next()?.ok());
+    let piece = callmem_audio::pieces(Cursor::new(built_in)).ok().and_then(|mut pieces| pieces.next()?.ok());
     piece.expect("the built-in recording decodes").clips().to_vec()
 }
 

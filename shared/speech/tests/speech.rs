@@ -47,7 +47,7 @@ fn a_stereo_call_alternates_between_its_channels() {
 #[test]
 fn a_mono_telephone_call_is_cut_between_its_speakers() {
     let mut mixed = vec![0; 40 * SAMPLE_RATE];
-    for clip in pieces(CALL).unwrap().next().unwrap().unwrap().clips() {
+    for clip in pieces(Cursor::new(CALL)).unwrap().next().unwrap().unwrap().clips() {
         mixed[clip.start..].iter_mut().zip(&clip.samples).for_each(|(sum, sample)| *sum += sample / 2);
     }
     let turns = transcribe(telephone_wav(mixed.chunks_exact(2).map(|pair| pair[0] / 2 + pair[1] / 2)));

@@ -1,15 +1,18 @@
 //! Files as people save them, all derived from the example call.
 
+mod codecs;
+
 use std::{
     f32::consts::TAU,
-    io::{self, Cursor, Read},
+    fs::File,
+    io::{Cursor, Write},
     sync::LazyLock,
 };
 
 use callmem_audio::{Clip, Piece, Redacted, Redaction, SAMPLE_RATE, inspect, is_audio, pieces};
 use proptest::{collection::vec, prelude::*, sample::Index, test_runner::RngSeed};
 
-const CALL: &[u8] = include_bytes!("../../../examples/lost-card.mp3");
+const CALL: &[u8] = include_bytes!("../../../../examples/lost-card.mp3");
 const DATA_LEN_AT: usize = 40;
 
 /// The first ten seconds of each channel: the agent speaks, then the customer.
@@ -83,6 +86,13 @@ fn spliced(file: &[u8], at: usize, remove: usize, insert: &[u8]) -> Vec<u8> {
     [&file[..at], insert, &file[at + remove..]].concat()
 }
 
+/// A file that goes on with zeros, which take no room.
+fn padded(head: &[u8], len: u64) -> File {
+    let mut file = tempfile::tempfile().unwrap();
+    file.write_all(head).and_then(|()| file.set_len(len)).unwrap();
+    file
+}
+
 fn read(file: &[u8]) -> Result<Vec<Piece>, String> {
     pieces(Cursor::new(file.to_vec())).and_then(Iterator::collect).map_err(|error| error.to_string())
 }
@@ -148,6 +158,8 @@ fn unusual_headers_give_the_clean_files_pieces() {
         ("streamed", spliced(&clean, DATA_LEN_AT, 4, &[0xff; 4])),
         ("streamed by sox", spliced(&clean, DATA_LEN_AT, 4, &0x7fff_f000_u32.to_le_bytes())),
         ("never closed", spliced(&clean, DATA_LEN_AT, 4, &[0; 4])),
+        ("too short", spliced(&clean, DATA_LEN_AT, 4, &64_000_u32.to_le_bytes())),
+        ("too long", spliced(&clean, DATA_LEN_AT, 4, &2_000_000_000_u32.to_le_bytes())),
         ("odd chunk", spliced(&clean, 36, 0, b"LIST\x03\0\0\0abc\0")),
         ("trailing chunk", [&clean[..], b"LIST\0\x04\0\0", &[0x55; 1024]].concat()),
         ("extensible", spliced(&spliced(&clean, 36, 0, extension), 16, 6, b"\x28\0\0\0\xfe\xff")),
@@ -209,7 +221,7 @@ fn soft_speech_straight_after_a_loud_tone_is_kept() {
 #[test]
 fn a_long_call_is_cut_in_a_pause_and_read_a_piece_at_a_time() {
     let sound = wav(&[&VOICES[0]]).split_off(DATA_LEN_AT + 4).repeat(34);
-    let file = Cursor::new(header(1, 16, 1, 16_000, 0)).chain(Cursor::new(sound)).chain(io::repeat(0));
+    let file = padded(&[header(1, 16, 1, 16_000, 0), sound].concat(), 1 << 30);
     let pieces: Vec<Piece> = pieces(file).unwrap().take(2).map(Result::unwrap).collect();
 
     let first_late = pieces[1].clips().first().unwrap();
@@ -222,19 +234,16 @@ fn a_long_call_is_cut_in_a_pause_and_read_a_piece_at_a_time() {
 #[test]
 fn each_bad_file_gets_one_line_with_its_cause() {
     let clean = wav(&[&VOICES[0]]);
-    let cases: [(&[u8], &str); 13] = [
+    let cases: [(&[u8], &str); 10] = [
         (b"", "is empty"),
         (&header(1, 16, 1, 8000, 0), "is empty"),
         (&clean[..30], "truncated: it ends before"),
-        (&clean[..clean.len() / 2], "truncated: it holds 5.0 s of the 10.0 s"),
-        (&CALL[..CALL.len() / 2], "truncated: it holds"),
         (&CALL[..20], "truncated: it ends before"),
         (b"{\"turns\": []}", "not a recording"),
-        (b"OggS\0\x02\0\0\0\0\0\0", "Ogg (Opus or Vorbis) is not supported"),
-        (&header(0x31, 0, 1, 8000, 0), "WAV with GSM 6.10 is not supported"),
+        (b"OggS\0\x02\0\0\0\0\0\0", "truncated: it ends before"),
+        (b"\0\0\0\x10ftypM4A \0\0\0\0\0\0\x10\0mdatsound", "MP4 index is missing"),
         (&header(1, 16, 6, 8000, 0), "has 6 channels"),
         (&header(1, 16, 1, 4000, 0), "4000 Hz"),
-        (&header(7, 8, 1, 8000, 13 * 3600 * 8000), "longer than 12 hours"),
         (&[&clean[..12], &[0; 99]].concat(), "damaged"),
     ];
     for (file, cause) in cases {
@@ -242,6 +251,14 @@ fn each_bad_file_gets_one_line_with_its_cause() {
         assert!(message.contains(cause) && !message.contains('\n'), "{message}");
         assert_eq!(read(file), Err(message));
     }
+}
+
+#[test]
+fn a_recording_past_a_limit_is_refused() {
+    let gsm = spliced(&header(0x31, 0, 1, 8000, 0), 32, 2, &[65, 0]);
+    let refusal = |len| inspect(padded(&gsm, len)).unwrap_err().to_string();
+    assert!(refusal(13 * 3600 * 1625).contains("longer than 12 hours"));
+    assert!(refusal(5 << 30).contains("larger than 4 GiB"));
 }
 
 #[test]
