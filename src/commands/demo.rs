@@ -5,7 +5,7 @@ mod examples;
 use std::{convert::Infallible, future::pending, net::SocketAddr};
 
 use anyhow::Result;
-use callmem_access::{Invitations, ServerSettings};
+use callmem_access::Invitations;
 use callmem_domain::{Goal, Tenant};
 use callmem_gateway::Source;
 use futures::StreamExt;
@@ -42,7 +42,7 @@ impl Args {
             return Err(not_remote("the demo is a server of its own"));
         }
         let (mut config, tenant): (_, Tenant) = (config.clone(), "demo".parse()?);
-        (config.audio.keep, config.server) = (true, ServerSettings::default());
+        (config.audio.keep, config.server, config.ingest) = (true, Default::default(), Default::default());
         // A server would wait for a missing model for ever.
         tokio::try_join!(models.pack.get(), models.embedder.get())?;
         let principal = Principal { tenant: &tenant, books: None, answers: Source::Models };
@@ -57,6 +57,8 @@ impl Args {
             invitations: Some(invitations.clone()),
         };
         let show = async |url: String| -> Result<Infallible> {
+            // A browser will not open the address that means every address.
+            let url = url.replace("//0.0.0.0:", "//127.0.0.1:").replace("//[::]:", "//[::1]:");
             output.note("reading the examples");
             examples::load(&app.client).await?;
             let (mut paths, mut is_another) = (invitations.paths(), false);

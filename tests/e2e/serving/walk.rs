@@ -17,7 +17,8 @@ const OPEN: [&str; 5] = ["/healthz", "/metrics", "/openapi.json", "/readyz", "/v
 const ANNS: [&str; 2] = ["Quimby", "Larkspur"];
 const TENANTS: &str = "zeppelin";
 /// What these give changes as the walk itself goes on.
-const RESTLESS: [&str; 5] = ["/v1/erasure-log", "/v1/audit", "/v1/costs", "/v1/overview", "/v1/doctor"];
+const RESTLESS: [&str; 7] =
+    ["/v1/erasure-log", "/v1/audit", "/v1/audit/verify", "/v1/costs", "/v1/doctor", "/v1/overview", "/v1/customers"];
 
 fn shows(answer: &Answer, words: &[&str]) -> bool {
     words.iter().any(|word| answer.text.contains(word))
@@ -61,7 +62,7 @@ fn no_route_gives_or_changes_what_its_caller_may_not_reach() {
 
     let is_watched = |it: &&Attempt| {
         let is_of_ann_or_tenant = it.aim == Aim::Id || !it.takes_limited_keys;
-        it.method == Method::GET && is_of_ann_or_tenant && !RESTLESS.iter().any(|path| it.path.starts_with(path))
+        it.method == Method::GET && is_of_ann_or_tenant && !RESTLESS.contains(&&*it.template)
     };
     let state =
         || Vec::from_iter(guarded.iter().filter(is_watched).map(|it| (&it.path, it.timeless(&server, ADMIN_KEY))));

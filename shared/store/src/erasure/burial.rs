@@ -24,7 +24,6 @@ impl Tx {
             .await?;
         }
         let mut removed = self.uncount(erasure).await?;
-        self.uncount_days(&named(erasure, Kind::Conversation)).await?;
         let rows = |kind| Rows::of(kind, &named(erasure, kind));
         let mut at_once = rows(Kind::Conversation);
         at_once.retain(|rows| GONE_AT_ONCE.contains(&rows.table));
@@ -33,6 +32,8 @@ impl Tx {
             at_once.extend(Rows::of_tenant());
             // So that no revision can claim what is still arriving.
             self.run("UPDATE uploads SET begun_at = 0 WHERE tenant = $1".into()).await?;
+        } else {
+            self.uncount_days(&named(erasure, Kind::Conversation)).await?;
         }
         removed += self.remove(at_once).await?;
         // Overtakes an edition that is being indexed.

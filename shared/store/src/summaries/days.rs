@@ -45,9 +45,11 @@ impl Tx {
 
     /// Takes out the conversations that this query names, whose marks are about to be deleted.
     pub(crate) async fn uncount_days(&mut self, conversations: &str) -> Result<()> {
+        // Asked for a mark's own time, SQLite would read all the tenant's marks from the index that has it.
         let update = format!(
             "UPDATE day_counts SET calls = day_counts.calls - gone.calls FROM (
-                 SELECT happened_at / {DAY} AS day, mark, COUNT(*) AS calls FROM marks
+                 SELECT digests.happened_at / {DAY} AS day, mark, COUNT(*) AS calls
+                 FROM digests JOIN marks USING (tenant, conversation)
                  WHERE tenant = $1 AND conversation IN ({conversations}) GROUP BY 1, 2) AS gone
              WHERE day_counts.tenant = $1 AND day_counts.day = gone.day AND day_counts.mark = gone.mark"
         );
