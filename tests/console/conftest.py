@@ -1,6 +1,7 @@
 """One server and one browser for all the tests, so each test uses ids of its own."""
 
 from collections.abc import Iterator
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import Browser
@@ -8,6 +9,7 @@ from playwright.sync_api import Browser
 pytest.register_assert_rewrite(f"{__package__}.browser")
 
 from .browser import Console, chromium  # noqa: E402
+from .frontier import frontier  # noqa: E402
 from .server import Server, serving  # noqa: E402
 
 
@@ -25,11 +27,8 @@ def browser() -> Iterator[Browser]:
 
 @pytest.fixture
 def visitor(browser: Browser, server: Server) -> Iterator[Console]:
-    """Not signed in. Any error in the page fails the test."""
-    console = Console(browser, server)
-    yield console
-    console.page.context.close()
-    assert console.faults == []
+    """Not signed in."""
+    yield from _checked(Console(browser, server))
 
 
 @pytest.fixture
@@ -37,3 +36,19 @@ def console(visitor: Console) -> Console:
     """Signed in, with every scope."""
     visitor.sign_in(visitor.server.key)
     return visitor
+
+
+@pytest.fixture
+def alone(browser: Browser, tmp_path: Path) -> Iterator[Console]:
+    """Signed in to a server of its own, which has the stand-in frontier and shadows every call."""
+    with frontier() as settings, serving(tmp_path, CALLMEM_PROMOTION_SHADOW_SAMPLE="1", **settings) as server:
+        console = Console(browser, server)
+        console.sign_in(server.key)
+        yield from _checked(console)
+
+
+def _checked(console: Console) -> Iterator[Console]:
+    """Any error in the page fails the test."""
+    yield console
+    console.page.context.close()
+    assert console.faults == []

@@ -40,6 +40,12 @@ class Server:
         with urlopen(request, timeout=300) as response:
             return json.loads(response.read() or "null")
 
+    def run(self, *args: str) -> list[Any]:
+        """The results of a command that must succeed."""
+        command = [str(BINARY), *args, "--json", "--server", self.url]
+        printed = subprocess.check_output(command, env=_environment() | {"CALLMEM_API_KEY": self.key}, timeout=300)
+        return [json.loads(line) for line in printed.splitlines()]
+
     def call(self, id: str) -> Any:
         """A conversation, once the work on it is done."""
         while True:
@@ -60,11 +66,15 @@ class Server:
         return self.api("POST", "/v1/keys", {"name": "+".join(scopes), "scopes": scopes} | details)
 
 
+def _environment() -> dict[str, str]:
+    """The developer's own settings stay out, but for where the models are."""
+    return {name: value for name, value in os.environ.items() if not re.match("CALLMEM_(?!MODELS_)", name)}
+
+
 @contextmanager
 def serving(folder: Path, **settings: str) -> Iterator[Server]:
     key, log = secrets.token_hex(24), folder / "log"
-    # The developer's own settings stay out, but for where the models are.
-    environment = {name: value for name, value in os.environ.items() if not re.match("CALLMEM_(?!MODELS_)", name)}
+    environment = _environment()
     environment |= {"CALLMEM_DATA": str(folder / "data"), "CALLMEM_ADMIN_KEY": key, "CALLMEM_AUDIO_KEEP": "true"}
     serve = [str(BINARY), "serve", "--listen", "127.0.0.1:0"]
     with log.open("w") as out, subprocess.Popen(serve, env=environment | settings, stderr=out, cwd=ROOT) as server:

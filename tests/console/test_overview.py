@@ -1,53 +1,14 @@
 """The overview, on a server of its own, since its figures are of the whole tenant."""
 
-import json
-from collections.abc import Iterator
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from pathlib import Path
-from threading import Thread
-
-import pytest
-from playwright.sync_api import Browser, expect
+from playwright.sync_api import expect
 
 from .browser import Console
-from .server import days_ago, serving
+from .frontier import Frontier
+from .server import days_ago
 
 REFUND = ("How can I help?", "I'd like a refund. I'm really frustrated with your billing.")
 PROMISE = (*REFUND, "I'll send the refund tomorrow.")
 CANCEL = ("How can I help?", "I want to cancel my subscription.")
-
-
-class Frontier(BaseHTTPRequestHandler):
-    """A stand-in LLM that refuses until it is let in, and then finds nothing."""
-
-    is_open = False
-
-    def do_POST(self) -> None:
-        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        tasks = request["response_format"]["json_schema"]["schema"]["properties"]
-        choice = {"message": {"content": json.dumps({task: [] for task in tasks})}, "finish_reason": "stop"}
-        self.send_response(200 if self.is_open else 400)
-        self.end_headers()
-        usage = {"prompt_tokens": 100, "completion_tokens": 0}
-        self.wfile.write(json.dumps({"choices": [choice], "usage": usage}).encode())
-
-
-@pytest.fixture
-def alone(browser: Browser, tmp_path: Path) -> Iterator[Console]:
-    with ThreadingHTTPServer(("127.0.0.1", 0), Frontier) as llm:
-        Thread(target=llm.serve_forever, daemon=True).start()
-        settings = {
-            "CALLMEM_LLM_FRONTIER_URL": f"http://127.0.0.1:{llm.server_port}/v1",
-            "CALLMEM_LLM_FRONTIER_MODEL": "large",
-            "CALLMEM_LLM_PRICES": "{large = {input = 10, output = 10}}",
-        }
-        with serving(tmp_path, **settings) as server:
-            console = Console(browser, server)
-            console.sign_in(server.key)
-            yield console
-            console.page.context.close()
-            assert console.faults == []
-        llm.shutdown()
 
 
 def test_the_overview_counts_the_calls_and_retries_what_is_stuck(alone: Console) -> None:

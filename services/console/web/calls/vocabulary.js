@@ -29,7 +29,7 @@ export const TOPICS = [
 export const TIERS = {
   rule: ["rule", "A rule, from its format or its cue"],
   span: ["model", "The small local model"],
-  residue: ["small LLM", "A small LLM, where the model was in doubt"],
+  residue: ["budget LLM", "A budget LLM, where the model was in doubt"],
   frontier: ["frontier LLM", "A frontier LLM"],
   human: ["person", "A person"],
 };

@@ -1,0 +1,73 @@
+"""Reviewing records. Nothing here touches the mouse."""
+
+from typing import Any
+
+from playwright.sync_api import expect
+
+from .browser import Console
+
+
+def press(console: Console, *keys: str) -> None:
+    for key in keys:
+        console.page.keyboard.press(key)
+
+
+def decide(console: Console, key: str, told: str) -> None:
+    press(console, key)
+    expect(console.page.locator(".last-decision")).to_contain_text(told)
+    console.settle()
+
+
+def human(console: Console, id: str) -> list[Any]:
+    return [(it["type"], it["text"]) for it in console.server.call(id)["records"] if it["tier"] == "human"]
+
+
+def test_the_queue_is_worked_through_and_a_slip_is_undone(console: Console) -> None:
+    said = ["Hello.", "I'd like a refund for the lamp.", "Of course.", "I want to cancel my subscription."]
+    # The newest call comes first.
+    call = console.server.send("queued", *said, started_at="2031-01-01T10:00:00Z")
+    first, second = (record["text"] for record in call["records"] if record["type"] == "request")
+    in_hand = console.page.locator(".in-hand mark.found")
+    console.open("review", type="request")
+    expect(console.page.locator(".current .said")).to_have_text(said[1])
+    assert "".join(in_hand.all_text_contents()) == first
+    console.check_accessible()
+
+    decide(console, "r", f"Rejected “{first}”")
+    decide(console, "r", f"Rejected “{second}”")
+    press(console, "k")
+    expect(console.page.locator(".question .badge")).to_have_text("Rejected")
+    decide(console, "a", f"Accepted “{second}”")
+    assert [it["text"] for it in console.server.call("queued")["records"] if it["type"] == "request"] == [second]
+    assert human(console, "queued") == [("request", second)]
+    assert "queued" not in [it["conversation"] for it in console.server.api("GET", "/v1/reviews?type=request")["turns"]]
+
+
+def test_spans_are_fixed_and_added_and_the_call_becomes_a_reference(console: Console) -> None:
+    page = console.page
+    call = console.server.send("whole", "🙂🙂 it was the blue widget thing 🙂 for $25.00 or so", "Mm-hm.")
+    money = next(record for record in call["records"] if record["type"] == "money")
+    console.open("review", "calls", "whole", turn=0, start=money["start"], end=money["end"], type="money")
+    expect(page.locator(".question strong")).to_have_text("Money")
+
+    press(console, "n", "ArrowRight", "ArrowRight", "ArrowRight", "Shift+ArrowRight", "Shift+ArrowRight", "Tab")
+    page.keyboard.type("Product")
+    console.check_accessible()
+    decide(console, "Enter", "Added “blue widget thing” as product")
+
+    press(console, "f", "Shift+ArrowRight", "Escape")
+    expect(page.locator(".span-editor")).to_have_count(0)
+    press(console, "f", "Shift+ArrowRight", "Shift+ArrowRight")
+    decide(console, "Enter", "Fixed “$25.00 or so” as money")
+    assert human(console, "whole") == [("product", "blue widget thing"), ("money", "$25.00 or so")]
+
+    press(console, "s")
+    expect(page.get_by_text("In the reference set", exact=True)).to_be_visible()
+    console.settle()
+    press(console, "c", "Tab", "Space", "Enter")
+    expect(console.card("This call")).to_contain_text("Checked throughout:Person name")
+    review = console.server.api("GET", "/v1/conversations/whole/review")
+    assert (review["reference"], review["complete"]) == (True, ["person_name"])
+
+    console.open("calls", "whole")
+    expect(console.button("Product person")).to_be_visible()
