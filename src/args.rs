@@ -7,7 +7,7 @@ use clap::{CommandFactory, Parser, Subcommand, error::ErrorKind, parser::ValueSo
 
 use crate::{
     commands::{
-        audio, audit, briefs, costs, demo, eval, keys, knowledge, live, memory, models, privacy, recall, replay, retry,
+        audio, audit, briefs, costs, demo, eval, keys, knowledge, live, memory, models, privacy, recall, replay, reprocess, retry,
         search, serve, stores, webhooks,
     },
     venue,
@@ -86,6 +86,8 @@ pub enum Command {
     /// Define your own tasks, and teach small models what an LLM does for you
     #[command(subcommand)]
     Models(models::Command),
+    /// Read stored calls again with the models that serve now, and keep the result and people's corrections
+    Reprocess(reprocess::Args),
     /// Run every service, with the routes on HTTP, until interrupted
     Serve(serve::Args),
     /// Try the web console on fictional calls; nothing is kept

@@ -18,6 +18,7 @@ pub mod privacy;
 mod process;
 pub mod recall;
 pub mod replay;
+pub mod reprocess;
 pub mod retry;
 pub mod search;
 pub mod send;
@@ -95,6 +96,7 @@ pub async fn run(args: Args, mut config: Config, output: &Output) -> Result<Outc
         Command::Show { .. } | Command::List(_) | Command::Retry(_) | Command::Costs(_) | Command::Replay(_) => {
             Needs::Reading
         }
+        Command::Reprocess(_) => Needs::Reading,
         Command::Search(_) | Command::Audit(_) | Command::Audio(_) => Needs::Reading,
         Command::Keys(command) => command.needs(),
         Command::Models(command) => command.needs(),
@@ -118,6 +120,7 @@ pub async fn run(args: Args, mut config: Config, output: &Output) -> Result<Outc
         Command::Briefs(command) => command.run(&venue, output).await,
         Command::Knowledge(command) => command.run(&venue, output).await,
         Command::Retry(retry) => retry.run(&venue, output).await,
+        Command::Reprocess(reprocess) => reprocess.run(&venue, output).await,
         Command::Costs(costs) => costs.run(&venue.client, output).await,
         Command::Replay(replay) => replay.run(&venue, &config, &args.tenant, output).await,
         Command::Serve(serve) => serve.run(venue.local()?, &config, &args.tenant, output).await,

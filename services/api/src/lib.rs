@@ -7,6 +7,7 @@ mod costs;
 mod customers;
 mod memory;
 mod overview;
+mod reviews;
 mod search;
 mod subjects;
 
@@ -75,6 +76,7 @@ impl Api {
                 .merge(audio::routes())
                 .merge(customers::routes())
                 .merge(overview::routes())
+                .merge(reviews::routes())
                 .merge(subjects::routes()),
         };
         routes.with_state(self)

@@ -11,6 +11,7 @@ use callmem_ladder::{Encoded, Reading, Tiers, route};
 pub use callmem_reading::TaskPack;
 use callmem_reading::{Found, Reader, with_roles};
 use callmem_runtime::{Failure, Handler, Item, Model, Ports, blocking};
+use callmem_store::Keeping;
 pub use first_reading::Recipes;
 use first_reading::{FirstReading, Replay};
 
@@ -48,8 +49,9 @@ impl Handler for ExtractorCpu {
         let rules = Extractor::new(&reading.settings).map_err(Failure::permanent)?;
         let replay = match &self.replaying {
             Some((stored, tenant)) => Replay::find(stored, tenant, &header.id, &turns).await?,
-            None => None,
+            None => Replay::of_reprocessing(ports, &key, work, &turns).await?,
         };
+        let stars_before = stars(&turns);
         let reader = Reader {
             task_packs: &self.task_packs,
             started_at: header.started_at,
@@ -87,8 +89,16 @@ impl Handler for ExtractorCpu {
             tx.put_first_reading(&key, work, &first).await?;
         }
         tx.hand_over(&key, work, &handover).await?;
-        let keeps_sound = self.goal == Goal::Memory && tx.recording(work.revision).await?.is_some();
+        let sound = tx.recording(work.revision).await?.map(|recording| recording.state);
+        if matches!(sound, Some(Keeping::Kept(_))) && stars(&turns) > stars_before {
+            tx.lose_recording(work.revision, "a secret that it does not silence was found later").await?;
+        }
+        let keeps_sound = self.goal == Goal::Memory && sound == Some(Keeping::Wanted);
         tx.then(if keeps_sound { Stage::Keep } else { Stage::Shred }, 0..1).await?;
         Ok(tx.commit().await?)
     }
+}
+
+fn stars(turns: &[Turn<impl AsRef<str>>]) -> usize {
+    turns.iter().map(|turn| turn.text.as_ref().matches('*').count()).sum()
 }

@@ -10,6 +10,7 @@ mod idempotency;
 mod import;
 mod live;
 mod note;
+mod reprocess;
 mod requested;
 mod send;
 mod upload;
@@ -145,6 +146,16 @@ pub fn routes(ports: Ports, recipe: Recipe) -> Result<Routes, SettingsError> {
                 .about(About::Conversation)
                 .audited(Action::Correction),
             assign::assign,
+        )
+        .add(
+            Operation::post("/v1/conversations/{id}/reprocess", "Read a conversation again")
+                .needs(Scope::Write)
+                .about(About::Conversation)
+                .audited(Action::Correction)
+                .described("Its masked turns go through the models that serve now. People's decisions stand.")
+                .answers(StatusCode::ACCEPTED)
+                .adds_work(),
+            reprocess::reprocess,
         )
         .add(
             Operation::post("/v1/customers/{id}/notes", "Add a note")

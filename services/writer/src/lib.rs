@@ -5,6 +5,7 @@ mod indexer;
 mod knowledge;
 mod memory;
 mod reindex;
+mod review;
 mod writer;
 
 use callmem_extraction::Extractor;
@@ -26,7 +27,7 @@ pub struct Desk {
 
 impl Desk {
     pub fn routes(self) -> Routes {
-        memory::routes().merge(knowledge::routes()).merge(reindex::routes()).with_state(self)
+        memory::routes().merge(knowledge::routes()).merge(reindex::routes()).merge(review::routes()).with_state(self)
     }
 
     /// Starts the handlers that turn records into memory.

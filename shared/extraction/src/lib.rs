@@ -92,6 +92,17 @@ impl Extractor {
         self.records(&findings, Marks::new(&lines), &lines, turns, started_at)
     }
 
+    /// The records of spans that a person pointed at, which no rule may move or refuse.
+    pub fn vouched_for(&self, turns: &[MaskedTurn], spans: &[Candidate], started_at: Option<CallTime>) -> Vec<Record> {
+        if spans.is_empty() {
+            return Vec::new();
+        }
+        let lines: Vec<Line> = turns.iter().map(Line::of).collect();
+        let mut findings: Vec<Finding> = spans.iter().filter_map(|it| Finding::by_model(it, &lines)).collect();
+        findings.sort_by_key(|it| (it.place(), it.kind));
+        self.records(&findings, Marks::new(&lines), &lines, turns, started_at)
+    }
+
     pub fn masks(&self, kind: RecordType) -> bool {
         self.policy.masks(kind)
     }

@@ -22,6 +22,7 @@ pub mod overview;
 mod payload;
 mod problem;
 pub mod reindex;
+pub mod reviews;
 mod routes;
 pub mod search;
 pub mod session;

@@ -42,6 +42,9 @@ pub fn claims(header: &Header, turns: &[MaskedTurn], records: &[Record]) -> Vec<
     }
     if is_prose {
         heard = notes::complete(&call, heard);
+    } else if !header.note {
+        // Whoever reviews a record vouches for its words, and not that they are true of the customer.
+        heard.iter_mut().filter(|claim| claim.tier == Tier::Human).for_each(|claim| claim.tier = Tier::Span);
     }
     netting::net(&call, heard)
 }

@@ -33,11 +33,12 @@ impl Batches {
 }
 
 impl Tx {
+    /// What people said of the same words in the revision that is shown holds for this one too.
     pub async fn put_turns(&mut self, key: &DataKey, revision: Revision, turns: &[MaskedTurn]) -> Result<()> {
         for (page, turns) in (0..).zip(turns.chunks(TURNS_PER_PAGE)) {
             self.put_batch(Batches::Turns, key, revision, page, turns).await?;
         }
-        Ok(())
+        self.carry_review(key, revision, turns).await
     }
 
     pub async fn turn_page(&mut self, key: &DataKey, revision: Revision, page: u32) -> Result<Vec<MaskedTurn>> {

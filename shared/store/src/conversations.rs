@@ -204,6 +204,12 @@ pub(crate) fn parse_status(status: &str) -> Result<Status> {
     status.parse().map_err(|_| StoreError::Malformed("status"))
 }
 
+impl Cursor {
+    pub fn conversation(self) -> ConversationKey {
+        self.conversation
+    }
+}
+
 impl fmt::Display for Cursor {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}.{}.{}", self.happened_at, self.accepted_at, self.conversation)

@@ -28,6 +28,7 @@ pub mod rebuilds;
 mod recordings;
 mod records;
 pub mod registry;
+mod reviews;
 mod revisions;
 mod sealed;
 mod sessions;
@@ -76,6 +77,7 @@ const SCHEMA: Schema = Schema {
         include_str!("../migrations/store/011_rebuilds.sql"),
         include_str!("../migrations/store/012_tasks.sql"),
         include_str!("../migrations/store/013_console.sql"),
+        include_str!("../migrations/store/014_reviews.sql"),
     ],
 };
 

@@ -47,8 +47,7 @@ impl Store {
             Err(StoreError::Stale) => return Ok(()),
             finishing => finishing?,
         };
-        let update = sqlx::query(AssertSqlSafe(format!("UPDATE recordings SET failure = $4 WHERE {OF_REVISION}")));
-        scoped!(update, work, revision work.revision).bind(reason).execute(&mut *tx.sql).await?;
+        tx.lose_recording(work.revision, reason).await?;
         tx.then(Stage::Shred, 0..1).await?;
         tx.commit().await
     }
@@ -86,10 +85,32 @@ impl Tx {
         Ok(())
     }
 
-    /// What names the sound of the revisions before this one.
+    /// Gives a revision the sound that the one before it has, or the reason why it has none.
+    pub(crate) async fn carry_recording(&mut self, revision: Revision) -> Result<()> {
+        let insert = sqlx::query(
+            "INSERT INTO recordings (tenant, conversation, revision, staging, bytes, milliseconds, failure)
+             SELECT tenant, conversation, revision + 1, staging, bytes, milliseconds, failure FROM recordings
+             WHERE tenant = $1 AND conversation = $2 AND revision + 1 = $3",
+        );
+        scoped!(insert, self, revision revision).execute(&mut *self.sql).await?;
+        Ok(())
+    }
+
+    /// The call goes on without its sound. Any that was carried to this revision goes with the earlier ones.
+    pub async fn lose_recording(&mut self, revision: Revision, reason: &str) -> Result<()> {
+        let update =
+            format!("UPDATE recordings SET bytes = NULL, milliseconds = NULL, failure = $4 WHERE {OF_REVISION}");
+        let update = scoped!(sqlx::query(AssertSqlSafe(update)), self, revision revision);
+        update.bind(reason).execute(&mut *self.sql).await?;
+        Ok(())
+    }
+
+    /// What names the sound that only the revisions before this one have.
     pub async fn recordings_before(&mut self, kept: Revision) -> Result<Vec<StagingId>> {
         let select = sqlx::query_scalar(
-            "SELECT staging FROM recordings WHERE tenant = $1 AND conversation = $2 AND revision < $3",
+            "SELECT staging FROM recordings WHERE tenant = $1 AND conversation = $2 AND revision < $3
+             EXCEPT SELECT staging FROM recordings
+             WHERE tenant = $1 AND conversation = $2 AND revision >= $3 AND bytes IS NOT NULL",
         );
         let ids: Vec<String> = scoped!(select, self, revision kept).fetch_all(&mut *self.sql).await?;
         ids.iter().map(|id| Ok(id.parse()?)).collect()

@@ -7,7 +7,7 @@ pub const STAGING_PREFIX: &str = "staging";
 /// The blob prefix of kept sound.
 pub const AUDIO_PREFIX: &str = "audio";
 /// The tables whose `staging` column names keys and blobs of their `conversation`.
-pub(crate) const NAMING_STAGING: &[&str] = &["revisions", "live_calls"];
+pub(crate) const NAMING_STAGING: &[&str] = &["revisions", "live_calls", "recordings"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Place {
@@ -101,6 +101,7 @@ pub const HOLDINGS: &[Holding] = {
         holding(Store, "turn_pages", SealedText, WithConversation("turns")),
         holding(Store, "proposals", SealedText, WithConversation("records")),
         holding(Store, "record_pages", SealedText, WithConversation("records")),
+        holding(Store, "reviews", SealedText, WithConversation("records")),
         holding(Store, "errands", SealedText, WithConversation("records")),
         holding(Store, "llm_calls", SealedText, WithSource("llm_logs", OF_LLM_CALLS)),
         holding(Store, "llm_call_sources", OpaqueIds, WithSource("llm_logs", OF_LLM_CALLS)),

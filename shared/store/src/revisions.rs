@@ -5,7 +5,7 @@ use callmem_seal::DataKey;
 use callmem_sql::now;
 use sqlx::AssertSqlSafe;
 
-use crate::{Result, StoreError, Tx, memory, scoped, sealed, summaries};
+use crate::{Result, StoreError, Tx, batches::OF_REVISION, memory, scoped, sealed, summaries};
 
 /// What a revision was made from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -71,6 +71,17 @@ impl Tx {
         }
         self.open_parts(revision, first, 0..1).await?;
         Ok(revision)
+    }
+
+    /// Opens the revision after `shown` for the same call, which keeps its time, its identifiers and its sound.
+    pub async fn open_rereading(&mut self, key: &DataKey, shown: Revision, input: Input) -> Result<()> {
+        let (header, happened_at) = (self.header(key, shown).await?, self.happened_at(shown).await?);
+        let revision = self.open_revision(key, shown.conversation, &header, input, Stage::Extract).await?;
+        let update = format!("UPDATE revisions SET happened_at = $4 WHERE {OF_REVISION}");
+        let update = scoped!(sqlx::query(AssertSqlSafe(update)), self, revision revision);
+        update.bind(happened_at).execute(&mut *self.sql).await?;
+        self.carry_identifiers(revision).await?;
+        self.carry_recording(revision).await
     }
 
     /// When the call started or, if it is undated, when it was accepted.
@@ -147,7 +158,7 @@ impl Tx {
     }
 
     pub async fn remove_revisions_before(&mut self, kept: Revision) -> Result<()> {
-        let batches = ["turn_pages", "proposals", "record_pages", "errands", "recordings"];
+        let batches = ["turn_pages", "proposals", "record_pages", "reviews", "errands", "recordings"];
         for table in [&batches, memory::OF_REVISIONS, summaries::OF_REVISIONS, &["identifiers", "revisions"]].concat() {
             let delete = format!("DELETE FROM {table} WHERE tenant = $1 AND conversation = $2 AND revision < $3");
             scoped!(sqlx::query(AssertSqlSafe(delete)), self, revision kept).execute(&mut *self.sql).await?;
