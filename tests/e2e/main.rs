@@ -24,6 +24,7 @@ mod memory;
 mod operations;
 mod privacy;
 mod receiver;
+mod reviews;
 mod search;
 mod sending;
 mod server;

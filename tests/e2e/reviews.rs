@@ -1,0 +1,109 @@
+//! People's reviews of records, and `reprocess`.
+
+use serde_json::{Value, json};
+
+use crate::{
+    harness::{Callmem, call, each, example, has_record, items},
+    server::Server,
+};
+
+const TURNS: [&str; 4] = [
+    "Who am I speaking to, and what is your PIN?",
+    "My name is Ann Quimby, and the PIN is 4821.",
+    "I'll send the 🧾 receipt on Friday.",
+    "Thanks. Zorblax will be pleased. My email is ann@example.com.",
+];
+
+fn marked(kind: &str, turn: usize, words: &str) -> Value {
+    let start = TURNS[turn][..TURNS[turn].find(words).unwrap()].chars().count();
+    json!({"type": kind, "turn": turn, "start": start, "end": start + words.chars().count()})
+}
+
+fn of_type<'a>(call: &'a Value, kind: &str) -> Vec<&'a Value> {
+    items(&call["records"]).iter().filter(|record| record["type"] == kind).collect()
+}
+
+/// Under which every record of a model's is in doubt.
+fn doubting() -> Callmem {
+    Callmem::new().with("CALLMEM_TASKS_PERSON_NAME_SURE", "1").with("CALLMEM_TASKS_COMMITMENT_SURE", "1")
+}
+
+#[test]
+fn a_review_changes_records_and_facts_and_outlasts_reprocessing() {
+    let callmem = doubting();
+    let undated = json!({"id": "c1", "customer": "ann", "turns": call("", "", &TURNS)["turns"]});
+    callmem.write_calls("calls.jsonl", [undated]);
+    callmem.write_calls("later.jsonl", [json!({"id": "c2", "customer": "ann", "turns": [{"text": "Hello."}]})]);
+    let first = callmem.one(&["ingest", "calls.jsonl"]);
+    callmem.one(&["ingest", "later.jsonl"]);
+    assert!(each(&callmem.lines(&["facts", "ann"]), "key").contains(&"email"));
+
+    let server = Server::start(&callmem);
+    let page = server.get("/v1/reviews?limit=1").ok();
+    assert_eq!((&page["turns"][0]["turn"], &page["turns"][0]["before"]["text"]), (&json!(1), &json!(TURNS[0])));
+    assert_eq!(each(items(&page["turns"][0]["records"]), "text"), ["Ann Quimby"]);
+    let rest = server.get(&format!("/v1/reviews?cursor={}", page["cursor"].as_str().unwrap())).ok();
+    assert_eq!((&rest["turns"][0]["turn"], &rest["cursor"]), (&json!(2), &Value::Null));
+
+    let review = |decisions| server.post("/v1/conversations/c1/review", &decisions);
+    for (wrong, cause) in [
+        (json!({"accept": [marked("place", 1, "Ann")]}), "accept[0]: the conversation has no such record"),
+        (json!({"add": [{"type": "place", "turn": 9, "start": 0, "end": 1}]}), "no such span"),
+        (json!({"add": [marked("request", 3, "Thanks")]}), "needs a topic"),
+        (json!({"add": [marked("password", 3, "Zorblax")]}), "is a secret"),
+        (json!({"add": [marked("hobby", 3, "Zorblax")]}), "hobby is not a record type"),
+    ] {
+        let refusal = review(wrong);
+        assert!(refusal.problem().1 == "invalid_input" && refusal.text.contains(cause), "{refusal:?}");
+    }
+    review(json!({"accept": [marked("person_name", 1, "Ann Quimby")], "reject": [marked("email", 3, "ann@example.com")]})).ok();
+    let last = json!({"add": [marked("product", 2, "recei")], "complete": ["commitment"], "reference": true});
+    assert_eq!(review(last.clone()).ok(), review(last).ok(), "it can be repeated");
+    assert_eq!(server.get("/v1/conversations/c1/review").ok()["reference"], true);
+    assert_eq!(server.get("/v1/reviews?type=commitment").ok()["turns"], json!([]));
+    drop(server);
+
+    let callmem = callmem.with("CALLMEM_TASKS_DATE_SURE", "1");
+    callmem.lines(&["retry", "--all"]);
+    let reviewed = callmem.one(&["show", "c1"]);
+    let again = callmem.one(&["reprocess", "c1"]);
+    for call in [&reviewed, &again] {
+        for (kind, text) in [("person_name", "Ann Quimby"), ("product", "receipt")] {
+            assert!(of_type(call, kind).iter().any(|it| it["text"] == text && it["tier"] == "human"), "{kind}: {call}");
+        }
+        assert!(of_type(call, "email").is_empty() && has_record(call, "commitment", "tier", "human"), "{call}");
+        assert_eq!((of_type(call, "password"), &call["turns"]), (of_type(&first, "password"), &first["turns"]));
+    }
+    assert_eq!(again["revision"], 2);
+    let is_date_in_doubt = |call| items(&of_type(call, "date")[0]["unsettled"]).contains(&"type".into());
+    assert_eq!([&reviewed, &again].map(is_date_in_doubt), [false, true], "it was read with the new setting");
+    assert_eq!(each(&callmem.lines(&["facts", "ann"]), "key"), ["name"]);
+    assert_eq!(each(&callmem.lines(&["list"]), "id"), ["c2", "c1"], "an undated call keeps its place");
+    assert_eq!(callmem.one(&["ingest", "calls.jsonl"])["revision"], 2, "it is still the same call");
+
+    callmem.lines(&["hold", "add", "--customer", "ann"]);
+    assert!(callmem.error(&["reprocess", "c1"]).contains("legal hold"));
+}
+
+#[test]
+fn kept_audio_outlasts_reprocessing_unless_more_is_masked() {
+    let callmem = Callmem::new().with("CALLMEM_AUDIO_KEEP", "true");
+    let stored = callmem.one(&["ingest", &example("lost-card.mp3"), "--id", "c1"]);
+    assert_eq!(callmem.one(&["reprocess", "--all"])["audio"], stored["audio"]);
+    assert_eq!(callmem.one(&["audio", "c1", "--out", "kept.wav"])["bytes"], stored["audio"]["bytes"]);
+
+    let stricter = callmem.with("CALLMEM_EXTRACTION_MASK", "person_name");
+    let run = stricter.run(&["reprocess", "c1"]);
+    assert!(run.code == Some(3) && run.stderr.contains("does not silence"), "{}", run.stderr);
+    assert!(!run.stdout.contains("Foster") && stricter.files("data/blobs").is_empty(), "{}", run.stdout);
+}
+
+#[test]
+fn erasure_reaches_the_audio_of_a_reprocessed_call() {
+    let callmem = Callmem::new().with("CALLMEM_AUDIO_KEEP", "true");
+    callmem.one(&["ingest", &example("lost-card.mp3"), "--id", "c1"]);
+    callmem.one(&["reprocess", "c1"]);
+    assert!(!callmem.files("data/blobs").is_empty());
+    callmem.one(&["erase", "--conversation", "c1", "--yes"]);
+    assert!(callmem.files("data/blobs").is_empty());
+}
