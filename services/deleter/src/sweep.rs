@@ -9,7 +9,7 @@ use callmem_store::{
     Tx,
     erasure::{Counts, Kind, Tombstone},
 };
-use futures::{Stream, StreamExt, TryStreamExt, stream};
+use futures::{StreamExt, TryStreamExt, stream::{self, BoxStream}};
 pub use stores::Store;
 
 use crate::{Deleter, erasures::subject};
@@ -32,9 +32,17 @@ impl Handler for Sweeper {
         tx.record_found(erasure, self.stage, &found).await?;
         tx.commit().await?;
 
-        let mut pages = pages(ports, work);
-        while let Some((kind, page)) = pages.try_next().await? {
-            store.remove(ports, work, kind, &page).await?;
+        for kind in Store::KINDS {
+            let (mut pages, mut gathered) = (pages(ports, work, kind), Vec::new());
+            while let Some(page) = pages.try_next().await? {
+                gathered.extend(page);
+                if gathered.len() >= store.removes_at_once() {
+                    store.remove(ports, work, kind, &std::mem::take(&mut gathered)).await?;
+                }
+            }
+            if !gathered.is_empty() {
+                store.remove(ports, work, kind, &gathered).await?;
+            }
         }
         store.scrub(ports).await?;
 
@@ -74,24 +82,22 @@ impl Deleter {
 }
 
 async fn count(ports: &Ports, work: &Work, store: Store) -> Result<Counts, Failure> {
-    let (mut pages, mut counts) = (pages(ports, work), store.nothing());
-    while let Some((kind, page)) = pages.try_next().await? {
-        counts += store.count(ports, &work.tenant, kind, &page).await?;
+    let mut counts = store.nothing();
+    for kind in Store::KINDS {
+        let mut pages = pages(ports, work, kind);
+        while let Some(page) = pages.try_next().await? {
+            counts += store.count(ports, &work.tenant, kind, &page).await?;
+        }
     }
     Ok(counts)
 }
 
-/// The erasure's tombstones. No transaction is held between pages.
-fn pages<'a>(
-    ports: &'a Ports,
-    work: &'a Work,
-) -> impl Stream<Item = Result<(Kind, Vec<Tombstone>), Failure>> + Send + Unpin + 'a {
+/// The erasure's tombstones of one kind. No transaction is held between pages.
+fn pages<'a>(ports: &'a Ports, work: &'a Work, kind: Kind) -> BoxStream<'a, Result<Vec<Tombstone>, Failure>> {
     let erasure = ErasureId::of_tombstone(work.revision);
-    let of_kind = move |kind| {
-        stream::try_unfold(None, move |after| async move {
-            let page = ports.store.read(&work.tenant).await?.tombstones(erasure, kind, after).await?;
-            Ok(page.last().copied().map(|last| ((kind, page), Some(last))))
-        })
-    };
-    stream::iter(Store::KINDS).flat_map(of_kind).boxed()
+    let pages = stream::try_unfold(None, move |after| async move {
+        let page = ports.store.read(&work.tenant).await?.tombstones(erasure, kind, after).await?;
+        Ok(page.last().copied().map(|last| (page, Some(last))))
+    });
+    pages.boxed()
 }

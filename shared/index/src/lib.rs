@@ -47,13 +47,17 @@ impl IndexError {
 pub enum Selection<'a> {
     /// Those of the conversation's or document's earlier revisions.
     Before(Revision),
-    /// Those of up to a thousand conversations or documents, in their revisions up to `through`. A later revision is
+    /// Those of up to [`Self::MOST_ERASED`] conversations or documents, in their revisions up to `through`. A later revision is
     /// another call that has been given the same id.
     Erased {
         conversations: &'a [ConversationKey],
         through: u32,
     },
     Tenant,
+}
+
+impl Selection<'_> {
+    pub const MOST_ERASED: usize = 1000;
 }
 
 #[async_trait]
@@ -63,6 +67,14 @@ pub trait Index: Send + Sync {
 
     /// When it returns no search finds them, in any process. If it fails, some may be left: repeat it.
     async fn remove(&self, tenant: &Tenant, selection: Selection<'_>) -> Result<()>;
+
+    /// The same for many selections, which an adapter may take in whatever order costs it least.
+    async fn remove_all(&self, tenant: &Tenant, selections: &[Selection<'_>]) -> Result<()> {
+        for &selection in selections {
+            self.remove(tenant, selection).await?;
+        }
+        Ok(())
+    }
 
     async fn count(&self, tenant: &Tenant, selection: Selection<'_>) -> Result<u64>;
 

@@ -11,7 +11,7 @@ mod write;
 use std::{fmt::Display, path::PathBuf};
 
 use async_trait::async_trait;
-use callmem_domain::Tenant;
+use callmem_domain::{ConversationKey, Tenant};
 use callmem_sql::{Database, Durability, Location, Schema, SqlError};
 use sqlx::AssertSqlSafe;
 
@@ -78,6 +78,31 @@ impl Index for SqliteIndex {
             Selection::Before(_) => Ok(()),
             _ => Ok(self.database.empty_log().await?),
         }
+    }
+
+    /// Keys are hashes, so each selection touches every segment, and would have each packed again. Taken in the order
+    /// in which they were stored, conversations empty one segment after another.
+    async fn remove_all(&self, tenant: &Tenant, selections: &[Selection<'_>]) -> Result<()> {
+        let mut stored: Vec<(u32, i64, ConversationKey)> = Vec::new();
+        for &selection in selections {
+            let Selection::Erased { through, .. } = selection else {
+                self.remove(tenant, selection).await?;
+                continue;
+            };
+            let select =
+                format!("SELECT MIN(id), conversation FROM blocks WHERE {} GROUP BY conversation", condition(selection));
+            let select = sqlx::query_as::<_, (i64, String)>(AssertSqlSafe(select)).persistent(false);
+            for (id, conversation) in select.bind(tenant.as_str()).fetch_all(self.database.reader()).await? {
+                stored.push((through, id, conversation.parse().map_err(|_| damaged())?));
+            }
+        }
+        stored.sort_unstable();
+        for neighbours in stored.chunk_by(|a, b| a.0 == b.0).flat_map(|alike| alike.chunks(Selection::MOST_ERASED)) {
+            let conversations = &Vec::from_iter(neighbours.iter().map(|&(_, _, conversation)| conversation));
+            let selection = Selection::Erased { conversations, through: neighbours[0].0 };
+            while self.writer(tenant).await?.remove_some(selection).await? {}
+        }
+        Ok(self.database.empty_log().await?)
     }
 
     async fn count(&self, tenant: &Tenant, selection: Selection<'_>) -> Result<u64> {

@@ -77,6 +77,12 @@ impl Store {
         Ok(counts)
     }
 
+    /// How many tombstones [`Self::remove`] is best given at once.
+    pub fn removes_at_once(self) -> usize {
+        // The index packs a segment again each time that it loses anything. These take about 20 MB.
+        if self == Self::Index { 250_000 } else { 1 }
+    }
+
     /// Keys and rows are named by ids that may be used again, so they go only while the work is still wanted.
     pub async fn remove(self, ports: &Ports, work: &Work, kind: Kind, page: &[Tombstone]) -> Result<(), Failure> {
         let tenant = &work.tenant;
@@ -91,8 +97,14 @@ impl Store {
                 tx.commit().await?;
             }
             Self::Index => {
-                for (through, conversations) in &by_revision(kind, page) {
-                    ports.index.remove(tenant, Selection::Erased { conversations, through: *through }).await?;
+                let groups = by_revision(kind, page);
+                let selections = groups.iter().flat_map(|(&through, conversations)| {
+                    let each = conversations.chunks(Selection::MOST_ERASED);
+                    each.map(move |conversations| Selection::Erased { conversations, through })
+                });
+                let selections = Vec::from_iter(selections);
+                if !selections.is_empty() {
+                    ports.index.remove_all(tenant, &selections).await?;
                 }
             }
             Self::Blobs => {

@@ -98,7 +98,7 @@ impl Writer<'_> {
             .bind(segment)
             .bind(entries.len() as i64)
             .bind(padding(&data))
-.bind(data)
+            .bind(data)
             .execute(&mut *self.tx)
             .await?;
             self.pack_if_full(segment).await?;
@@ -156,7 +156,7 @@ impl Writer<'_> {
             .bind(packed.entries as i64)
             .bind(packed.terms as i64)
             .bind(padding(&packed.data))
-.bind(packed.data)
+            .bind(packed.data)
             .execute(&mut *self.tx)
             .await?;
         for (bucket, data) in packed.postings {
