@@ -11,7 +11,7 @@ const TURNS: [&str; 4] = [
     "Who am I speaking to, and what is your PIN?",
     "My name is Ann Quimby, and the PIN is 4821.",
     "I'll send the 🧾 receipt on Friday.",
-    "Thanks. Zorblax will be pleased. My email is ann@example.com.",
+    "Thanks. Zorblax will be pleased. My email is ann@example.com. Please cancel my subscription.",
 ];
 
 fn marked(kind: &str, turn: usize, words: &str) -> Value {
@@ -23,14 +23,15 @@ fn of_type<'a>(call: &'a Value, kind: &str) -> Vec<&'a Value> {
     items(&call["records"]).iter().filter(|record| record["type"] == kind).collect()
 }
 
-/// Under which every record of a model's is in doubt.
-fn doubting() -> Callmem {
-    Callmem::new().with("CALLMEM_TASKS_PERSON_NAME_SURE", "1").with("CALLMEM_TASKS_COMMITMENT_SURE", "1")
+/// Settings under which every record of these types is in doubt.
+fn doubting(kinds: &[&str]) -> String {
+    kinds.iter().map(|kind| format!("tasks.{kind}.sure = 1.0\n")).collect()
 }
 
 #[test]
 fn a_review_changes_records_and_facts_and_outlasts_reprocessing() {
-    let callmem = doubting();
+    let callmem = Callmem::new().always(&["--config", "callmem.toml"]);
+    callmem.write("callmem.toml", doubting(&["person_name", "commitment"]));
     let undated = json!({"id": "c1", "customer": "ann", "turns": call("", "", &TURNS)["turns"]});
     callmem.write_calls("calls.jsonl", [undated]);
     callmem.write_calls("later.jsonl", [json!({"id": "c2", "customer": "ann", "turns": [{"text": "Hello."}]})]);
@@ -54,16 +55,19 @@ fn a_review_changes_records_and_facts_and_outlasts_reprocessing() {
         (json!({"add": [marked("hobby", 3, "Zorblax")]}), "hobby is not a record type"),
     ] {
         let refusal = review(wrong);
-        assert!(refusal.problem().1 == "invalid_input" && refusal.text.contains(cause), "{refusal:?}");
+        assert!(refusal.status == 422 && refusal.text.contains(cause), "{refusal:?}");
     }
-    review(json!({"accept": [marked("person_name", 1, "Ann Quimby")], "reject": [marked("email", 3, "ann@example.com")]})).ok();
+    review(
+        json!({"accept": [marked("person_name", 1, "Ann Quimby")], "reject": [marked("email", 3, "ann@example.com")]}),
+    )
+    .ok();
     let last = json!({"add": [marked("product", 2, "recei")], "complete": ["commitment"], "reference": true});
     assert_eq!(review(last.clone()).ok(), review(last).ok(), "it can be repeated");
     assert_eq!(server.get("/v1/conversations/c1/review").ok()["reference"], true);
     assert_eq!(server.get("/v1/reviews?type=commitment").ok()["turns"], json!([]));
     drop(server);
 
-    let callmem = callmem.with("CALLMEM_TASKS_DATE_SURE", "1");
+    callmem.write("callmem.toml", doubting(&["request"]));
     callmem.lines(&["retry", "--all"]);
     let reviewed = callmem.one(&["show", "c1"]);
     let again = callmem.one(&["reprocess", "c1"]);
@@ -75,8 +79,8 @@ fn a_review_changes_records_and_facts_and_outlasts_reprocessing() {
         assert_eq!((of_type(call, "password"), &call["turns"]), (of_type(&first, "password"), &first["turns"]));
     }
     assert_eq!(again["revision"], 2);
-    let is_date_in_doubt = |call| items(&of_type(call, "date")[0]["unsettled"]).contains(&"type".into());
-    assert_eq!([&reviewed, &again].map(is_date_in_doubt), [false, true], "it was read with the new setting");
+    let is_in_doubt = |call| items(&of_type(call, "request")[0]["unsettled"]).contains(&"type".into());
+    assert_eq!([&reviewed, &again].map(is_in_doubt), [false, true], "it was read with the new setting");
     assert_eq!(each(&callmem.lines(&["facts", "ann"]), "key"), ["name"]);
     assert_eq!(each(&callmem.lines(&["list"]), "id"), ["c2", "c1"], "an undated call keeps its place");
     assert_eq!(callmem.one(&["ingest", "calls.jsonl"])["revision"], 2, "it is still the same call");

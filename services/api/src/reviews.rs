@@ -7,6 +7,7 @@ use callmem_domain::{Record, RecordType, Review, Revision};
 use callmem_http::{
     About, Action, Caller, Code, Limits, Operation, Path, Problem, Query, Routes, Scope,
     reviews::{QueueOptions, ReviewQueue, TurnInDoubt},
+    tasks::check_types,
 };
 use callmem_seal::DataKey;
 use callmem_store::{Cursor, Tx};
@@ -53,6 +54,7 @@ async fn queue(
     Query(options): Query<QueueOptions>,
 ) -> Result<Json<ReviewQueue>, Problem> {
     let size = limits.page(options.limit)? as usize;
+    check_types(options.kind.as_slice(), &api.ports.tasks(&tenant).await?)?;
     let from: Option<Place> = options.cursor.map(|cursor| cursor.parse()).transpose()?;
     let mut tx = api.ports.store.read(&tenant).await?;
     let later = tx.conversations(None, from.map(|it| it.call), CALLS_A_PAGE).await?;

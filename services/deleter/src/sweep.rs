@@ -9,7 +9,10 @@ use callmem_store::{
     Tx,
     erasure::{Counts, Kind, Tombstone},
 };
-use futures::{StreamExt, TryStreamExt, stream::{self, BoxStream}};
+use futures::{
+    StreamExt, TryStreamExt,
+    stream::{self, BoxStream},
+};
 pub use stores::Store;
 
 use crate::{Deleter, erasures::subject};

@@ -8,6 +8,7 @@ use callmem_extraction::Extractor;
 use callmem_http::{
     About, Access, Action, Caller, Code, Operation, Path, Payload, Problem, Routes, Scope,
     reviews::{Decisions, Marked},
+    tasks::check_types,
 };
 use callmem_runtime::blocking;
 
@@ -32,6 +33,8 @@ async fn review(
     Payload(decisions): Payload<Decisions>,
 ) -> Result<Json<Review>, Problem> {
     access.grant().require(Scope::Read)?;
+    let named = Vec::from_iter(decisions.add.iter().map(|marked| marked.kind).chain(decisions.complete.clone()));
+    check_types(&named, &desk.ports.tasks(&tenant).await?)?;
     let (ports, conversation) = (&desk.ports, desk.ports.keys.hashes(&tenant).await?.conversation(&id));
     let mut tx = ports.store.write(&tenant, conversation).await?;
     let row = tx.conversation(conversation).await?.filter(|row| !row.is_note).ok_or_else(Problem::no_conversation)?;

@@ -89,8 +89,10 @@ impl Index for SqliteIndex {
                 self.remove(tenant, selection).await?;
                 continue;
             };
-            let select =
-                format!("SELECT MIN(id), conversation FROM blocks WHERE {} GROUP BY conversation", condition(selection));
+            let select = format!(
+                "SELECT MIN(id), conversation FROM blocks WHERE {} GROUP BY conversation",
+                condition(selection)
+            );
             let select = sqlx::query_as::<_, (i64, String)>(AssertSqlSafe(select)).persistent(false);
             for (id, conversation) in select.bind(tenant.as_str()).fetch_all(self.database.reader()).await? {
                 stored.push((through, id, conversation.parse().map_err(|_| damaged())?));
