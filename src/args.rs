@@ -7,8 +7,8 @@ use clap::{CommandFactory, Parser, Subcommand, error::ErrorKind, parser::ValueSo
 
 use crate::{
     commands::{
-        audio, audit, briefs, costs, demo, eval, keys, knowledge, live, memory, models, privacy, recall, replay, reprocess, retry,
-        search, serve, stores, webhooks,
+        audio, audit, briefs, costs, demo, eval, keys, knowledge, live, memory, models, privacy, recall, replay,
+        reprocess, retry, search, serve, stores, webhooks,
     },
     venue,
 };
