@@ -1,14 +1,14 @@
 use std::path::PathBuf;
 
 use callmem_domain::{CallTime, DateOrder, ReadOptions, Tenant, Zone};
-use callmem_formats::{FormatError, check_id, read_time};
+use callmem_formats::{FormatError, Pattern, check_id, read_time};
 use callmem_http::Url;
 use clap::{CommandFactory, Parser, Subcommand, error::ErrorKind, parser::ValueSource};
 
 use crate::{
     commands::{
-        audio, audit, briefs, costs, demo, eval, keys, knowledge, live, memory, models, privacy, recall, replay,
-        reprocess, retry, search, serve, stores, webhooks,
+        audio, audit, briefs, costs, demo, eval, ingest, keys, knowledge, live, memory, models, privacy, recall,
+        replay, reprocess, retry, search, serve, stores, webhooks,
     },
     venue,
 };
@@ -42,13 +42,7 @@ pub struct Args {
 #[derive(Debug, Subcommand)]
 pub enum Command {
     /// Store calls, and print each once it is searchable
-    Ingest {
-        #[command(flatten)]
-        calls: Calls,
-        /// Replace a stored conversation that has the same id and other content
-        #[arg(long)]
-        replace: bool,
-    },
+    Ingest(ingest::Args),
     /// Send a call while it goes on
     #[command(subcommand)]
     Live(live::Command),
@@ -111,7 +105,7 @@ pub enum Command {
 
 #[derive(Debug, clap::Args)]
 pub struct Calls {
-    /// Recordings (WAV, MP3), transcripts (JSON, JSON Lines), or folders of them; - is standard input
+    /// Recordings and transcripts: files, folders, globs or s3:// prefixes; - is standard input
     #[arg(value_name = "PATH", required_unless_present = "manifest")]
     pub paths: Vec<PathBuf>,
     /// Whose calls these are
@@ -125,6 +119,9 @@ pub struct Calls {
     /// A table of each file's id, customer, start and metadata
     #[arg(long, value_name = "CSV")]
     pub manifest: Option<PathBuf>,
+    /// What the files' names say: '{customer}/{started_at:%Y%m%d_%H%M%S}_{agent}.wav'
+    #[arg(long)]
+    pub pattern: Option<Pattern>,
 }
 
 #[derive(Debug, clap::Args)]

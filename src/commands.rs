@@ -7,6 +7,7 @@ pub mod costs;
 pub mod demo;
 pub mod doctor;
 pub mod eval;
+pub mod ingest;
 pub mod keys;
 pub mod knowledge;
 pub mod live;
@@ -92,7 +93,8 @@ pub async fn run(args: Args, mut config: Config, output: &Output) -> Result<Outc
         Command::Eval(eval) => return eval.run(&config, &models, &args.tenant, output).await,
         Command::Transcribe(_) => Needs::Scratch(Goal::Transcript),
         Command::Extract(_) => Needs::Scratch(Goal::Records),
-        Command::Ingest { .. } | Command::Serve(_) => Needs::Writing,
+        Command::Ingest(ingest) => ingest.needs(),
+        Command::Serve(_) => Needs::Writing,
         Command::Show { .. } | Command::List(_) | Command::Retry(_) | Command::Costs(_) | Command::Replay(_) => {
             Needs::Reading
         }
@@ -109,10 +111,9 @@ pub async fn run(args: Args, mut config: Config, output: &Output) -> Result<Outc
         Command::Privacy(command) => command.needs(),
     };
     let (venue, books) = open(needs, &config, &models, &args.tenant, output).await?;
-    let job = |replace| process::Job { venue: &venue, output, replace, names: Default::default() };
     let outcome = match args.command {
-        Command::Ingest { calls, replace } => job(replace).run(calls).await,
-        Command::Extract(calls) | Command::Transcribe(calls) => job(false).run(calls).await,
+        Command::Ingest(ingest) => ingest.run(&venue, &config, output).await,
+        Command::Extract(calls) | Command::Transcribe(calls) => process::run(calls, &venue, output).await,
         Command::Show { id } => recall::show(&venue.client, &id, output).await,
         Command::List(filters) => recall::list(&venue.client, filters, output).await,
         Command::Search(search) => search.run(&venue.client, output).await,

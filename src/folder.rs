@@ -1,6 +1,9 @@
 //! Finds the files of one kind in a folder.
 
-use std::path::{Path, PathBuf};
+use std::{
+    ffi::OsStr,
+    path::{Path, PathBuf},
+};
 
 use walkdir::{DirEntry, WalkDir};
 
@@ -17,10 +20,7 @@ pub struct Wanted {
 impl Wanted {
     /// Each file in order of name, or each place that gave none and why. Other visible files are noted.
     pub fn in_folder(&self, folder: &Path, output: &Output) -> Vec<(PathBuf, Result<(), String>)> {
-        // Word keeps a lock file beside each document that is open.
-        let is_visible = |entry: &DirEntry| {
-            entry.depth() == 0 || !matches!(entry.file_name().as_encoded_bytes(), [b'.', ..] | [b'~', b'$', ..])
-        };
+        let is_visible = |entry: &DirEntry| entry.depth() == 0 || !is_hidden(entry.file_name());
         let (mut found, mut passed_over) = (Vec::new(), Vec::new());
         for entry in WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter().filter_entry(is_visible) {
             match entry {
@@ -46,4 +46,9 @@ impl Wanted {
     fn takes(&self, file: &Path) -> bool {
         file.extension().is_some_and(|ending| self.extensions.iter().any(|known| ending.eq_ignore_ascii_case(known)))
     }
+}
+
+/// Word keeps a lock file beside each document that is open.
+pub fn is_hidden(name: &OsStr) -> bool {
+    matches!(name.as_encoded_bytes(), [b'.', ..] | [b'~', b'$', ..])
 }

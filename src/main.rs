@@ -7,7 +7,6 @@ mod config;
 mod folder;
 mod inputs;
 mod jobs;
-mod manifest;
 mod models;
 mod output;
 mod venue;

@@ -1,6 +1,7 @@
 //! Results go to stdout, as JSON Lines or for people. Everything else goes to stderr.
 
 mod access;
+mod backfill;
 pub mod briefs;
 mod conversation;
 mod costs;
@@ -23,11 +24,12 @@ use std::{
     sync::Arc,
 };
 
+pub use backfill::{Meter, Rehearsal, Tally, Verdict};
 use callmem_inference::Progress;
 use callmem_telemetry::LogFormat;
 use console::style;
 pub use conversation::Heard;
-pub use lines::Check;
+pub use lines::{Check, InBrief};
 use progress::Bars;
 use serde::Serialize;
 use text::plain;
@@ -75,6 +77,11 @@ impl Output {
 
     pub fn error(&self, error: impl Display) {
         self.to_stderr("ERROR", style("error").for_stderr().red().bold(), error);
+    }
+
+    /// On stderr, as it is no result.
+    pub fn table(&self, tally: &Tally) {
+        tally.lines().for_each(|line| self.bars.say("INFO", "", &plain(&line)));
     }
 
     pub fn working_on(&self, file: Option<&Path>) {

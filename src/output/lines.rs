@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use callmem_http::Listed;
+use callmem_http::{Conversation, Heading, Listed};
 use console::style;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -14,16 +14,24 @@ use super::{
 };
 use crate::commands::{audio::Saved, demo::Link};
 
+/// A conversation as a listing has it.
+#[derive(Serialize)]
+pub struct InBrief<'a>(pub &'a Conversation);
+
+impl Readable for InBrief<'_> {
+    fn write(&self, out: &mut impl Write) -> io::Result<()> {
+        write_listed(out, &self.0.heading, self.0.turns.len(), self.0.records.len())
+    }
+}
+
 impl Readable for Listed {
     fn write(&self, out: &mut impl Write) -> io::Result<()> {
-        writeln!(
-            out,
-            "{}  {}, {}",
-            title(&self.heading),
-            count(self.turn_count, "turn"),
-            count(self.record_count, "record")
-        )
+        write_listed(out, &self.heading, self.turn_count, self.record_count)
     }
+}
+
+fn write_listed(out: &mut impl Write, heading: &Heading, turns: usize, records: usize) -> io::Result<()> {
+    writeln!(out, "{}  {}, {}", title(heading), count(turns, "turn"), count(records, "record"))
 }
 
 impl Readable for Link {

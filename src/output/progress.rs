@@ -19,6 +19,7 @@ const FILE_IN_HAND: &str = "";
 static SPINNER: LazyLock<ProgressStyle> = LazyLock::new(|| styled("{spinner} {wide_msg} {elapsed}"));
 static DOWNLOAD: LazyLock<ProgressStyle> =
     LazyLock::new(|| styled("{wide_msg} {bar:16} {percent:>3}% of {total_bytes}"));
+static BACKFILL: LazyLock<ProgressStyle> = LazyLock::new(|| styled("{bar:24} {percent:>3}%  {prefix}  {wide_msg}"));
 
 /// Progress bars on stderr. Where that is not a terminal, slow work gets one line as it starts.
 pub struct Bars {
@@ -56,6 +57,23 @@ impl Bars {
             }
             _ => self.finish(FILE_IN_HAND),
         }
+    }
+
+    /// Shows how much of many files is done, in place of the file in hand. Says whether there is a screen to show it on.
+    pub fn measure(&self, done: u64, total: u64, time_left: &str, file: String) -> bool {
+        if self.screen.is_hidden() {
+            return false;
+        }
+        let mut shown = self.shown();
+        let bar = shown.entry(FILE_IN_HAND.into()).or_insert_with(|| self.spinner(String::new()));
+        if bar.length().is_none() {
+            bar.set_length(total);
+            bar.set_style(BACKFILL.clone());
+        }
+        bar.set_position(done);
+        bar.set_prefix(time_left.to_owned());
+        bar.set_message(file);
+        true
     }
 
     fn spinner(&self, message: String) -> ProgressBar {

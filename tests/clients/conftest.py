@@ -33,7 +33,7 @@ class Callmem:
     def ingest(self, customer: str, said: list[str]) -> None:
         turns = [{"role": role, "text": text} for role, text in zip(["agent", "customer"], said, strict=True)]
         call = {"id": f"call-{customer}", "customer": customer, "started_at": "2026-03-05T10:00:00Z", "turns": turns}
-        self.run("ingest", "-", stdin=json.dumps(call))
+        self.run("ingest", "-", "--notify=all", stdin=json.dumps(call))
 
 
 @pytest.fixture(scope="package")

@@ -1,6 +1,7 @@
 //! The built binary, with the real models, as its users run it.
 
 mod audio;
+mod backfill;
 mod backups;
 mod bad_input;
 mod briefs;

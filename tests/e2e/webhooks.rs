@@ -15,6 +15,14 @@ pub fn callmem() -> Callmem {
     Callmem::new().with("CALLMEM_WEBHOOKS_ALLOW", "[127.0.0.0/8]")
 }
 
+impl Callmem {
+    /// However old the call is, it is told of.
+    pub fn ingest_aloud(&self, call: Value) {
+        self.write_calls("call.json", [call]);
+        self.one(&["ingest", "call.json", "--notify=all"]);
+    }
+}
+
 /// Gives the webhook's id.
 pub fn subscribe(callmem: &Callmem, receiver: &Receiver, path: &str, options: &[&str]) -> String {
     let added = callmem.one(&[&["webhooks", "add", &format!("{}{path}", receiver.url)], options].concat());
@@ -47,7 +55,7 @@ fn changed(conversation: &Value) -> Value {
     json!(["fact.changed", {"conversation": conversation, "customer": "ann"}])
 }
 
-fn days_ago(days: i32, mut call: Value) -> Value {
+pub fn days_ago(days: i32, mut call: Value) -> Value {
     call["started_at"] = json!(Timestamp::now() - (24 * days).hours());
     call
 }
@@ -61,7 +69,7 @@ fn each_change_is_told_once_to_those_who_asked() {
     let _racing = [notifier(&callmem), notifier(&callmem)];
     let fact = |key: &str| callmem.lines(&["facts", "ann"]).into_iter().find(|fact| fact["key"] == key).unwrap();
 
-    callmem.ingest(days_ago(3, call("c1", "ann", &MOVED)));
+    callmem.ingest_aloud(days_ago(3, call("c1", "ann", &MOVED)));
     callmem.write_calls("again.json", [days_ago(2, call("c2", "ann", &MOVED))]);
     callmem.one(&["ingest", "again.json"]);
     callmem.one(&["ingest", "again.json"]);
@@ -102,7 +110,7 @@ fn a_promise_is_overdue_once_if_it_is_still_owed_whenever_the_webhook_was_added(
     let promise = ["I will refund the 40 dollars to your card tomorrow.", "Thank you."];
     let calls = [("a1", "ann", 5), ("a2", "ann", 5), ("b1", "bob", 5), ("c1", "cy", 0), ("d1", "di", 200)];
     callmem.write_calls("calls.jsonl", calls.map(|(id, customer, days)| days_ago(days, call(id, customer, &promise))));
-    callmem.lines(&["ingest", "calls.jsonl"]);
+    callmem.lines(&["ingest", "calls.jsonl", "--notify=all"]);
     let commitment = |customer| callmem.one(&["commitments", customer])["id"].as_str().unwrap().to_owned();
     callmem.one(&["commitments", "bob", "--close", &commitment("bob")]);
     let _notifier = notifier(&callmem);
@@ -110,7 +118,7 @@ fn a_promise_is_overdue_once_if_it_is_still_owed_whenever_the_webhook_was_added(
 
     // Once a later promise has been told of, the round that looked at these is over.
     eventually(|| receiver.posts("/late").pop());
-    callmem.ingest(days_ago(5, call("e1", "ed", &promise)));
+    callmem.ingest_aloud(days_ago(5, call("e1", "ed", &promise)));
     eventually(|| events(&receiver, "/late").into_iter().find(|event| event[1]["customer"] == "ed"));
     drained(&callmem, &id);
     let overdue = |customer, conversation| {
@@ -138,8 +146,8 @@ fn a_live_call_finishes_only_when_it_is_closed() {
 fn an_erasure_takes_the_deliveries_that_wait_and_is_told_of_by_its_id_alone() {
     let (callmem, receiver) = (callmem(), Receiver::start());
     let id = subscribe(&callmem, &receiver, "/hook", &[]);
-    callmem.ingest(call("c1", "ann", &["Hello.", "Please delete all of my personal data from your systems."]));
-    callmem.ingest(call("c2", "bob", &["Hello.", "Sorry, wrong number."]));
+    callmem.ingest_aloud(call("c1", "ann", &["Hello.", "Please delete all of my personal data from your systems."]));
+    callmem.ingest_aloud(call("c2", "bob", &["Hello.", "Sorry, wrong number."]));
     let request = callmem.one(&["erasures", "list"]);
     let receipt = callmem.one(&["erasures", "approve", request["id"].as_str().unwrap(), "--yes"]);
     let counted = items(&receipt["stores"]).iter().find(|store| store["store"] == "webhooks").unwrap();
@@ -161,7 +169,7 @@ fn a_failing_receiver_is_retried_and_shown_and_holds_up_no_other() {
     let callmem = callmem().with("CALLMEM_WEBHOOKS_RETRY_AFTER_S", "[0, 0]").with("CALLMEM_WEBHOOKS_TIMEOUT_S", "255");
     let only = ["--event", "conversation.finished"];
     let [slow, moved, down] = ["/slow", "/moved", "/down"].map(|path| subscribe(&callmem, &receiver, path, &only));
-    callmem.ingest(call("c1", "ann", &MOVED));
+    callmem.ingest_aloud(call("c1", "ann", &MOVED));
     receiver.answer_with(503);
     let callmem = callmem.with("http_proxy", &proxy.url).with("no_proxy", "").with("NO_PROXY", "");
     let server = notifier(&callmem);

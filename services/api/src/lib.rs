@@ -5,6 +5,7 @@ mod briefs;
 mod conversations;
 mod costs;
 mod customers;
+mod estimate;
 mod memory;
 mod overview;
 mod reviews;
@@ -76,6 +77,7 @@ impl Api {
                 .merge(audio::routes())
                 .merge(customers::routes())
                 .merge(overview::routes())
+                .merge(estimate::routes())
                 .merge(reviews::routes())
                 .merge(subjects::routes()),
         };

@@ -1,17 +1,21 @@
 //! From a staged call to a revision.
 
 use callmem_domain::{ConversationKey, CustomerKey, Details, Fingerprint, Header, Metadata, Stage, Status, Tenant};
-use callmem_http::{Accepted, Code, ImportOptions, Problem};
+use callmem_http::{Accepted, Code, ImportOptions, Problem, imports::Contact};
 use callmem_runtime::{Failure, Item, Staging};
 use callmem_seal::{HashKey, random};
-use callmem_store::{Attempt, Input, KeyName, Outcome, Tx};
+use callmem_store::{Attempt, Input, KeyName, Outcome, Position, Tx};
+use jiff::Timestamp;
 use serde::Serialize;
 
 use crate::{
     Ingest,
     bars::{Likeness, refuse_if_erased, refuse_if_held},
+    contact::provenance,
     decision::{Decision, decide},
     idempotency::{Sender, conclude, first_outcome},
+    known::stamp,
+    quiet::is_quiet,
     upload::Staged,
 };
 
@@ -23,6 +27,8 @@ pub struct Call {
     pub digest: blake3::Hash,
     pub first: Stage,
     pub kind: Kind,
+    /// If its own file says that it is one of several.
+    pub contact: Option<Contact>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -40,11 +46,22 @@ pub struct Submission<'a> {
     limited_to: Option<CustomerKey>,
     options: &'a ImportOptions,
     attempt: Option<Attempt>,
+    position: Position,
 }
 
 impl<'a> Submission<'a> {
     pub fn new(sender: &'a Sender, options: &'a ImportOptions, attempt: Option<Attempt>) -> Self {
-        Self { tenant: &sender.grant.tenant, limited_to: sender.grant.customer, options, attempt }
+        Self {
+            tenant: &sender.grant.tenant,
+            limited_to: sender.grant.customer,
+            options,
+            attempt,
+            position: Position::ONLY,
+        }
+    }
+
+    pub fn at(self, position: Position) -> Self {
+        Self { position, ..self }
     }
 }
 
@@ -81,15 +98,19 @@ impl Ingest {
     /// Says too whether the staging was claimed. A live call has another `for_turns`.
     async fn admit(
         &self,
-        Submission { tenant, limited_to, options, attempt }: Submission<'_>,
+        submission: Submission<'_>,
         call: Call,
         staging: &Staging,
         for_turns: Option<&Staging>,
     ) -> Result<(Accepted, bool), Problem> {
+        let Submission { tenant, limited_to, options, attempt, .. } = submission;
         staging.put(Item::Settings, &self.recipe.extraction).await?;
         let hashes = self.ports.keys.hashes(tenant).await?;
         let mut details = options.details.clone().or(call.details.clone());
-        let named = details.id.take();
+        // Under another id than the contact's, it is a call like any other.
+        let contact = options.contact.as_ref().or(call.contact.as_ref());
+        let contact = contact.filter(|it| options.details.id.as_ref().is_none_or(|id| *id == it.id));
+        let named = contact.map(|it| it.id.clone()).or(details.id.take());
         let mut id = named.clone().map_or_else(|| call.derive_id(&hashes), Ok)?;
         if let Some(own) = limited_to.filter(|_| call.kind != Kind::Note) {
             id = self.id_within(tenant, &hashes, own, id).await?;
@@ -98,11 +119,8 @@ impl Ingest {
         let customer_derived = details.customer.is_none();
         let accepted = |id: String, Outcome { status, unchanged, .. }| Accepted {
             id_derived: named.as_ref() != Some(&id) && call.kind != Kind::Note,
-            id,
-            status,
-            unchanged,
             customer_derived,
-            undated: None,
+            ..Accepted::of(id, status, unchanged)
         };
 
         let mut tx = self.ports.store.write(tenant, conversation).await?;
@@ -120,7 +138,11 @@ impl Ingest {
         } else if call.kind != Kind::Live && tx.live_call(conversation).await?.is_some() {
             return Err(Code::Conflict.because(format!("conflict: {id} is a live call; close it first")));
         }
-        let customer = self.customer_for(&mut tx, tenant, &hashes, &details, &id).await?;
+        let rivalry = match contact.zip(stored.as_ref()) {
+            Some((contact, stored)) => self.join(&mut tx, tenant, stored, contact, &mut details).await?,
+            None => None,
+        };
+        let customer = self.customer_for(&mut tx, &hashes, &details, &id).await?;
         // Or a limited key could claim somebody else's number, and so be given their next call.
         let customer = if limited_to.is_some() { customer.unlinked() } else { customer };
         let input = Input {
@@ -130,7 +152,11 @@ impl Ingest {
             recipe: fingerprint(&hashes, &self.recipe)?,
             staging: staging.id(),
         };
-        let decision = decide(latest(&mut tx, conversation).await?, &input, options.replace);
+        let latest = latest(&mut tx, conversation).await?;
+        let decision = match rivalry.zip(latest) {
+            Some((rivalry, latest)) => rivalry.decide(latest, &input, options.replace),
+            None => decide(latest, &input, options.replace),
+        };
         let status = match decision {
             Decision::Open => {
                 if let Some(stored) = stored {
@@ -147,9 +173,14 @@ impl Ingest {
                 }
                 refuse_if_erased(&mut tx, &arrival).await?;
                 let key = self.ports.keys.get_or_create(tenant, KeyName::Conversation(conversation)).await?;
+                let is_quiet = is_quiet(options, details.started_at, Timestamp::now());
                 let header = self.header(id.clone(), customer.id.clone(), details, options.source.as_deref());
                 let header = Header { note: call.kind == Kind::Note, live: call.kind == Kind::Live, ..header };
                 let revision = tx.open_revision(&key, conversation, &header, input, call.first).await?;
+                tx.set_quiet(conversation, is_quiet).await?;
+                if contact.is_some() || latest.is_some() {
+                    tx.set_provenance(conversation, contact.map(|it| provenance(it, rivalry))).await?;
+                }
                 if self.recipe.keep_audio && call.first == Stage::Split {
                     tx.want_recording(revision, staging.id()).await?;
                 }
@@ -160,21 +191,43 @@ impl Ingest {
                 Status::Queued
             }
             Decision::Retry => tx.retry(conversation).await.map(|()| Status::Processing)?,
-            Decision::Keep(status) => status,
+            Decision::Keep(status) | Decision::Yield(status) => status,
             Decision::Conflict => {
                 let remedy = if call.kind == Kind::Live { "" } else { ", or ingest it with --replace" };
                 let cause = format!("conflict: {id} already has other content or details; give it another id{remedy}");
                 return Err(Code::Conflict.because(cause));
             }
         };
-        if let Some(origin) = options.origin.as_ref().or(options.source.as_ref()).and_then(|it| self.masked(it)) {
-            let key = self.ports.conversation_key(tenant, conversation).await?;
-            tx.add_origin(&key, &hashes, conversation, &origin).await?;
-        }
-        let outcome = Outcome { conversation, status, unchanged: matches!(decision, Decision::Keep(_)), turns: 0 };
+        let left = latest.filter(|_| decision != Decision::Open).map_or(input, |(_, stored)| stored);
+        self.note_file(&mut tx, &hashes, submission, conversation, &left).await?;
+        let outranked = matches!(decision, Decision::Yield(_));
+        let unchanged = outranked || matches!(decision, Decision::Keep(_));
+        let outcome = Outcome { conversation, status, unchanged, turns: 0 };
         conclude(tx, attempt, outcome).await?;
         self.announce(tenant, conversation).await;
-        Ok((accepted(id, outcome), decision == Decision::Open))
+        Ok((Accepted { outranked, ..accepted(id, outcome) }, decision == Decision::Open))
+    }
+
+    /// Keeps where the call came from: for an erasure to list, and so that the file need not be sent again.
+    async fn note_file(
+        &self,
+        tx: &mut Tx,
+        hashes: &HashKey,
+        Submission { tenant, limited_to, options, position, .. }: Submission<'_>,
+        conversation: ConversationKey,
+        left: &Input,
+    ) -> Result<(), Failure> {
+        let others = options.contact.iter().flat_map(|contact| &contact.other_origins);
+        let origins = options.origin.as_ref().or(options.source.as_ref()).into_iter().chain(others);
+        for origin in Vec::from_iter(origins.filter_map(|it| self.masked(it))) {
+            let key = self.ports.conversation_key(tenant, conversation).await?;
+            tx.add_origin(&key, hashes, conversation, &origin).await?;
+        }
+        // Or a limited key could have somebody else's file passed over.
+        if let Some(stamp) = stamp(hashes, options)?.filter(|_| limited_to.is_none()) {
+            tx.add_imported(conversation, stamp, position, left).await?;
+        }
+        Ok(())
     }
 
     /// What was committed is safe whatever the bus does: the sweeper announces what this cannot.

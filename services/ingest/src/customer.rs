@@ -9,6 +9,9 @@ use callmem_store::{KeyName, Link, Tx, memory::MAX_FAMILY};
 
 use crate::Ingest;
 
+/// Begins the id of a customer who is known only by a number or an address.
+pub const CALLER: &str = "caller-";
+
 /// A call's customer, and what the call adds to the ways of recognising them.
 pub struct Customer {
     pub id: String,
@@ -27,13 +30,12 @@ impl Ingest {
     pub async fn customer_for(
         &self,
         tx: &mut Tx,
-        tenant: &Tenant,
         hashes: &HashKey,
         details: &Details,
         conversation: &str,
     ) -> Result<Customer, Failure> {
         let named = match assigned(tx, hashes, conversation, details.customer.as_deref()).await? {
-            Some(customer) => Some(self.id_of(tx, tenant, customer).await?),
+            Some(customer) => Some(self.ports.id_within(tx, customer).await?),
             None => details.customer.clone(),
         };
         if let Some(id) = named {
@@ -49,10 +51,10 @@ impl Ingest {
             // Under the id that holds the identifier, so that the call stays with it if a merge is undone.
             (&[customer], _) => {
                 let holder = if holders.contains(&customer) { customer } else { holders[0] };
-                self.id_of(tx, tenant, holder).await?
+                self.ports.id_within(tx, holder).await?
             }
             // Derived, so that two first calls arriving at once create one customer.
-            ([], Some(identifier)) => format!("caller-{:.16}", identifier.to_string()),
+            ([], Some(identifier)) => format!("{CALLER}{:.16}", identifier.to_string()),
             // No identifier, or a shared one, which must not mix two people.
             _ => {
                 identifiers.clear();
@@ -80,10 +82,6 @@ impl Ingest {
             tx.add_identifier(revision, identifier, customer.link).await?;
         }
         Ok(())
-    }
-
-    async fn id_of(&self, tx: &mut Tx, tenant: &Tenant, customer: CustomerKey) -> Result<String, Failure> {
-        Ok(tx.customer_id(&self.ports.keys.get(tenant, KeyName::Customer(customer)).await?, customer).await?)
     }
 
     pub fn hashed(&self, hashes: &HashKey, identifiers: &Identifiers) -> Vec<IdentifierKey> {

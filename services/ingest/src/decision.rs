@@ -7,6 +7,8 @@ use callmem_store::Input;
 pub enum Decision {
     Open,
     Keep(Status),
+    /// To another file of the same call.
+    Yield(Status),
     Retry,
     Conflict,
 }

@@ -7,7 +7,7 @@ use std::mem::take;
 use axum::extract::{Request, multipart::Field};
 use callmem_domain::{Details, ReadOptions, Tenant};
 use callmem_formats::{check_id, read_field, read_option};
-use callmem_http::{Code, ImportOptions, Problem};
+use callmem_http::{Code, ImportOptions, Problem, imports::Contact};
 use futures::TryStreamExt;
 
 use self::parts::Parts;
@@ -122,7 +122,11 @@ fn parse_options(json: &str) -> Result<ImportOptions, Problem> {
         Code::BadRequest.because(format!("the options are malformed at column {}", error.column()))
     };
     let options: ImportOptions = serde_json::from_str(json).map_err(malformed)?;
-    for id in options.details.id.iter().chain(&options.details.customer) {
+    let contact = options.contact.as_ref();
+    if contact.is_some_and(|it| it.other_origins.len() > Contact::MAX_OTHERS) {
+        return Err(Code::TooLarge.because(format!("a call can have at most {} other files", Contact::MAX_OTHERS)));
+    }
+    for id in options.details.id.iter().chain(&options.details.customer).chain(contact.map(|it| &it.id)) {
         check_id(id).map_err(invalid)?;
     }
     Ok(options)

@@ -3,15 +3,19 @@
 mod admit;
 mod assign;
 mod bars;
+mod contact;
 mod customer;
 mod decision;
 mod form;
 mod idempotency;
 mod import;
+mod known;
 mod live;
 mod note;
+mod quiet;
 mod reprocess;
 mod requested;
+mod room;
 mod send;
 mod upload;
 
@@ -31,6 +35,7 @@ use serde::Serialize;
 
 /// They mostly wait for the network.
 const REQUESTS_AT_ONCE: usize = 4;
+const MAX_LOOKUP_BYTES: u64 = 8 << 20;
 
 /// What decides how a call comes out, besides the call. Under another recipe, the same call can replace itself.
 #[derive(Clone, Debug, Serialize)]
@@ -112,6 +117,14 @@ pub fn routes(ports: Ports, recipe: Recipe) -> Result<Routes, SettingsError> {
                 .takes_up_to(u64::MAX)
                 .adds_work(),
             import::import,
+        )
+        .add(
+            Operation::post("/v1/imports/lookup", "Find which files are imported already")
+                .needs(Scope::Ingest)
+                .about(About::Tenant)
+                .unaudited()
+                .takes_up_to(MAX_LOOKUP_BYTES),
+            known::look_up,
         )
         // Live calls have a lane of their own, so a backlog is no reason to put them off.
         .add(

@@ -37,7 +37,7 @@ pub async fn open(
 ) -> Result<(StatusCode, Json<Accepted>), Problem> {
     let details = callmem_formats::read_details(&whole(body).await?, &reading).map_err(invalid)?;
     // The first revision has no turns, and nothing to do but be rid of its staging.
-    let call = Call { details, digest: blake3::hash(b"live"), first: Stage::Shred, kind: Kind::Live };
+    let call = Call { details, digest: blake3::hash(b"live"), first: Stage::Shred, kind: Kind::Live, contact: None };
     let staged = Staged { call, staging: ingest.ports.new_staging(&sender.grant.tenant).await? };
     let accepted = ingest.submit(&access, &sender, "open", ImportOptions::default(), staged).await?;
     Ok((StatusCode::ACCEPTED, Json(accepted)))
@@ -84,10 +84,7 @@ pub async fn close(
     let conversation = ports.keys.hashes(tenant).await?.conversation(&id);
     let unchanged = !ingest.close(tenant, conversation, i64::MAX).await?;
     let status = status_of(&mut ports.store.read(tenant).await?, conversation).await?;
-    Ok((
-        StatusCode::ACCEPTED,
-        Json(Accepted { id, status, unchanged, id_derived: false, customer_derived: false, undated: None }),
-    ))
+    Ok((StatusCode::ACCEPTED, Json(Accepted::of(id, status, unchanged))))
 }
 
 /// The route's guard has bounded it.

@@ -12,7 +12,7 @@ use futures::{StreamExt, TryStreamExt};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::{Ingest, idempotency::Sender, invalid, upload::unreadable};
+use crate::{Ingest, idempotency::Sender, invalid, room::Pace, upload::unreadable};
 
 /// The object's metadata that is read. Any other is some other program's.
 const DETAILS: [&str; 6] = ["id", "customer", "started_at", "phone", "email", "metadata"];
@@ -63,7 +63,7 @@ impl RequestHandler for Requested {
             Sender::new(Grant::full(tenant.clone(), "bus"), replace.then(|| format!("{url} {version}").into()));
         let source = url.rsplit('/').next().map(String::from);
         let options = ImportOptions { replace, source, origin: Some(url), ..options(&metadata).map_err(blame)? };
-        let imported = self.ingest.clone().import(sender, options, upload.await.map_err(blame)?).await;
+        let imported = self.ingest.clone().import(sender, options, upload.await.map_err(blame)?, Pace::new(None)).await;
 
         let (mut results, mut calls, mut refusals) = (pin!(imported.map_err(blame)?), 0, Vec::new());
         while let Some(result) = results.next().await {
@@ -101,7 +101,7 @@ fn options(metadata: &[(String, String)]) -> Result<ImportOptions, Problem> {
 /// What is said here stays on the broker, so a detail that may name a conversation is left out.
 fn blame(problem: Problem) -> Failure {
     match problem.code {
-        Code::Unavailable => Failure::Outage(problem.detail),
+        Code::Unavailable | Code::TooManyRequests => Failure::Outage(problem.detail),
         // The download broke off, or the store slipped.
         Code::BadRequest | Code::Internal => Failure::Transient(problem.detail),
         _ if problem == Problem::being_erased() => Failure::Transient(problem.detail),

@@ -34,7 +34,7 @@ pub async fn send(
     options.replace |= replace;
     let (staged, undated) = match upload {
         Upload::Recording(staged) => (*staged, None),
-        Upload::Text(bytes) => {
+        Upload::Text(bytes, _share) => {
             ingest.stage_reading(tenant, only_call(bytes, options.reading()).await?, &options).await?
         }
     };

@@ -5,7 +5,7 @@ use std::pin::pin;
 use axum::body::Bytes;
 use callmem_domain::{Details, Stage, StagingId, Tenant, Transcript};
 use callmem_formats::Reading;
-use callmem_http::{Code, ImportOptions, Problem};
+use callmem_http::{Code, ImportOptions, Problem, imports::Contact};
 use callmem_runtime::{Failure, Item, Staging};
 use futures::{Stream, StreamExt, TryStreamExt};
 
@@ -13,6 +13,7 @@ use crate::{
     Ingest,
     admit::{Call, Kind},
     invalid,
+    room::Share,
 };
 
 /// Enough to tell a recording by.
@@ -21,7 +22,7 @@ const HEAD_BYTES: usize = 4096;
 pub enum Upload {
     Recording(Box<Staged>),
     /// Anything else, cut off soon after its limit.
-    Text(Vec<u8>),
+    Text(Vec<u8>, Share),
 }
 
 /// A call that no revision has claimed yet.
@@ -40,18 +41,31 @@ impl Ingest {
         let (mut file, mut bytes) = (pin!(file.fuse()), Vec::new());
         read_past(HEAD_BYTES, &mut file, &mut bytes).await?;
         if !callmem_audio::is_audio(&bytes) {
-            read_past(max_text_bytes, &mut file, &mut bytes).await?;
-            return Ok(Upload::Text(bytes));
+            let mut share = Share::default();
+            share.grow_to(bytes.len())?;
+            while bytes.len() <= max_text_bytes
+                && let Some(chunk) = file.try_next().await?
+            {
+                share.grow_to(bytes.len() + chunk.len())?;
+                bytes.extend_from_slice(&chunk);
+            }
+            return Ok(Upload::Text(bytes, share));
         }
         let staging = self.ports.new_staging(tenant).await?;
         let digest = self.or_discard(tenant, &staging, stage_recording(&staging, bytes, file).await).await?;
-        let call = Call { details: Details::default(), digest, first: Stage::Split, kind: Kind::Whole };
+        let call = Call { details: Details::default(), digest, first: Stage::Split, kind: Kind::Whole, contact: None };
         Ok(Upload::Recording(Box::new(Staged { call, staging })))
     }
 
     pub async fn stage(&self, tenant: &Tenant, transcript: Transcript, kind: Kind) -> Result<Staged, Failure> {
         let turns = serde_json::to_vec(&transcript.turns).map_err(Failure::permanent)?;
-        let call = Call { details: transcript.details, digest: blake3::hash(&turns), first: Stage::Extract, kind };
+        let call = Call {
+            details: transcript.details,
+            digest: blake3::hash(&turns),
+            first: Stage::Extract,
+            kind,
+            contact: None,
+        };
         Ok(Staged { call, staging: self.stage_turns(tenant, &turns).await? })
     }
 
@@ -62,8 +76,10 @@ impl Ingest {
         reading: Reading,
         options: &ImportOptions,
     ) -> Result<(Staged, Option<String>), Failure> {
+        let contact = reading.contact().map(|(id, rendition)| Contact::new(id.into(), rendition));
         let undated = reading.undated.filter(|_| options.details.started_at.is_none()).map(|cause| cause.to_string());
-        Ok((self.stage(tenant, reading.transcript, Kind::Whole).await?, undated))
+        let Staged { call, staging } = self.stage(tenant, reading.transcript, Kind::Whole).await?;
+        Ok((Staged { call: Call { contact, ..call }, staging }, undated))
     }
 
     /// `turns` is a JSON list.

@@ -2,11 +2,13 @@
 //!
 //! The adapters are those of `object_store`.
 
+mod bucket;
 mod s3;
 mod sources;
 
 use std::{fs, io, path::Path, sync::Arc};
 
+pub use bucket::{Bucket, Listed, Version};
 use callmem_domain::Tenant;
 use futures::{Stream, StreamExt, TryStreamExt};
 use object_store::{ObjectStore, ObjectStoreExt, local::LocalFileSystem, memory::InMemory, path::Path as Location};

@@ -56,12 +56,7 @@ impl Sources {
             tenant.parse::<Tenant>().map_err(|error| format!("{tenant}: {error}"))?;
             let wrong = || format!("{tenant}: each must be s3://bucket or s3://bucket/prefix");
             let (bucket, prefix) = split(url).ok_or_else(wrong)?;
-            let client = [(ClientConfigKey::Timeout, DOWNLOAD), (ClientConfigKey::ReadTimeout, SILENCE)]
-                .into_iter()
-                .fold(builder(bucket), |builder, (key, limit)| {
-                    builder.with_config(AmazonS3ConfigKey::Client(key), format!("{}s", limit.as_secs()))
-                });
-            let client = client.build().map_err(|error| error.to_string())?;
+            let client = downloader(bucket).map_err(|error| error.to_string())?;
             Ok(Source { tenant: tenant.clone(), bucket: bucket.into(), prefix, client })
         };
         let places = allowed.iter().flat_map(|(tenant, urls)| urls.iter().map(move |url| (tenant, url)));
@@ -91,6 +86,15 @@ impl Sources {
         };
         Ok((self.0.iter().find(covers).ok_or(SourceError::NotAllowed)?, key))
     }
+}
+
+pub(crate) fn downloader(bucket: &str) -> object_store::Result<AmazonS3> {
+    [(ClientConfigKey::Timeout, DOWNLOAD), (ClientConfigKey::ReadTimeout, SILENCE)]
+        .into_iter()
+        .fold(builder(bucket), |builder, (key, limit)| {
+            builder.with_config(AmazonS3ConfigKey::Client(key), format!("{}s", limit.as_secs()))
+        })
+        .build()
 }
 
 fn blame(error: object_store::Error) -> SourceError {

@@ -15,7 +15,7 @@ pub(crate) fn rank(names: Names, key: &str) -> Option<usize> {
     names.iter().position(|name| letters(name).eq(letters(key)))
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Detail {
     Id,
     Customer,

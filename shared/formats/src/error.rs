@@ -36,6 +36,12 @@ pub(crate) enum Problem {
     NotConversation,
     #[error(r#"wrong shape: a turn is an object, as in {{"text": "Hello"}}"#)]
     NotTurn,
+    #[error("the contact records are cut short, or are not JSON")]
+    BrokenRecords,
+    #[error("its name does not fit --pattern")]
+    Misfit,
+    #[error("its name fits --pattern in more than one way; spell out more of it")]
+    FitsTwice,
     #[error("no header row with a `file` column was found")]
     NoHeader,
     #[error("columns {0} and {1} have the same name")]
@@ -94,6 +100,16 @@ impl From<Problem> for FormatError {
 }
 
 impl FormatError {
+    /// The file is not text at all.
+    pub fn is_binary(&self) -> bool {
+        matches!(self.problem, Problem::Packed(_) | Problem::Binary)
+    }
+
+    /// The file is text in none of the formats, which is not to be a damaged one.
+    pub fn is_foreign(&self) -> bool {
+        matches!(self.problem, Problem::Unknown | Problem::NotConversation | Problem::NoConversations)
+    }
+
     /// Keeps a line that is already known, which is the more exact.
     pub(crate) fn on_line(self, line: usize) -> Self {
         Self { line: self.line.or(Some(line)), ..self }

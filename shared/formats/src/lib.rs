@@ -2,6 +2,7 @@
 //!
 //! Errors name a place and a cause, and never quote the file: it has not been masked yet.
 
+mod connect;
 mod dates;
 mod details;
 mod error;
@@ -9,12 +10,14 @@ mod format;
 mod json;
 mod limits;
 mod manifest;
+mod pattern;
 mod table;
 mod text;
 
 use callmem_domain::Details;
 
 pub use callmem_domain::ReadOptions;
+pub use connect::{ContactFile, ContactRecord, read_contact_records};
 pub use dates::read_time;
 pub use details::{check_id, read_field, read_option};
 pub use error::FormatError;
@@ -22,6 +25,7 @@ use error::Problem;
 pub use format::{Format, Reading};
 pub use limits::MAX_FILE_BYTES;
 pub use manifest::{ManifestRow, read_manifest};
+pub use pattern::{Pattern, PatternError};
 pub use text::decode;
 
 /// The conversations in a file, in order. Its content decides the format, not its name.

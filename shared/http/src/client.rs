@@ -250,7 +250,7 @@ pub(crate) fn segment(id: &str) -> impl std::fmt::Display {
     utf8_percent_encode(id, NON_ALPHANUMERIC)
 }
 
-fn to_json(value: &impl Serialize) -> Result<String, Problem> {
+pub(crate) fn to_json(value: &impl Serialize) -> Result<String, Problem> {
     serde_json::to_string(value).map_err(internal)
 }
 

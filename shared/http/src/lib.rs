@@ -12,6 +12,7 @@ pub mod client;
 pub mod costs;
 pub mod erasure;
 mod extract;
+pub mod imports;
 pub mod keys;
 pub mod knowledge;
 mod limits;

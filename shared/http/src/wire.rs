@@ -3,10 +3,14 @@ use callmem_domain::{
 };
 use callmem_recall::Moment;
 use callmem_summary::{CallSummary, Ending};
+use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{KeptAudio, Problem};
+use crate::{
+    KeptAudio, Problem,
+    imports::{Contact, Notify},
+};
 
 /// The first part of an import; the file is the second.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
@@ -19,6 +23,13 @@ pub struct ImportOptions {
     pub source: Option<String>,
     /// Where the file is kept, as a path or URL. An erasure lists it, as callmem does not delete originals.
     pub origin: Option<String>,
+    /// Any text that changes when the file does. With `origin`, it lets the file be looked up before it is sent again.
+    pub version: Option<String>,
+    /// When the file was written.
+    pub modified_at: Option<Timestamp>,
+    /// Unless given, `recent` for an import and `all` for one conversation.
+    pub notify: Option<Notify>,
+    pub contact: Option<Contact>,
     /// The zone of the file's times that have no offset.
     pub timezone: Option<Zone>,
     /// How to read the file's dates such as 03/05/2026.
@@ -58,6 +69,16 @@ pub struct Accepted {
     /// Why it has no start, though its file has a time.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub undated: Option<String>,
+    /// The conversation was made from another file of the same call, which is as good or better.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub outranked: bool,
+}
+
+impl Accepted {
+    /// Says nothing of how its ids came about.
+    pub fn of(id: String, status: Status, unchanged: bool) -> Self {
+        Self { id, status, unchanged, id_derived: false, customer_derived: false, undated: None, outranked: false }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize, JsonSchema)]

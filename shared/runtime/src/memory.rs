@@ -43,15 +43,18 @@ impl Ports {
 
     /// The id that a key stands for.
     pub async fn customer_id(&self, tenant: &Tenant, customer: CustomerKey) -> Result<String, Failure> {
-        let key = self.keys.get(tenant, KeyName::Customer(customer)).await?;
-        Ok(self.store.read(tenant).await?.customer_id(&key, customer).await?)
+        Ok(self.id_within(&mut self.store.read(tenant).await?, customer).await?)
     }
 
-    /// The same, within a transaction, unless the customer has been erased.
+    /// The same, within a transaction.
+    pub async fn id_within(&self, tx: &mut Tx, customer: CustomerKey) -> Result<String, StoreError> {
+        let key = self.keys.get(tx.tenant(), KeyName::Customer(customer)).await?;
+        tx.customer_id(&key, customer).await
+    }
+
+    /// The same, unless the customer has been erased.
     pub async fn id_if_known(&self, tx: &mut Tx, customer: CustomerKey) -> Result<Option<String>, Failure> {
-        let id =
-            async { tx.customer_id(&self.keys.get(tx.tenant(), KeyName::Customer(customer)).await?, customer).await };
-        match id.await {
+        match self.id_within(tx, customer).await {
             Err(StoreError::Missing(_)) => Ok(None),
             id => Ok(Some(id?)),
         }

@@ -115,6 +115,28 @@ impl Tx {
         Ok(())
     }
 
+    /// Tells of what came of reading a call, unless the call is a quiet one.
+    pub async fn notify_unless_quiet(&mut self, call: ConversationKey, notice: Notice) -> Result<()> {
+        if self.has_listener(notice.event_type()).await? && !self.is_quiet(call).await? {
+            self.notify(notice).await?;
+        }
+        Ok(())
+    }
+
+    /// Says whether nobody is to be told of what comes of reading a call.
+    pub async fn set_quiet(&mut self, call: ConversationKey, is_quiet: bool) -> Result<()> {
+        let update =
+            sqlx::query("UPDATE conversations SET quiet = $3 WHERE tenant = $1 AND conversation = $2 AND quiet <> $3");
+        scoped!(update, self, conversation call).bind(i64::from(is_quiet)).execute(&mut *self.sql).await?;
+        Ok(())
+    }
+
+    async fn is_quiet(&mut self, call: ConversationKey) -> Result<bool> {
+        let select =
+            sqlx::query("SELECT quiet FROM conversations WHERE tenant = $1 AND conversation = $2 AND quiet = 1");
+        Ok(scoped!(select, self, conversation call).fetch_optional(&mut *self.sql).await?.is_some())
+    }
+
     /// Whether it is worth working out if such a thing has happened.
     pub async fn has_listener(&mut self, event_type: EventType) -> Result<bool> {
         Ok(!self.listeners(event_type).await?.is_empty())
@@ -155,7 +177,8 @@ impl Tx {
         );
         let query = scoped!(query, self, conversation conversation).bind(format!(" {status}"));
         let Some::<i64>(number) = query.fetch_optional(&mut *self.sql).await? else { return Ok(()) };
-        self.notify(Notice::ConversationFinished(Revision { conversation, number: number as u32 }, status)).await
+        let revision = Revision { conversation, number: number as u32 };
+        self.notify_unless_quiet(conversation, Notice::ConversationFinished(revision, status)).await
     }
 
     /// Tells of what waited for readers to see this revision, and drops what waited for one that they never will.

@@ -15,6 +15,7 @@ pub mod erasure;
 mod errands;
 mod error;
 pub mod events;
+mod imports;
 mod keyring;
 pub mod knowledge;
 mod live;
@@ -47,6 +48,7 @@ pub use conversations::{Conversation, Cursor};
 pub use customers::Link;
 pub use datasets::Dataset;
 pub use error::StoreError;
+pub use imports::{Position, Provenance, Stamp};
 pub use keyring::{KeyName, Keyring, masters_in_use};
 pub use live::LiveCall;
 pub use llm_log::{Exchange, Logged};
@@ -78,6 +80,7 @@ const SCHEMA: Schema = Schema {
         include_str!("../migrations/store/012_tasks.sql"),
         include_str!("../migrations/store/013_console.sql"),
         include_str!("../migrations/store/014_reviews.sql"),
+        include_str!("../migrations/store/015_imports.sql"),
     ],
 };
 

@@ -127,6 +127,7 @@ pub const HOLDINGS: &[Holding] = {
         holding(Store, "prose", SealedText, WithSource("briefs", OF_PROSE)),
         holding(Store, "prose_sources", OpaqueIds, WithSource("briefs", OF_PROSE)),
         holding(Store, "origins", SealedText, WithConversation("details")),
+        holding(Store, "imported", OpaqueIds, WithConversation("details")),
         holding(Store, "fingerprints", OpaqueIds, WithConversation("details")),
         holding(Store, "hold_reasons", SealedText, WithCustomer("customers")),
         holding(Store, "holds", OpaqueIds, Never),

@@ -72,8 +72,13 @@ impl Ingest {
     async fn close_as(&self, mut tx: Tx, tenant: &Tenant, snapshot: Snapshot) -> Result<(), Problem> {
         let (hashes, conversation) = (self.ports.keys.hashes(tenant).await?, snapshot.call.conversation);
         let (header, input) = self.latest_revision(&mut tx, tenant, snapshot.call).await?;
-        let whole =
-            Call { details: Details::default(), digest: snapshot.digest, first: Stage::Extract, kind: Kind::Whole };
+        let whole = Call {
+            details: Details::default(),
+            digest: snapshot.digest,
+            first: Stage::Extract,
+            kind: Kind::Whole,
+            contact: None,
+        };
         let likeness = Likeness::of(&hashes, &whole, header.started_at);
         let mut verdict = Ok(());
         if snapshot.call.turns > 0 {

@@ -51,7 +51,7 @@ impl Handler for Folder {
 
         let mut tx = ports.store.finish(work).await?;
         if is_news {
-            tx.notify(Notice::FactChanged(revision)).await?;
+            tx.notify_unless_quiet(revision.conversation, Notice::FactChanged(revision)).await?;
         }
         tx.set_reminders(revision.conversation, &entries).await?;
         tx.put_entries(&key, &hashes, revision, &entries).await?;

@@ -26,7 +26,7 @@ impl Handler for Settler {
         let verdicts = grounded(&mut tx, &key, revision).await?;
         tx.admit_verdicts(revision, &verdicts).await?;
         if is_news {
-            tx.notify(Notice::FactChanged(revision)).await?;
+            tx.notify_unless_quiet(revision.conversation, Notice::FactChanged(revision)).await?;
         }
         Ok(tx.commit().await?)
     }

@@ -1,6 +1,8 @@
+mod connect;
 mod conversations;
 mod dates;
 mod manifests;
+mod patterns;
 
 use callmem_formats::{FormatError, ReadOptions, Reading};
 use proptest::test_runner::{Config, RngSeed};

@@ -157,7 +157,7 @@ impl Tx {
         }
         (request.spoken_in, request.requested_at) = (Some(conversation), asked_at.min(request.requested_at));
         self.put_erasure(&request).await?;
-        self.notify(Notice::ErasureRequested(request.id)).await
+        self.notify_unless_quiet(conversation, Notice::ErasureRequested(request.id)).await
     }
 
     /// Lets an erasure that has just begun stand for the requests that it covers, and take on their deadline.

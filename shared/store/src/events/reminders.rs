@@ -42,10 +42,13 @@ impl Store {
 }
 
 impl Tx {
-    /// Sets one for each promise that has a day, unless it has lapsed already.
+    /// Sets one for each promise that has a day, unless it has lapsed already or, in a quiet call, is overdue.
     pub async fn set_reminders(&mut self, conversation: ConversationKey, entries: &[Entry]) -> Result<()> {
         for entry in entries {
             let Some(overdue) = entry.overdue_during().filter(|it| it.end.as_microsecond() > now()) else { continue };
+            if overdue.start.as_microsecond() <= now() && self.is_quiet(conversation).await? {
+                continue;
+            }
             let query = sqlx::query(
                 "INSERT INTO reminders (tenant, conversation, promise, due_at, seen) VALUES ($1, $2, $3, $4, 0)
                  ON CONFLICT DO NOTHING",
