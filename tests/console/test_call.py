@@ -133,6 +133,9 @@ def test_a_three_hour_call_draws_only_what_is_near(console: Console, long_call: 
     expect(turn(console, 2)).to_be_in_viewport()
     page.get_by_label("Jump to").select_option("email")
     expect(page.locator("mark[data-type=email]")).to_be_in_viewport()
+    page.locator("mark[data-type=email]").click()
+    expect(page.get_by_role("dialog", name="Record")).to_be_in_viewport(ratio=1)
+    expect(turn(console, 2501)).to_be_in_viewport()
     assert drawn.count() < 1000
 
 
@@ -157,8 +160,8 @@ def test_gaps_are_shown_at_their_turns_until_a_retry_fills_them(alone: Console) 
     call = alone.server.send("gappy", "How can I help?", "Skyline offered me the same for less.")
     assert call["status"] == "partial"
     alone.open("calls", "gappy")
-    expect(alone.page.locator(".notice")).to_contain_text("This call has gaps")
-    expect(turn(alone, 1).locator(".gap").first).to_contain_text(call["gaps"][0]["reason"])
+    expect(alone.page.locator(".notice")).to_contain_text(call["gaps"][0]["reason"], ignore_case=True)
+    expect(turn(alone, 1).locator(".gap")).to_contain_text("Gap: records may be missing")
     alone.check_accessible()
 
     Frontier.is_open = True

@@ -1,4 +1,4 @@
-"""Reviewing records. Nothing here touches the mouse."""
+"""Reviewing records, by keyboard alone but for the last test."""
 
 from typing import Any
 
@@ -71,3 +71,15 @@ def test_spans_are_fixed_and_added_and_the_call_becomes_a_reference(console: Con
 
     console.open("calls", "whole")
     expect(console.button("Product person")).to_be_visible()
+
+
+def test_words_are_chosen_by_pointing_at_the_first_and_the_last(console: Console) -> None:
+    console.server.send("pointed", "well um the big shiny one I mean")
+    console.open("review", "calls", "pointed")
+    console.button("Add").click()
+    for word in ["one", "big"]:
+        console.page.locator(".word", has_text=word).click()
+    console.page.get_by_label("Type").select_option("product")
+    console.button("Save").click()
+    expect(console.page.locator(".last-decision")).to_contain_text("Added")
+    assert human(console, "pointed") == [("product", "big shiny one")]

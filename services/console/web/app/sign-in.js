@@ -29,7 +29,7 @@ export async function signInPage(reason, enter) {
     h(
       "div.card.sign-in.stack",
       brand(),
-      h("div", h("h1", "Sign in"), h("p.muted", "See a call, trust a fact, erase a customer.")),
+      h("div", h("h1", "Sign in"), h("p.muted", "Your calls, and what they tell of your customers.")),
       reason && notice(reason),
       refusal && notice(refusal, "warn"),
       offered.oidc && [

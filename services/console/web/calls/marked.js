@@ -35,7 +35,7 @@ function wrap(inner, { record, shape, lane }) {
   const attributes = record
     ? { "data-type": record.type, "data-tone": tone(record), title: recordName(record) }
     : { title: shape === "secret" && "Masked", "data-tone": "neutral" };
-  const mark = h(`mark.${shape}`, { ...attributes, style: lane ? { "--lane": lane } : null }, inner);
+  const mark = h(`mark.${shape}`, { ...attributes, style: shape === "clause" && { "--lane": lane } }, inner);
   if (record) records.set(mark, record);
   return mark;
 }

@@ -13,9 +13,22 @@ export default async function review(view) {
   if (session().limited) return wholeTenantOnly();
   const type = view.query.get("type");
   const types = await recordTypes(view.signal);
-  const filter = select("type", [["", "Every type"], ...choices(types)], type, {
+
+  return [
+    reviewHeader("queue", h("div", typeFilter(types, type))),
+    await reviewDesk(doubtfulRecords(type, view.signal), types, view),
+  ];
+}
+
+/** Keys change a closed menu at every press, so a choice by keys waits for Enter. */
+function typeFilter(types, chosen) {
+  let isByKeys = false;
+  const apply = ({ target }) => go(href(["review"], { type: target.value }));
+  return select("type", [["", "Every type"], ...choices(types)], chosen, {
     "aria-label": "Type of record",
-    onchange: () => go(href(["review"], { type: filter.value })),
+    onpointerdown: () => (isByKeys = false),
+    onkeydown: () => (isByKeys = true),
+    onchange: (event) => isByKeys || apply(event),
+    onkeyup: (event) => event.key === "Enter" && apply(event),
   });
-  return [reviewHeader("queue", h("div", filter)), await reviewDesk(doubtfulRecords(type, view.signal), types, view)];
 }

@@ -17,7 +17,6 @@ export function recordPopover(call, playFrom) {
     role: "dialog",
     "aria-label": "Record",
     tabindex: -1,
-    autofocus: true,
   });
 
   function show(record, anchor) {
@@ -42,6 +41,7 @@ export function recordPopover(call, playFrom) {
     );
     element.showPopover();
     place(element, anchor.getBoundingClientRect());
+    element.focus({ preventScroll: true });
   }
   return { element, show };
 }

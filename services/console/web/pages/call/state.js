@@ -3,7 +3,7 @@
 import { follow, isSettled, step } from "../../calls/progress.js";
 import { api, path } from "../../lib/api.js";
 import { fill, h } from "../../lib/dom.js";
-import { count, label, sentence } from "../../lib/format.js";
+import { count, sentence } from "../../lib/format.js";
 import { button } from "../../ui/button.js";
 import { explain, notice } from "../../ui/states.js";
 
@@ -23,16 +23,10 @@ export function stateNotices(call, view) {
     Map.groupBy(call.gaps, (gap) => gap.reason),
     ([reason, gaps]) => {
       const turns = new Set(gaps.flatMap((gap) => gap.turns));
-      return h("p", turns.size > 0 && `${count(turns.size, "turn")}, marked below: `, sentence(reason));
+      return h("p", sentence(reason), turns.size > 0 && ` That affects ${count(turns.size, "turn")}, marked below.`);
     },
   );
   return notice([h("strong", "This call has gaps, so records may be missing."), reasons], "warn", retry);
-}
-
-/** For a turn that a gap covers. */
-export function gapText({ tasks, reason }) {
-  const missing = tasks.length > 4 ? count(tasks.length, "type") : tasks.map(label).join(", ").toLowerCase();
-  return `Gap${missing && ` in ${missing}`}: ${reason}`;
 }
 
 /** Draws the page again whenever there is more to read. */

@@ -79,7 +79,7 @@ export function detailsCard({ source, identifiers, metadata, records, audio, cos
       ["File", source && text(source)],
       ["Phone", identifiers?.phone],
       ["Email", identifiers?.email],
-      ["Records", number(records.length) + (masked > 0 ? `, ${number(masked)} masked` : "")],
+      ["Records", number(records.length) + (masked > 0 ? ` (${number(masked)} masked)` : "")],
       !note && ["Audio", audio ? "Kept, with secrets silenced" : "Not kept"],
       ["LLM", cost.llm_calls > 0 ? `${count(cost.llm_calls, "request")}, ${usd(cost.usd)}` : "Not used"],
       ...Object.entries(metadata ?? {}).map(([name, value]) => [text(name), text(value)]),

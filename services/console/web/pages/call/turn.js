@@ -1,9 +1,8 @@
 import { markedText, recordOf } from "../../calls/marked.js";
 import { provenance, recordName, shape, speaker, tone } from "../../calls/vocabulary.js";
 import { h } from "../../lib/dom.js";
-import { clock } from "../../lib/format.js";
+import { clock, count, label } from "../../lib/format.js";
 import { icon } from "../../ui/icons.js";
-import { gapText } from "./state.js";
 
 /** Who spoke and when, what they said, and under it a tag for each record. */
 export function turnRow(turn, number, { records, gaps, pointed, onPlay, onRecord }) {
@@ -18,13 +17,15 @@ export function turnRow(turn, number, { records, gaps, pointed, onPlay, onRecord
       h("span.clip", { title: whoSpoke(turn) }, speaker(turn)),
       time(turn, onPlay && (() => onPlay({ turn: number }))),
     ),
-    h(
-      "div",
-      said,
-      tags.length > 0 && h("div.tags", tags),
-      gaps.map((gap) => h("p.gap", icon("alert"), gapText(gap))),
-    ),
+    h("div", said, tags.length > 0 && h("div.tags", tags), gaps.length > 0 && gapLine(gaps)),
   );
+}
+
+function gapLine(gaps) {
+  const tasks = [...new Set(gaps.flatMap((gap) => gap.tasks))];
+  const what = tasks.length > 4 ? count(tasks.length, "type") : tasks.map(label).join(", ");
+  const title = gaps.map((gap) => gap.reason).join("; ");
+  return h("p.gap", { title }, icon("alert"), "Gap: records may be missing", what && ` (${what})`);
 }
 
 function whoSpoke({ speaker: name, role, role_inferred }) {
@@ -34,8 +35,8 @@ function whoSpoke({ speaker: name, role, role_inferred }) {
 function time({ start_s }, onclick) {
   if (typeof start_s !== "number") return null;
   if (!onclick) return h("span.at", clock(start_s));
-  const label = `Play from ${clock(start_s)}`;
-  return h("button.at", { type: "button", onclick, "aria-label": label }, icon("play"), clock(start_s));
+  const name = `Play from ${clock(start_s)}`;
+  return h("button.at", { type: "button", onclick, "aria-label": name }, icon("play"), clock(start_s));
 }
 
 /** Pointing at it lights up its words, which tells overlapping records apart. */

@@ -43,7 +43,7 @@ export function callCard(reviewed, types, { isWholeCall, key, changed }) {
         "div.part",
         h(
           "p.muted",
-          complete.length > 0 ? "Checked throughout:" : "It only tests the types that have been checked throughout it.",
+          complete.length > 0 ? "Checked throughout:" : "It tests only the types that were checked in every turn.",
         ),
         complete.length > 0 &&
           h(

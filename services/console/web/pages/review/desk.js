@@ -42,7 +42,13 @@ export async function reviewDesk(steps, types, { signal, onShown }) {
     fill(stage, step ? stepView(step, reviewed, place, footer(decisions(), moves)) : endView(steps, decided, moves));
     fill(aloud, step ? stepAloud(step, reviewed) : "That was the last.");
     drawSide();
+    reveal();
+  }
+
+  /** A turn can be longer than the window. */
+  function reveal() {
     stage.focus({ preventScroll: true });
+    stage.querySelector(".found")?.scrollIntoView({ block: "nearest" });
   }
 
   function drawSide() {
@@ -59,10 +65,11 @@ export async function reviewDesk(steps, types, { signal, onShown }) {
     const { record, turn } = step;
     const time = audio ? timeOf(reviewed.call.turns[turn], record?.start) : undefined;
     const write = { scope: "write" };
+    const isOpen = record && reviewed.verdict(record) !== "replaced";
     return [
-      record && key("A", "Accept", () => decide({ accept: record }, "Accepted", record), { ...write, kind: "primary" }),
-      record && key("R", "Reject", () => decide({ reject: record }, "Rejected", record), write),
-      record && key("F", "Fix", () => edit(record), write),
+      isOpen && key("A", "Accept", () => decide({ accept: record }, "Accepted", record), { ...write, kind: "primary" }),
+      isOpen && key("R", "Reject", () => decide({ reject: record }, "Rejected", record), write),
+      isOpen && key("F", "Fix", () => edit(record), write),
       key("N", "Add", () => edit(), write),
       time !== undefined && key("P", "Play", () => (audio.paused ? play(audio, time) : audio.pause())),
     ];
@@ -123,7 +130,7 @@ export async function reviewDesk(steps, types, { signal, onShown }) {
 
   await go(steps.at);
   addEventListener("keydown", pressed, { signal });
-  onShown(() => stage.focus({ preventScroll: true }));
+  onShown(reveal);
   return [!can("write") && notice(`You can look, but not decide. ${whyNot("write")}`), element];
 }
 

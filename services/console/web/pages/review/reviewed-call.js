@@ -1,7 +1,10 @@
 import { sameSpan } from "../../calls/vocabulary.js";
 import { api, path } from "../../lib/api.js";
 
-export const sameRecord = (a, b) => a.type === b.type && a.topic === b.topic && sameSpan(a, b);
+const sameKind = (a, b) => a.type === b.type && a.topic === b.topic;
+export const sameRecord = (a, b) => sameKind(a, b) && sameSpan(a, b);
+/** A call keeps only one of two such. */
+const areRivals = (a, b) => sameKind(a, b) && a.turn === b.turn && a.start < b.end && b.start < a.end;
 
 /** A call, with what people have decided about its records. */
 export class ReviewedCall {
@@ -11,10 +14,12 @@ export class ReviewedCall {
     return Object.assign(new ReviewedCall(), { call, review: await api.get(`${url}/review`, { signal }) });
   }
 
-  /** @returns {"accepted" | "rejected" | undefined} */
+  /** @returns {"accepted" | "rejected" | "replaced" | undefined} */
   verdict(record) {
     const has = (records) => records.some((it) => sameRecord(it, record));
-    return has(this.review.confirmed) ? "accepted" : has(this.review.rejected) ? "rejected" : undefined;
+    if (has(this.review.confirmed)) return "accepted";
+    if (has(this.review.rejected)) return "rejected";
+    return this.review.confirmed.some((it) => areRivals(it, record)) ? "replaced" : undefined;
   }
 
   /** Those of a turn that stand now. */
@@ -32,12 +37,7 @@ export class ReviewedCall {
     };
     const decisions = { accept: marked(accept), reject: marked(reject), add: marked(add), ...rest };
     this.review = await api.post(path`/v1/conversations/${this.call.id}/review`, decisions);
-    const isAdded = (it) =>
-      it.type === add.type &&
-      it.topic === add.topic &&
-      it.turn === add.turn &&
-      it.start < add.end &&
-      add.start < it.end;
-    return add ? this.review.confirmed.filter(isAdded) : [];
+
+    return add ? this.review.confirmed.filter((it) => areRivals(it, add)) : [];
   }
 }

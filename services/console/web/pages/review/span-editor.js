@@ -2,7 +2,7 @@
 
 import { choices, TOPICS } from "../../calls/vocabulary.js";
 import { fill, h, uniqueId } from "../../lib/dom.js";
-import { cut, slice, words } from "../../lib/text.js";
+import { cut, length, slice, words } from "../../lib/text.js";
 import { button } from "../../ui/button.js";
 import { field, form, select } from "../../ui/form.js";
 
@@ -54,7 +54,7 @@ function wordPicker(text, record) {
   const edges = [...all, ...(record ? [record] : [])];
   let at = 0;
   const pieces = cut(text, edges).map((piece) => {
-    const span = { start: at, end: (at += Array.from(piece.text).length) };
+    const span = { start: at, end: (at += length(piece.text)) };
     const word = piece.spans.find((it) => it !== record);
     const element = h("span", { class: word && "word" }, piece.text);
     if (word) element.addEventListener("pointerdown", () => press(word));
@@ -65,12 +65,8 @@ function wordPicker(text, record) {
   const hint = h(
     "p.hint",
     { id: uniqueId() },
-    h("kbd", "←"),
-    " ",
-    h("kbd", "→"),
-    " move the first word, and with ",
-    h("kbd", "Shift"),
-    " the last. Or choose the first word and then the last.",
+    "Choose the first word and then the last. ",
+    h("span.by-keys", h("kbd", "←"), " ", h("kbd", "→"), " move the first, and with ", h("kbd", "Shift"), " the last."),
   );
   const told = h("p.unseen", { role: "status" });
   const element = h(

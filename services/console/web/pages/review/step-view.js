@@ -54,7 +54,7 @@ function question(record, reviewed) {
       h("strong", { "data-tone": tone(record) }, recordName(record)),
       isValueNews && h("bdi.mono", record.value),
       h("span.muted.small", provenance(record)),
-      verdict && badge(label(verdict), verdict === "accepted" ? "good" : "bad", { class: "dotted" }),
+      verdict && badge(label(verdict), { accepted: "good", rejected: "bad" }[verdict], { class: "dotted" }),
     ),
     !verdict && h("p.muted.small", doubts(record).join(" ")),
   );
