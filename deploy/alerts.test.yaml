@@ -92,6 +92,18 @@ tests:
           - exp_labels: {severity: warning, stage: transcript.ready}
             exp_annotations: {summary: "3 parts failed at transcript.ready. Mend the cause, then run `callmem retry --all`."}
 
+  - name: a task drifts, and is rolled back
+    interval: 1m
+    input_series:
+      - {series: callmem_tasks_drifting, values: 0 2x6 0}
+    alert_rule_test:
+      - alertname: CallmemModelDrifting
+        eval_time: 7m
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations: {summary: The frontier disagrees with promoted packs on 2 tasks. Read `callmem models shadow`.}
+      - {alertname: CallmemModelDrifting, eval_time: 8m, exp_alerts: []}
+
   - name: an erasure nears its deadline, and passes it
     interval: 1m
     input_series:

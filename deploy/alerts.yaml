@@ -64,6 +64,13 @@ groups:
         annotations:
           summary: No process reports on erasures, so a deadline could pass unseen. Check that the deleter is running.
 
+      - alert: CallmemModelDrifting
+        expr: max by (namespace) (callmem_tasks_drifting) > 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "The frontier disagrees with promoted packs on {{ $value }} tasks. Read `callmem models shadow`."
+
       - alert: CallmemRequestsFailing
         expr: |
           sum by (namespace) (rate(callmem_http_requests_total{status=~"5.."}[5m]))

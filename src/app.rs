@@ -13,6 +13,7 @@ use callmem_extraction::Extractor;
 use callmem_gateway::{Gateway, Source};
 use callmem_http::{Client, Routes};
 use callmem_ingest::Recipe;
+use callmem_learner::Lab;
 use callmem_runtime::{Policy, Ports, Presence, Stores, Supervisor};
 use callmem_writer::Desk;
 pub use roles::Role;
@@ -30,6 +31,9 @@ pub struct App {
     gateway: Gateway,
     /// In a replay, where the calls are stored.
     replaying: Option<(Ports, Tenant)>,
+    /// On scratch stores, where the tenant's packs are.
+    home: Option<(Ports, Tenant)>,
+    lab: Lab,
     desk: Desk,
     deleter: Deleter,
     stores: Stores,
@@ -69,10 +73,11 @@ impl App {
             callmem_learner::copy_tasks(books, &stores.ports, tenant).await?;
         }
         let books = books.unwrap_or_else(|| stores.ports.clone());
-        let replaying = (answers != Source::Models).then(|| (books.clone(), tenant.clone()));
+        let home = Some((books.clone(), tenant.clone()));
+        let replaying = home.clone().filter(|_| answers != Source::Models);
         let gateway = config.gateway()?.on_behalf_of(books, tenant.clone(), answers);
         let app = Self::on(stores, gateway, config.recipe()?, config, models, goal, tenant)?;
-        Ok(Self { replaying, scratch: Some(folder), ..app })
+        Ok(Self { replaying, home, scratch: Some(folder), ..app })
     }
 
     fn on(
@@ -91,11 +96,25 @@ impl App {
         let api =
             Api { ports: ports.clone(), embedder: query_embedder, reranker, pack, gateway: gateway.clone(), rules };
         let deleter = Deleter::new(ports.clone(), config.erasure);
+        let lab = Lab {
+            ports: ports.clone(),
+            settings: config.promotion,
+            extraction: recipe.extraction.clone(),
+            gateway: gateway.clone(),
+            engine: models.engine.clone(),
+            main_pack: models.pack.clone(),
+            usual: models.usual.clone(),
+            provisional: config.ladder.provisional.clone(),
+            shelf: models.on_trial.clone(),
+            patience: config.ladder.task_timeout()?,
+            benches: Default::default(),
+        };
         let routes = callmem_ingest::routes(ports.clone(), recipe.clone())?
             .merge(callmem_frontier_fallback::routes(ports.clone()))
             .merge(callmem_notifier::routes(ports.clone(), &config.webhooks))
             .merge(callmem_learner::routes(ports.clone()))
             .merge(callmem_access::routes(ports.clone()))
+            .merge(lab.clone().routes())
             .merge(desk.clone().routes())
             .merge(deleter.clone().routes())
             .merge(api.routes(goal));
@@ -110,6 +129,8 @@ impl App {
             recipe,
             gateway,
             replaying: None,
+            home: None,
+            lab,
             desk,
             deleter,
             stores,
@@ -136,6 +157,9 @@ impl App {
         let is_wanted = |&role: &Role| roles.contains(&role) && (role != Role::Notifier || patience.is_none());
         for role in Role::ALL.iter().copied().filter(is_wanted) {
             self.start(role, &mut workers)?;
+            if workers.is_unattended() {
+                self.start_trials(role, &mut workers)?;
+            }
         }
         Ok((workers, presence))
     }

@@ -89,6 +89,9 @@ pub async fn run(args: Args, mut config: Config, output: &Output) -> Result<Outc
     let needs = match &args.command {
         Command::Doctor => return doctor::run(&config, &models, &args.tenant, output).await,
         Command::Demo(demo) => return demo.run(&config, &models, output).await,
+        Command::Models(models::Command::Fetch) => {
+            return models::fetch::run(&config, &models, &args.tenant, output).await;
+        }
         Command::Stores(command) => return command.run(&config, &models, &args.tenant, output).await,
         Command::Eval(eval) => return eval.run(&config, &models, &args.tenant, output).await,
         Command::Transcribe(_) => Needs::Scratch(Goal::Transcript),

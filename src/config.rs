@@ -20,6 +20,7 @@ use callmem_gateway::{Gateway, LlmSettings};
 use callmem_http::Url;
 use callmem_inference::EngineSettings;
 use callmem_ingest::{IngestSettings, LiveSettings, Recipe};
+use callmem_learner::PromotionSettings;
 use callmem_notifier::WebhookSettings;
 use callmem_runtime::{BlobSettings, IndexSettings, Layout, StoreSettings};
 use callmem_seal::MasterKeys;
@@ -62,6 +63,7 @@ pub struct Config {
     #[serde(deserialize_with = "ladder::built_in_tasks")]
     pub tasks: Tasks,
     pub ladder: LadderSettings,
+    pub promotion: PromotionSettings,
     llm: LlmSettings,
     pub webhooks: WebhookSettings,
     pub server: ServerSettings,

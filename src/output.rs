@@ -9,6 +9,7 @@ mod eval;
 pub mod knowledge;
 mod lines;
 pub mod memory;
+mod models;
 pub mod privacy;
 mod progress;
 pub mod search;

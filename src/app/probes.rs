@@ -45,7 +45,8 @@ impl App {
         if has(&[Role::Api]) {
             probes.measures(move || {
                 let (work, deliveries) = (ports.clone().measure_work(), callmem_notifier::measure(ports.clone()));
-                async { tokio::try_join!(work, deliveries).map(drop) }
+                let drift = callmem_learner::Drift::measure(ports.clone());
+                async { tokio::try_join!(work, deliveries, drift).map(drop) }
             });
         }
         probes.routes()

@@ -2,8 +2,9 @@
 
 use anyhow::Result;
 use callmem_domain::LlmTier;
-use callmem_extractor_cpu::{ExtractorCpu, TaskPack};
+use callmem_extractor_cpu::{ExtractorCpu, Promoted, TaskPack};
 use callmem_frontier_fallback::FrontierFallback;
+use callmem_learner::{Drift, Shadow};
 use callmem_residue_llm::ResidueLlm;
 use callmem_runtime::Supervisor;
 use callmem_transcriber::{Assembler, Keeper, Splitter, Transcriber};
@@ -78,12 +79,23 @@ impl App {
             }
             Role::Writer => {
                 workers.work(Writer { goal: *goal }, self.stores.writers());
-                desk.start_folding(workers, self.stores.writers());
+                desk.start_folding(workers, config.promotion.samples(), self.stores.writers());
             }
             Role::Indexer => desk.start_indexing(workers, at_once),
             Role::Summarizer => callmem_summarizer::start(workers, gateway, *goal),
             Role::Deleter => self.deleter.start(workers),
             Role::Notifier => callmem_notifier::start(workers, &config.webhooks)?,
+        }
+        Ok(())
+    }
+
+    /// Starts the role's second readings of sampled calls, one at a time.
+    pub fn start_trials(&self, role: Role, workers: &mut Supervisor) -> Result<()> {
+        let lab = self.lab.clone();
+        match role {
+            Role::ExtractorCpu => workers.work(Shadow(lab), 1),
+            Role::FrontierFallback => workers.work(Drift { lab, prompt: self.config.ladder.prompts()?.frontier }, 1),
+            _ => {}
         }
         Ok(())
     }
@@ -96,6 +108,7 @@ impl App {
                 .into_iter()
                 .map(|(tasks, pack)| TaskPack::new(tasks, pack, patience, at_once))
                 .collect(),
+            promoted: Promoted { shelf: self.models.promoted.clone(), patience, home: self.home.clone() },
             recipes: self.config.task_recipes(),
             replaying: self.replaying.clone(),
             provisional: self.config.ladder.provisional.clone(),

@@ -25,6 +25,12 @@ pub struct Checks {
     pub checks: Vec<Check>,
 }
 
+impl Check {
+    pub fn of(check: &str, result: Result<String>) -> Self {
+        Self { check: check.into(), ok: result.is_ok(), detail: result.unwrap_or_else(|error| error.to_string()) }
+    }
+}
+
 pub async fn run(config: &Config, models: &Models, tenant: &Tenant, output: &Output) -> Result<Outcome> {
     let mut outcome = Outcome::Done;
     let print = |check: Check| {
@@ -49,13 +55,7 @@ pub async fn examine(
     tenant: &Tenant,
     mut found: impl FnMut(Check) -> io::Result<()>,
 ) -> Result<()> {
-    let mut report = |check: &str, result: Result<String>| {
-        found(Check {
-            check: check.into(),
-            ok: result.is_ok(),
-            detail: result.unwrap_or_else(|error| error.to_string()),
-        })
-    };
+    let mut report = |check: &str, result| found(Check::of(check, result));
 
     report("settings", config.recipe().and(config.ladder.task_timeout()).map(|_| "valid".into()))?;
     report("llm", tiers(config, tenant))?;
@@ -71,6 +71,22 @@ pub async fn examine(
         Err(error) => report("data", Err(error)).map(|()| None)?,
     };
 
+    let has_runtime = load_models(config, models, &mut report).await?;
+    if let Some(stores) = stores {
+        if has_runtime && let Some(found) = index(&stores, config, models, tenant).await.transpose() {
+            report("index", found)?;
+        }
+        stores.close().await;
+    }
+    Ok(())
+}
+
+/// Reports on the runtime and on each model, fetching what is missing. Says whether there is a runtime.
+pub async fn load_models(
+    config: &Config,
+    models: &Models,
+    mut report: impl FnMut(&str, Result<String>) -> io::Result<()>,
+) -> io::Result<bool> {
     let engine = models.engine.get().await.map_err(anyhow::Error::from);
     let has_runtime = engine.is_ok();
     let places = engine
@@ -86,13 +102,7 @@ pub async fn examine(
         report("reranker", passed(models.reranker.get().await, "the built-in reranker"))?;
         report("speech", passed(models.whisper.get().await, &config.speech.model.to_string()))?;
     }
-    if let Some(stores) = stores {
-        if has_runtime && let Some(found) = index(&stores, config, models, tenant).await.transpose() {
-            report("index", found)?;
-        }
-        stores.close().await;
-    }
-    Ok(())
+    Ok(has_runtime)
 }
 
 async fn wall(stores: &Stores) -> Result<String> {

@@ -89,7 +89,7 @@ impl Eval {
         output: &Output,
     ) -> Result<Measured> {
         let options = EvalOptions { name: file.display().to_string(), depth: self.depth };
-        let bytes = set::read_bounded(File::open(file)?)?;
+        let bytes = callmem_scoring::file::read_bounded(File::open(file)?)?;
         let set = Set::read(&bytes[..])?;
         let (target, books) =
             open(set.goal().map_or(Needs::Reading, Needs::Scratch), config, models, tenant, output).await?;
@@ -127,7 +127,9 @@ impl Set {
                 (calls, Some(golden::measure(client, name.clone(), &questions, *depth, &mut gaps).await?), None)
             }
             Self::Labelled(labelled) => {
-                let calls = labelled.iter().enumerate().map(|(at, it)| it.as_input(at)).collect();
+                let defined = client.tasks().await?.tasks;
+                labelled.iter().try_for_each(|call| call.check_types(&defined))?;
+                let calls = labelled.iter().enumerate().map(labelled::as_input).collect();
                 let calls = process(client, calls).await?;
                 let spans = labelled::score(name.clone(), &labelled, &calls);
                 (calls, None, Some(spans))

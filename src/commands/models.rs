@@ -1,5 +1,9 @@
 //! The learning loop, with a file for each step.
 
+pub mod fetch;
+mod packs;
+mod reference;
+mod shadow;
 mod tasks;
 
 use anyhow::Result;
@@ -12,18 +16,34 @@ pub enum Command {
     /// Define what to find in calls besides the built-in types
     #[command(subcommand)]
     Tasks(tasks::Command),
+    /// Keep labelled calls to score packs on
+    #[command(subcommand)]
+    Reference(reference::Command),
+    #[command(flatten)]
+    Packs(packs::Command),
+    /// Show how candidates, and the frontier, agree with what calls were served
+    Shadow(shadow::Args),
+    /// Download every model into the cache, for a machine that has no network
+    Fetch,
 }
 
 impl Command {
     pub fn needs(&self) -> Needs {
         match self {
             Self::Tasks(command) => command.needs(),
+            Self::Reference(command) => command.needs(),
+            Self::Packs(command) => command.needs(),
+            Self::Shadow(_) | Self::Fetch => Needs::Reading,
         }
     }
 
     pub async fn run(self, venue: &Venue, output: &Output) -> Result<Outcome> {
         match self {
             Self::Tasks(command) => command.run(&venue.client, output).await,
+            Self::Reference(command) => command.run(&venue.client, output).await,
+            Self::Packs(command) => command.run(&venue.client, output).await,
+            Self::Shadow(shadow) => shadow.run(venue, output).await,
+            Self::Fetch => unreachable!("it opens the stores itself"),
         }
     }
 }

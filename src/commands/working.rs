@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use anyhow::{Result, anyhow};
+use callmem_runtime::Supervisor;
 
 use crate::{app::Role, output::Output, venue::Venue};
 
@@ -31,7 +32,16 @@ pub async fn beside<T>(
         output.working_on(None);
         return outcome;
     };
-    let (mut workers, _presence) = app.start_workers(roles, Some(PATIENCE)).await?;
+    let (workers, _presence) = app.start_workers(roles, Some(PATIENCE)).await?;
+    supervising(workers, output, job).await
+}
+
+/// Does `job`, and then stops the workers.
+pub async fn supervising<T>(
+    mut workers: Supervisor,
+    output: &Output,
+    job: impl Future<Output = Result<T>>,
+) -> Result<T> {
     let outcome = tokio::select! {
         biased;
         failure = workers.failure() => Err(failure.into()),

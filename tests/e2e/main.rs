@@ -24,6 +24,7 @@ mod manifests;
 mod memory;
 mod operations;
 mod privacy;
+mod promotion;
 mod receiver;
 mod reviews;
 mod search;

@@ -3,9 +3,9 @@
 {{- /* KEDA fails on a consumer that is missing, as this one is until the settings name some sources. */}}
 ingest: [turns.appended{{ if regexMatch `(?m)^[^#\n]*sources` .Values.config }}, v1.ingest.requested{{ end }}]
 transcriber: [audio.received, piece.ready, pieces.heard, recording.wanted]
-extractor-cpu: [transcript.ready, live.transcript.ready]
+extractor-cpu: [transcript.ready, live.transcript.ready, shadow.sampled]
 residue-llm: [residue.ready, live.residue.ready]
-frontier-fallback: [fallback.needed, live.fallback.needed]
+frontier-fallback: [fallback.needed, live.fallback.needed, drift.sampled]
 writer: [records.ready, records.settled, verdicts.ready, live.records.ready, live.records.settled]
 indexer: [memory.changed, summary.ready, live.memory.changed]
 summarizer: [summary.wanted, customer.changed, facts.disputed]

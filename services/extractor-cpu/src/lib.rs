@@ -1,6 +1,7 @@
 //! Masks secrets and points at spans: the one step from raw text to text that may be kept, or sent to an LLM.
 
 mod first_reading;
+mod promoted;
 
 use async_trait::async_trait;
 use callmem_domain::{Goal, Handover, LlmTier, RecordType, Stage, Task, Tenant, Turn, Work};
@@ -14,10 +15,12 @@ use callmem_runtime::{Failure, Handler, Item, Model, Ports, blocking};
 use callmem_store::Keeping;
 pub use first_reading::Recipes;
 use first_reading::{FirstReading, Replay};
+pub use promoted::Promoted;
 
 pub struct ExtractorCpu {
     pub pack: Model<Pack>,
     pub task_packs: Vec<TaskPack>,
+    pub promoted: Promoted,
     pub recipes: Recipes,
     /// In a replay, where the calls are stored.
     pub replaying: Option<(Ports, Tenant)>,
@@ -52,15 +55,17 @@ impl Handler for ExtractorCpu {
             None => Replay::of_reprocessing(ports, &key, work, &turns).await?,
         };
         let stars_before = stars(&turns);
+        let may_serve = |task: RecordType| !rules.is_secret(task) && task.check(&reading.defined).is_ok();
+        let (task_packs, recipes) = self.line_up((ports, &work.tenant), may_serve).await?;
         let reader = Reader {
-            task_packs: &self.task_packs,
+            task_packs: &task_packs,
             started_at: header.started_at,
             is_live: header.live,
             ..Reader::new(&self.pack, &rules)
         };
         let (Extraction { mut turns, records, lost }, Found { failed, mut ungated, .. }) = reader.read(turns).await?;
 
-        let mut first = FirstReading { settings: reading.settings.clone(), recipes: self.recipes.clone(), records };
+        let mut first = FirstReading { settings: reading.settings.clone(), recipes, records };
         first.recipes.retain(|task, _| !failed.contains_key(task));
         if let Some(replay) = replay {
             replay.carry_over(&rules, &mut first, &mut turns);
@@ -69,7 +74,7 @@ impl Handler for ExtractorCpu {
         let records = if is_kept { first.records.clone() } else { std::mem::take(&mut first.records) };
 
         ungated.retain(|task| !self.provisional.contains(task));
-        let is_served = |task: &RecordType| self.task_packs.iter().any(|pack| pack.tasks().contains(task));
+        let is_served = |task: &RecordType| task_packs.iter().any(|pack| pack.tasks().contains(task));
         let unserved = reading.defined.iter().map(Task::kind).filter(|task| !is_served(task)).collect();
         let allows = |tier| self.gateway.allows(&work.tenant, tier);
         let tiers = Tiers { budget: allows(LlmTier::Budget), frontier: allows(LlmTier::Frontier) };

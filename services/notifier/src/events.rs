@@ -23,6 +23,7 @@ pub async fn unsealed(ports: &Ports, tenant: &Tenant, event: &events::Event) -> 
             (data.revision, data.status) = (Some(revision.number), Some(*status));
         }
         Notice::FactChanged(_) => {}
+        Notice::ModelDrifted(task, pack) => (data.task, data.pack) = (Some(*task), Some(pack.clone())),
         Notice::CommitmentOverdue(_, commitment) => data.commitment = Some(commitment.clone()),
         Notice::ErasureRequested(erasure) | Notice::ErasureFinished(erasure) => {
             data.erasure = Some(erasure.to_string())

@@ -31,8 +31,8 @@ impl Desk {
     }
 
     /// Starts the handlers that turn records into memory.
-    pub fn start_folding(&self, workers: &mut Supervisor, at_once: usize) {
-        memory::start(workers, at_once);
+    pub fn start_folding(&self, workers: &mut Supervisor, samples: callmem_store::models::Samples, at_once: usize) {
+        memory::start(workers, samples, at_once);
     }
 
     pub fn start_indexing(&self, workers: &mut Supervisor, at_once: usize) {

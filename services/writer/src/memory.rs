@@ -9,6 +9,7 @@ mod settler;
 use callmem_domain::{CustomerKey, Tenant};
 use callmem_http::{About, Action, Operation, Problem, Routes, Scope, memory::unknown_customer};
 use callmem_runtime::Supervisor;
+use callmem_store::models::Samples;
 
 use crate::Desk;
 
@@ -51,8 +52,8 @@ pub fn routes() -> Routes<Desk> {
         )
 }
 
-pub fn start(workers: &mut Supervisor, at_once: usize) {
-    workers.work(folder::Folder, at_once);
+pub fn start(workers: &mut Supervisor, samples: Samples, at_once: usize) {
+    workers.work(folder::Folder { samples }, at_once);
     workers.work(settler::Settler, 1);
 }
 

@@ -5,12 +5,13 @@
 
 use std::{collections::BTreeMap, fs, path::Path, pin::pin, time::Duration};
 
-use callmem_domain::Tenant;
+use callmem_domain::{AssetId, StagingId, Tenant};
 use callmem_runtime::{Ports, Stores, create_private};
 use callmem_sql::{Cell, Transaction};
 use callmem_store::{
     is_claimed, masters_in_use,
-    registry::{Holding, Place, STAGING_PREFIX},
+    models::is_asset,
+    registry::{Holding, PACKS_PREFIX, Place, STAGING_PREFIX},
 };
 use futures::TryStreamExt;
 use jiff::Timestamp;
@@ -73,7 +74,7 @@ pub async fn take(stores: &Stores, folder: &Path) -> Result<Manifest> {
     manifest.write(folder).map(|()| manifest)
 }
 
-/// Leaves out those of calls that came after the store's moment: no erasure would find them once restored.
+/// Leaves out those of calls and packs that came after the store's moment: no erasure would find them once restored.
 async fn copy_blobs(
     ports: &Ports,
     store: &mut Transaction,
@@ -86,10 +87,12 @@ async fn copy_blobs(
     for tenant in tenants {
         let mut names = pin!(ports.blobs.names(tenant, prefix.name));
         while let Some(name) = names.try_next().await? {
-            let Some(staging) = name.split('/').nth(1).and_then(|id| id.parse().ok()) else { continue };
-            if is_claimed(store, tenant, staging).await?
-                && let Some(bytes) = ports.blobs.get(tenant, &name).await?
-            {
+            let Some(id) = name.split('/').nth(1).and_then(|id| id.parse::<StagingId>().ok()) else { continue };
+            let is_owned = match prefix.name {
+                PACKS_PREFIX => is_asset(store, tenant, AssetId(id.0)).await?,
+                _ => is_claimed(store, tenant, id).await?,
+            };
+            if is_owned && let Some(bytes) = ports.blobs.get(tenant, &name).await? {
                 file.add(&[Cell::Text(tenant.to_string()), Cell::Text(name), Cell::Bytes(bytes)])?;
             }
         }

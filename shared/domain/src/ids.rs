@@ -82,6 +82,8 @@ opaque_ids! {
     ErasureId
     /// Names one export of training data. Random.
     DatasetId
+    /// Names the key and the blobs of a tenant's pack or reference set. Random.
+    AssetId
 }
 
 fn parse_opaque(hex: &str) -> Result<[u8; 16], IdError> {

@@ -18,6 +18,7 @@ mod stance;
 mod task;
 mod text;
 mod transcript;
+mod trial;
 mod work;
 
 pub use access::{Action, Deed, Scope, Upshot};
@@ -26,8 +27,8 @@ pub use citation::Citation;
 pub use conversation::*;
 pub use handover::{Cause, Handover, Measure, Tally};
 pub use ids::{
-    ConversationKey, CustomerKey, DatasetId, ErasureId, EventId, Fingerprint, IdError, IdentifierKey, StagingId,
-    Tenant, WebhookId,
+    AssetId, ConversationKey, CustomerKey, DatasetId, ErasureId, EventId, Fingerprint, IdError, IdentifierKey,
+    StagingId, Tenant, WebhookId,
 };
 pub use llm::{Cost, Gap, LlmCall, LlmTier, estimate_tokens};
 pub use notice::{EventType, Notice};
@@ -40,4 +41,5 @@ pub use stance::*;
 pub use task::{Example, MOST_TASKS, Task, TaskError, TaskField};
 pub use text::{MaskedText, first_cut, slice_chars};
 pub use transcript::{Details, Identifiers, MaskedTurn, Metadata, Role, Transcript, Turn};
+pub use trial::{Agreement, Trial};
 pub use work::{Goal, Revision, Stage, Work};

@@ -2,7 +2,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, IntoStaticStr, VariantArray};
 
-use crate::{ConversationKey, ErasureId, Revision, Status};
+use crate::{ConversationKey, ErasureId, RecordType, Revision, Status};
 
 /// What happened.
 // Webhooks are stored with these numbers, so they never change.
@@ -29,6 +29,10 @@ pub enum EventType {
     #[serde(rename = "erasure.finished")]
     #[strum(serialize = "erasure.finished")]
     ErasureFinished = 4,
+    /// The frontier has come to disagree with a promoted pack on a task.
+    #[serde(rename = "model.drifted")]
+    #[strum(serialize = "model.drifted")]
+    ModelDrifted = 5,
 }
 
 /// Something that other systems may want to hear of. One about a customer names a conversation of theirs, and is
@@ -42,6 +46,8 @@ pub enum Notice {
     CommitmentOverdue(Revision, String),
     ErasureRequested(ErasureId),
     ErasureFinished(ErasureId),
+    /// With the pack's id.
+    ModelDrifted(RecordType, String),
 }
 
 impl Notice {
@@ -52,6 +58,7 @@ impl Notice {
             Self::CommitmentOverdue(..) => EventType::CommitmentOverdue,
             Self::ErasureRequested(_) => EventType::ErasureRequested,
             Self::ErasureFinished(_) => EventType::ErasureFinished,
+            Self::ModelDrifted(..) => EventType::ModelDrifted,
         }
     }
 
@@ -60,7 +67,7 @@ impl Notice {
             Self::ConversationFinished(revision, _)
             | Self::FactChanged(revision)
             | Self::CommitmentOverdue(revision, _) => Some(*revision),
-            Self::ErasureRequested(_) | Self::ErasureFinished(_) => None,
+            Self::ErasureRequested(_) | Self::ErasureFinished(_) | Self::ModelDrifted(..) => None,
         }
     }
 

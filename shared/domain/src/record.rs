@@ -74,6 +74,12 @@ impl Span {
     pub fn overlaps(self, other: Self) -> bool {
         self.turn == other.turn && self.start < other.end && other.start < self.end
     }
+
+    /// Whether they share at least half of each.
+    pub fn matches(self, other: Self) -> bool {
+        let shared = self.end.min(other.end).saturating_sub(self.start.max(other.start));
+        self.overlaps(other) && 2 * shared >= self.chars().len().max(other.chars().len())
+    }
 }
 
 /// A span that a model pointed at, before rules have checked it and given it a value.

@@ -60,6 +60,12 @@ pub enum Stage {
     /// Let the verdicts count that are about what was really said.
     #[strum(serialize = "verdicts.ready")]
     Settle,
+    /// Compare the call's records with what the candidate packs find.
+    #[strum(serialize = "shadow.sampled")]
+    Shadow,
+    /// Compare them with what the frontier finds, where a promoted pack did the work.
+    #[strum(serialize = "drift.sampled")]
+    Drift,
     /// Destroy an erasure's keys.
     #[strum(serialize = "tombstone.keys")]
     EraseKeys,
@@ -102,6 +108,12 @@ impl Stage {
     /// Sleep-time work. It gives way to the rest, and a conversation is complete without it.
     pub fn is_background(self) -> bool {
         matches!(self, Self::Summarize | Self::IndexSummary | Self::Reflect | Self::Judge | Self::Settle)
+            || self.is_trial()
+    }
+
+    /// Background work that changes nothing of its conversation, so that nobody waits for it.
+    pub fn is_trial(self) -> bool {
+        matches!(self, Self::Shadow | Self::Drift)
     }
 }
 

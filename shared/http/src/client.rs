@@ -15,7 +15,7 @@ use callmem_domain::Tenant;
 use futures::{
     Stream, StreamExt, TryStreamExt,
     future::ready,
-    stream::{iter, once, try_unfold},
+    stream::{BoxStream, iter, once, try_unfold},
 };
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use remote::Remote;
@@ -181,13 +181,26 @@ impl Client {
         options: &impl Serialize,
         file: impl Stream<Item = io::Result<Bytes>> + Send + 'static,
     ) -> Result<Body, Problem> {
+        let whole = |bytes| once(ready(Ok(bytes))).boxed();
+        self.send_form(request, vec![("options", whole(to_json(options)?.into())), ("file", file.boxed())]).await
+    }
+
+    /// Streams a multipart body of these parts, each under its name.
+    pub(crate) async fn send_form(
+        &self,
+        request: Builder,
+        parts: Vec<(&'static str, BoxStream<'static, io::Result<Bytes>>)>,
+    ) -> Result<Body, Problem> {
         let boundary = hex::encode(callmem_seal::random::<16>());
-        let part = |name| format!("--{boundary}\r\nContent-Disposition: form-data; name=\"{name}\"\r\n\r\n");
-        let before = format!("{}{}\r\n{}", part("options"), to_json(options)?, part("file"));
-        let text = |text: String| once(ready(Ok(text.into())));
-        let body = text(before).chain(file).chain(text(format!("\r\n--{boundary}--\r\n")));
+        let text = |text: String| once(ready(Ok(text.into()))).boxed();
+        let mut pieces = Vec::new();
+        for (name, part) in parts {
+            let head = format!("--{boundary}\r\nContent-Disposition: form-data; name=\"{name}\"\r\n\r\n");
+            pieces.extend([text(head), part, text("\r\n".into())]);
+        }
+        pieces.push(text(format!("--{boundary}--\r\n")));
         let request = request.header(CONTENT_TYPE, format!("{}; boundary={boundary}", media::FORM));
-        self.send(request, Body::from_stream(body)).await
+        self.send(request, Body::from_stream(iter(pieces).flatten())).await
     }
 
     /// Gives the body of a successful answer, as it arrives.

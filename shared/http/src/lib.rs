@@ -18,6 +18,7 @@ pub mod knowledge;
 mod limits;
 mod lines;
 pub mod memory;
+pub mod models;
 pub mod outbound;
 pub mod overview;
 mod payload;

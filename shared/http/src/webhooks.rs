@@ -1,6 +1,6 @@
 //! Webhooks, and the events that they are sent.
 
-use callmem_domain::{EventType, Status};
+use callmem_domain::{EventType, RecordType, Status};
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -87,7 +87,7 @@ pub struct Event {
 /// The ids of what an event is about.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct EventData {
-    /// For all but an erasure.
+    /// For all but an erasure or a drift.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub customer: Option<String>,
     /// The call that finished, or the call or note that the fact or promise was in.
@@ -103,6 +103,12 @@ pub struct EventData {
     pub commitment: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub erasure: Option<String>,
+    /// The task that drifted.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub task: Option<RecordType>,
+    /// The pack that serves it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pack: Option<String>,
 }
 
 impl Client {

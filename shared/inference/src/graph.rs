@@ -17,6 +17,15 @@ pub struct HubFile {
     pub sha256: String,
 }
 
+impl HubFile {
+    /// Whether it names one file for good, in words that mean the same in an address and in a path.
+    pub(crate) fn is_pinned(&self) -> bool {
+        let is_hex = |text: &str, digits| text.len() == digits && text.bytes().all(|byte| byte.is_ascii_hexdigit());
+        let is_plain = |path: &str| path.len() <= 200 && path.split('/').all(is_plain_name);
+        is_plain(&self.repo) && is_plain(&self.name) && is_hex(&self.revision, 40) && is_hex(&self.sha256, 64)
+    }
+}
+
 impl fmt::Display for HubFile {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}/{}", self.repo, self.name)
@@ -36,6 +45,11 @@ pub struct Graph {
 pub enum Data {
     Hub(HubFile),
     Bytes(Cow<'static, [u8]>),
+}
+
+pub(crate) fn is_plain_name(name: &str) -> bool {
+    name.starts_with(|c: char| c.is_ascii_alphanumeric())
+        && name.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c))
 }
 
 /// Names come from packs, which users bring, and are joined to our folders.

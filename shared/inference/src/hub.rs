@@ -24,6 +24,8 @@ use crate::{
 };
 
 const ATTEMPTS: u32 = 4;
+/// A pack can name any file as its base.
+const MOST_BYTES: u64 = 4 << 30;
 const DEFAULT_STALL: Duration = Duration::from_secs(30);
 
 #[derive(Clone)]
@@ -130,6 +132,9 @@ impl Hub {
             let read = response.read(&mut buffer).map_err(|error| Failure::Passing(root_cause(&error)))?;
             if read == 0 {
                 break;
+            }
+            if total.unwrap_or(done) > MOST_BYTES {
+                return Err(Failure::Lasting(format!("it is over {} GiB", MOST_BYTES >> 30)));
             }
             output.write_all(&buffer[..read]).map_err(Failure::Disk)?;
             done += read as u64;

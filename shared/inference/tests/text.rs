@@ -300,7 +300,11 @@ fn a_pack_that_misses_a_known_secret_is_refused() {
 fn a_broken_manifest_is_refused_with_its_cause() {
     let engine = engine(1);
     let cases = [
-        ("/format", json!(2), "its format is 2"),
+        ("/format", json!(2), "its format is 2, and this callmem reads 1, so it needs a newer callmem"),
+        ("/weights/repo", json!("a/b?c"), "a plain name on the hub"),
+        ("/weights/revision", json!("main"), "pinned to a commit"),
+        ("/tokenizer", json!({"sha256": "00"}), "cannot read tokenizer.json"),
+        ("/tasks/1/type", json!("person_name"), "each once"),
         ("/context", json!(64), "three times its context"),
         ("/window", json!(0), "three times its context"),
         ("/tasks/0/threshold", json!(7), "person_name must have"),

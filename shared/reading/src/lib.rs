@@ -1,11 +1,13 @@
 //! The one way from raw turns to masked ones: the packs point at spans, and the rules decide.
 
+mod shelf;
 mod task_pack;
 
-use callmem_domain::{CallTime, RecordType, Role, Turn};
+use callmem_domain::{CallTime, Candidate, RecordType, Role, Tier, Turn};
 use callmem_extraction::{Extraction, Extractor, infer_roles};
 use callmem_inference::{Error, text::Pack};
 use callmem_runtime::{Failure, Model};
+pub use shelf::{Levels, Shelf, fetch_pack, store_pack};
 pub use task_pack::{Found, TaskPack};
 
 /// How one call is to be read.
@@ -37,18 +39,41 @@ impl<'a> Reader<'a> {
         let extract = if self.is_live { Extractor::extract_so_far } else { Extractor::extract };
         let read = move |pack: &Pack| -> Result<_, Error> {
             let mut read = pack.read(&turns)?;
-            found.extend(Found::of(pack, std::mem::take(&mut read.candidates), &own_tasks));
+            let (own, others) = (std::mem::take(&mut read.candidates), found.candidates.clone());
+            found.extend(Found::of(pack, own.clone(), &own_tasks));
             if let Some((secret, why)) = found.failed.iter().find(|(task, _)| rules.masks(**task)) {
                 return Ok(Err(Failure::NoModel(format!("{secret} cannot be masked, as its model failed: {why}"))));
             }
+            let alone = (found.candidates != own).then(|| extract(&rules, turns.clone(), &own, started_at));
             let mut extraction = extract(&rules, turns, &found.candidates, started_at);
-            for record in extraction.records.iter_mut().filter(|record| !record.secret) {
-                record.stance = read.stance(record.kind, record.span);
+            if let Some(alone) = alone.filter(|alone| alone.turns != extraction.turns) {
+                extraction = beside(alone, (&own_tasks, &others), &rules, started_at);
+            }
+            for record in &mut extraction.records {
+                record.stance = read.stance(record.kind, record.span).filter(|_| !record.secret);
+                record.pack = found.packs.get(&record.kind).filter(|_| record.tier == Tier::Span).cloned();
             }
             Ok(Ok((extraction, found)))
         };
         self.pack.run(read).await?
     }
+}
+
+/// For when other packs' spans would change what is masked, as by claiming a PIN for a reference. The main pack and
+/// the rules `alone` decide that, and the others' spans count only outside the masks.
+fn beside(
+    mut alone: Extraction,
+    (own_tasks, others): (&[RecordType], &[Candidate]),
+    rules: &Extractor,
+    started_at: Option<CallTime>,
+) -> Extraction {
+    let records = &mut alone.records;
+    records.retain(|record| own_tasks.contains(&record.kind) || record.tier == Tier::Rule);
+    records.extend(rules.assemble(&alone.turns, others, started_at));
+    records.sort_by_key(|record| (record.kind, record.span));
+    records.dedup_by(|a, b| (a.kind, a.topic) == (b.kind, b.topic) && !a.secret && a.span.overlaps(b.span));
+    records.sort_by_key(|record| (record.span, record.kind));
+    alone
 }
 
 /// Infers the roles that the turns do not give.

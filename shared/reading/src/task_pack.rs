@@ -6,14 +6,16 @@ use std::{
     time::Duration,
 };
 
-use callmem_domain::{Candidate, RecordType, Turn, estimate_tokens};
+use callmem_domain::{Candidate, MaskedTurn, Record, RecordType, Turn, estimate_tokens};
+use callmem_extraction::Extractor;
 use callmem_inference::text::Pack;
-use callmem_runtime::{Failure, Model};
+use callmem_runtime::{Failure, Model, blocking};
 use tokio::{sync::Semaphore, time::timeout};
 
 /// The time allowed is for this many tokens.
 const TIMED_TOKENS: usize = 2000;
 
+#[derive(Clone)]
 pub struct TaskPack {
     tasks: Vec<RecordType>,
     pack: Model<Pack>,
@@ -28,6 +30,8 @@ pub struct Found {
     pub candidates: Vec<Candidate>,
     pub failed: BTreeMap<RecordType, String>,
     pub ungated: BTreeSet<RecordType>,
+    /// The id of the pack that did each task.
+    pub packs: BTreeMap<RecordType, String>,
 }
 
 impl Found {
@@ -39,6 +43,7 @@ impl Found {
             candidates,
             failed: failed.map(|&task| (task, "it misses its known answers".into())).collect(),
             ungated: tasks.iter().copied().filter(|&task| !pack.has_passed_gate(task)).collect(),
+            packs: tasks.iter().map(|&task| (task, pack.id().into())).collect(),
         }
     }
 
@@ -47,6 +52,7 @@ impl Found {
         self.candidates.sort_by_key(|candidate| (candidate.span, candidate.kind));
         self.failed.extend(other.failed);
         self.ungated.extend(other.ungated);
+        self.packs.extend(other.packs);
     }
 }
 
@@ -58,6 +64,23 @@ impl TaskPack {
 
     pub fn tasks(&self) -> &[RecordType] {
         &self.tasks
+    }
+
+    /// The same pack, on other tasks.
+    pub fn doing(self, tasks: Vec<RecordType>, patience: Duration) -> Self {
+        Self { tasks, patience, ..self }
+    }
+
+    /// What it alone finds in a call that is masked already, and the tasks that have failed.
+    pub async fn try_out(
+        &self,
+        rules: &Extractor,
+        turns: &[MaskedTurn],
+    ) -> Result<(Vec<Record>, BTreeMap<RecordType, String>), Failure> {
+        let plain = Vec::from_iter(turns.iter().map(|turn| Turn::new(turn.role, turn.text.as_str())));
+        let Found { candidates, failed, .. } = self.try_to_read(&plain).await?;
+        let (rules, turns) = (rules.clone(), turns.to_vec());
+        Ok((blocking(move || rules.assemble(&turns, &candidates, None)).await?, failed))
     }
 
     pub(crate) async fn read(&self, turns: &[Turn]) -> Found {

@@ -14,6 +14,8 @@ use crate::{
 
 /// Beside a query or a live call, a backlog gets a tenth of a core.
 const BACKLOG_NICENESS: i32 = 10;
+/// A candidate pack gets what all else leaves.
+const TRIAL_NICENESS: i32 = 19;
 
 /// What a service does about one kind of event. It knows nothing of the bus.
 #[async_trait]
@@ -88,6 +90,7 @@ impl Parts {
         let (handler, ports, own) = (self.handler.clone(), courier.ports.clone(), work.clone());
         let is_live = work.stage.live_subject().as_ref() == Some(&self.subject);
         let niceness = courier.policy.yields_to_queries.then_some(if is_live { 0 } else { BACKLOG_NICENESS });
+        let niceness = work.stage.is_trial().then_some(TRIAL_NICENESS).or(niceness);
         let result = courier.apart(giving_way(niceness, async move { handler.handle(&ports, &own).await })).await;
         if result.is_err() {
             // Its input may be gone only because another worker has just finished it.

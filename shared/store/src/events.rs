@@ -162,6 +162,10 @@ impl Tx {
             EventType::CommitmentOverdue => Notice::CommitmentOverdue(revision()?, detail),
             EventType::ErasureRequested => Notice::ErasureRequested(detail.parse()?),
             EventType::ErasureFinished => Notice::ErasureFinished(detail.parse()?),
+            EventType::ModelDrifted => {
+                let drifted = |(task, pack): (&str, &str)| Some(Notice::ModelDrifted(task.parse().ok()?, pack.into()));
+                detail.split_once(' ').and_then(drifted).ok_or(StoreError::Malformed("event"))?
+            }
         };
         Ok(Some(Event { id, notice, happened_at }))
     }
@@ -214,5 +218,6 @@ fn detail(notice: &Notice) -> String {
         Notice::FactChanged(_) => String::new(),
         Notice::CommitmentOverdue(_, commitment) => commitment.clone(),
         Notice::ErasureRequested(erasure) | Notice::ErasureFinished(erasure) => erasure.to_string(),
+        Notice::ModelDrifted(task, pack) => format!("{task} {pack}"),
     }
 }

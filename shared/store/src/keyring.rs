@@ -2,7 +2,7 @@ mod masters;
 
 use std::{collections::BTreeMap, fmt};
 
-use callmem_domain::{ConversationKey, CustomerKey, StagingId, Tenant};
+use callmem_domain::{AssetId, ConversationKey, CustomerKey, StagingId, Tenant};
 use callmem_seal::{DataKey, HashKey, MasterKeys, Signer};
 use callmem_sql::{Database, Location, Schema};
 pub use masters::masters_in_use;
@@ -29,6 +29,8 @@ pub enum KeyName {
     Staging(StagingId),
     /// The sound that is kept of what was staged under this id.
     Audio(StagingId),
+    /// A pack or a reference set.
+    Asset(AssetId),
 }
 
 impl fmt::Display for KeyName {
@@ -42,6 +44,7 @@ impl fmt::Display for KeyName {
             Self::Conversation(key) => write!(f, "conversation/{key}"),
             Self::Staging(id) => write!(f, "staging/{id}"),
             Self::Audio(id) => write!(f, "audio/{id}"),
+            Self::Asset(id) => write!(f, "asset/{id}"),
         }
     }
 }

@@ -21,6 +21,7 @@ pub mod knowledge;
 mod live;
 mod llm_log;
 pub mod memory;
+pub mod models;
 mod origins;
 mod outbox;
 mod outcomes;
@@ -81,6 +82,7 @@ const SCHEMA: Schema = Schema {
         include_str!("../migrations/store/013_console.sql"),
         include_str!("../migrations/store/014_reviews.sql"),
         include_str!("../migrations/store/015_imports.sql"),
+        include_str!("../migrations/store/016_models.sql"),
     ],
 };
 

@@ -127,11 +127,15 @@ impl Tx {
         self.open_parts(revision, stage, part..part + 1).await
     }
 
-    /// Whether any work is left on a conversation, sleep-time work included, that has not been given up.
+    /// Whether any work is left on a conversation, sleep-time work included, that has not been given up. A trial is
+    /// none of the conversation's.
     pub async fn has_work(&mut self, conversation: ConversationKey) -> Result<bool> {
-        let query =
-            sqlx::query("SELECT part FROM parts WHERE tenant = $1 AND conversation = $2 AND failure IS NULL LIMIT 1");
-        Ok(scoped!(query, self, conversation conversation).fetch_optional(&mut *self.sql).await?.is_some())
+        let query = sqlx::query(
+            "SELECT part FROM parts WHERE tenant = $1 AND conversation = $2 AND failure IS NULL
+             AND stage NOT IN ($3, $4) LIMIT 1",
+        );
+        let query = scoped!(query, self, conversation conversation).bind(Stage::Shadow.to_string());
+        Ok(query.bind(Stage::Drift.to_string()).fetch_optional(&mut *self.sql).await?.is_some())
     }
 
     /// How many parts of each stage stand between a conversation and its being settled.

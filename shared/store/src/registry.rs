@@ -6,6 +6,8 @@
 pub const STAGING_PREFIX: &str = "staging";
 /// The blob prefix of kept sound.
 pub const AUDIO_PREFIX: &str = "audio";
+/// The blob prefix of tenants' packs.
+pub const PACKS_PREFIX: &str = "packs";
 /// The tables whose `staging` column names keys and blobs of their `conversation`.
 pub(crate) const NAMING_STAGING: &[&str] = &["revisions", "live_calls", "recordings"];
 
@@ -144,6 +146,12 @@ pub const HOLDINGS: &[Holding] = {
         holding(Store, "documents", OpaqueIds, Never),
         holding(Store, "document_texts", SealedText, WithDocument("documents")),
         holding(Store, "document_sections", SealedText, WithDocument("documents")),
+        holding(Blobs, PACKS_PREFIX, SealedText, WithTenant("packs")),
+        holding(Store, "assets", NothingPersonal, WithTenant("packs")),
+        holding(Store, "gate_results", NothingPersonal, WithTenant("packs")),
+        holding(Store, "duties", NothingPersonal, WithTenant("packs")),
+        holding(Store, "reference_calls", SealedText, WithConversation("reference_calls")),
+        holding(Store, "comparisons", SealedText, WithConversation("records")),
         // Whoever erases a tenant needs their key to fetch the receipt.
         holding(Store, "api_keys", SealedText, Never),
         holding(Store, "sessions", SealedText, Never),

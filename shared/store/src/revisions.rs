@@ -158,7 +158,7 @@ impl Tx {
     }
 
     pub async fn remove_revisions_before(&mut self, kept: Revision) -> Result<()> {
-        let batches = ["turn_pages", "proposals", "record_pages", "reviews", "errands", "recordings"];
+        let batches = ["turn_pages", "proposals", "record_pages", "reviews", "errands", "recordings", "comparisons"];
         for table in [&batches, memory::OF_REVISIONS, summaries::OF_REVISIONS, &["identifiers", "revisions"]].concat() {
             let delete = format!("DELETE FROM {table} WHERE tenant = $1 AND conversation = $2 AND revision < $3");
             scoped!(sqlx::query(AssertSqlSafe(delete)), self, revision kept).execute(&mut *self.sql).await?;

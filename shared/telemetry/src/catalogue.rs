@@ -32,6 +32,8 @@ const METRICS: &[(&str, Kind, &str)] = {
         ("callmem_llm_calls_total", Counter, "LLM calls, by `tier`, `task` and `outcome`, which is answered or a fault"),
         ("callmem_llm_tokens_total", Counter, "LLM tokens, in and out, by `tier`, `task` and `outcome`"),
         ("callmem_llm_seconds", Histogram, "LLM latency, by `tier`, `task` and `outcome`"),
+        ("callmem_trials_total", Counter, "Tasks of sampled calls read again, by `trial` and `outcome`: agreed, disagreed, failed"),
+        ("callmem_tasks_drifting", Gauge, "Tasks on which the frontier has come to disagree with a promoted pack"),
         ("callmem_reflections_total", Counter, "Times that a customer's summaries were brought up to date"),
         ("callmem_summaries_refused_total", Counter, "LLM prose that failed its check, by `task` and `reason`"),
         ("callmem_webhook_attempts_total", Counter, "Webhook posts, by `outcome`: delivered, dropped, retried, given_up"),

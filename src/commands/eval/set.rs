@@ -3,12 +3,14 @@
 use std::io::Read;
 
 use anyhow::{Result, anyhow, bail, ensure};
-use callmem_formats::{MAX_FILE_BYTES, decode};
-use flate2::read::MultiGzDecoder;
-use serde::{Deserialize, de::DeserializeOwned};
-use serde_json::{Deserializer, Map, Value, value::RawValue};
+use callmem_scoring::{
+    Labelled,
+    file::{items, shaped},
+};
+use serde::Deserialize;
+use serde_json::{Map, Value};
 
-use super::{Call, golden::Question, labelled::Labelled};
+use super::{Call, golden::Question};
 
 pub enum Set {
     /// Without calls, the questions are for the stored memory.
@@ -29,13 +31,8 @@ struct Customer {
 
 impl Set {
     pub fn read(file: impl Read) -> Result<Self> {
-        let mut bytes = read_bounded(file)?;
-        if bytes.starts_with(b"\x1f\x8b") {
-            bytes =
-                read_bounded(MultiGzDecoder::new(&bytes[..])).map_err(|error| anyhow!("cannot unpack it: {error}"))?;
-        }
         let (mut calls, mut questions, mut labelled) = (Vec::new(), Vec::new(), Vec::new());
-        for (line, item) in items(&decode(&bytes)?)? {
+        for (line, item) in items(file)? {
             let mut add = |item: Value| {
                 let Customer { customer, conversations, questions: asked } = if item.get("questions").is_some() {
                     shaped(item)?
@@ -43,7 +40,7 @@ impl Set {
                     Customer { customer: None, conversations: Vec::new(), questions: vec![shaped(item)?] }
                 } else {
                     ensure!(item.get("turns").is_some(), "it has neither `questions`, a `query` nor `turns`");
-                    labelled.push(shaped::<Labelled>(item)?.checked(line)?);
+                    labelled.push(Labelled::read(item, line)?);
                     return Ok(());
                 };
                 for mut call in conversations {
@@ -66,43 +63,4 @@ impl Set {
             (false, false) => bail!("it holds both questions and labelled calls; give each a file of its own"),
         }
     }
-}
-
-/// One byte more than is allowed, so that decoding can say that it is too large.
-pub fn read_bounded(reader: impl Read) -> std::io::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    reader.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
-    Ok(bytes)
-}
-
-/// The values in the text, or the members of those that are lists, each with its line.
-fn items(text: &str) -> Result<Vec<(usize, Value)>> {
-    let (mut items, mut counted, mut line) = (Vec::new(), 0, 1);
-    for raw in Deserializer::from_str(text).into_iter::<&RawValue>() {
-        let raw = raw.map_err(|error| match error.is_eof() {
-            true => anyhow!("line {}: it ends in the middle of its JSON", error.line()),
-            false => anyhow!("line {}, column {}: this is not JSON", error.line(), error.column()),
-        })?;
-        for member in serde_json::from_str(raw.get()).unwrap_or_else(|_| vec![raw]) {
-            let start = member.get().as_ptr().addr() - text.as_ptr().addr();
-            line += text[counted..start].matches('\n').count();
-            counted = start;
-            let item =
-                serde_json::from_str(member.get()).map_err(|_| anyhow!("line {line}: this is not valid JSON"))?;
-            items.push((line, item));
-        }
-    }
-    Ok(items)
-}
-
-/// Its error names the field, and quotes no text, which has not been masked.
-fn shaped<T: DeserializeOwned>(item: Value) -> Result<T> {
-    serde_path_to_error::deserialize(item).map_err(|error| {
-        let cause = error.inner().to_string();
-        let cause = match cause.rsplit_once(", expected ").filter(|_| cause.starts_with("invalid")) {
-            Some((_, expected)) => format!("expected {expected}"),
-            None => cause,
-        };
-        if error.path().iter().len() == 0 { anyhow!(cause) } else { anyhow!("{}: {cause}", error.path()) }
-    })
 }

@@ -56,7 +56,11 @@ impl Difference {
         let (mut added, mut changed, mut unchanged) = (Vec::new(), Vec::new(), 0);
         for record in after.records.into_iter().filter(is_comparable) {
             match old.get_mut(&place(&record)).filter(|same| !same.is_empty()).map(|same| same.remove(0)) {
-                Some(before) if (Record { score: record.score, ..before.clone() }) == record => unchanged += 1,
+                Some(before)
+                    if (Record { score: record.score, pack: record.pack.clone(), ..before.clone() }) == record =>
+                {
+                    unchanged += 1
+                }
                 Some(before) => changed.push(Change { before, after: record }),
                 None => added.push(record),
             }

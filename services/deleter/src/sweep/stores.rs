@@ -2,13 +2,13 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use callmem_domain::{ConversationKey, CustomerKey, Stage, StagingId, Tenant, Work};
+use callmem_domain::{AssetId, ConversationKey, CustomerKey, Stage, StagingId, Tenant, Work};
 use callmem_index::Selection;
 use callmem_runtime::{Failure, Ports};
 use callmem_store::{
     KeyName, StoreError,
     erasure::{Counts, Kind, Tombstone},
-    registry::{AUDIO_PREFIX, HOLDINGS, Place, STAGING_PREFIX},
+    registry::{AUDIO_PREFIX, HOLDINGS, PACKS_PREFIX, Place, STAGING_PREFIX},
 };
 use futures::future::try_join_all;
 
@@ -28,8 +28,8 @@ impl Store {
     /// In the order of [`Stage::TOMBSTONES`].
     pub const ALL: [Self; 5] = [Self::Keys, Self::Rows, Self::Index, Self::Blobs, Self::Bus];
     /// The tombstones that name something to delete.
-    pub const KINDS: [Kind; 6] =
-        [Kind::Customer, Kind::Conversation, Kind::Document, Kind::Staging, Kind::Audio, Kind::LlmCall];
+    pub const KINDS: [Kind; 7] =
+        [Kind::Customer, Kind::Conversation, Kind::Document, Kind::Staging, Kind::Audio, Kind::LlmCall, Kind::Asset];
 
     pub fn of(stage: Stage) -> Self {
         Self::ALL[Stage::TOMBSTONES.iter().position(|&it| it == stage).expect("it is a tombstone's stage")]
@@ -133,6 +133,7 @@ fn keys(kind: Kind, page: &[Tombstone]) -> Vec<KeyName> {
         Kind::Conversation | Kind::Document => vec![KeyName::Conversation(ConversationKey(name))],
         Kind::Staging => vec![KeyName::Staging(StagingId(name)), KeyName::Audio(StagingId(name))],
         Kind::Audio => vec![KeyName::Audio(StagingId(name))],
+        Kind::Asset => vec![KeyName::Asset(AssetId(name))],
         Kind::Identifier | Kind::Fingerprint | Kind::LlmCall => Vec::new(),
     };
     page.iter().flat_map(of).collect()
@@ -143,6 +144,7 @@ fn prefixes(kind: Kind, page: &[Tombstone]) -> Vec<(&'static str, String)> {
     let tops: &[_] = match kind {
         Kind::Staging => &[STAGING_PREFIX, AUDIO_PREFIX],
         Kind::Audio => &[AUDIO_PREFIX],
+        Kind::Asset => &[PACKS_PREFIX],
         _ => &[],
     };
     page.iter().flat_map(|it| tops.iter().map(|&top| (top, format!("{top}/{}", StagingId(it.name))))).collect()

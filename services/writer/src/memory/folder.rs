@@ -4,11 +4,13 @@ use async_trait::async_trait;
 use callmem_domain::{Notice, Record, RecordType, Role, Stage, Work};
 use callmem_memory::{Dossier, entries, mentions};
 use callmem_runtime::{Failure, Handler, Ports, blocking};
-use callmem_store::TURNS_PER_PAGE;
+use callmem_store::{TURNS_PER_PAGE, models::Samples};
 use jiff::Timestamp;
 
 /// Files what a revision says of its customer. Its work does not grow with their history.
-pub struct Folder;
+pub struct Folder {
+    pub samples: Samples,
+}
 
 #[async_trait]
 impl Handler for Folder {
@@ -26,7 +28,7 @@ impl Handler for Folder {
         let (customer, id) = (tx.input(revision).await?.customer, header.id.clone());
         drop(tx);
 
-        let is_over = !header.live;
+        let (is_over, is_call) = (!header.live, !header.note);
         let is_callers = |record: &&Record| turns.get(record.span.turn).is_some_and(|turn| turn.role != Role::Agent);
         let asks_for_erasure = records.iter().filter(is_callers).any(|it| it.kind == RecordType::ErasureRequest);
         let said_at = header.started_at.map_or_else(Timestamp::now, |time| time.instant());
@@ -62,6 +64,9 @@ impl Handler for Folder {
         }
         if is_over {
             tx.ask_for_summary(revision).await?;
+        }
+        if is_over && is_call {
+            tx.ask_for_trials(revision, self.samples).await?;
         }
         if is_over && entries.iter().any(|entry| entry.can_be_disputed()) {
             tx.ask_for(revision, Stage::Judge).await?;

@@ -139,12 +139,6 @@ fn trimmed(words: &[Word], kind: RecordType) -> &[Word] {
     }
 }
 
-/// Whether two spans share at least half of each.
-pub fn same_place(a: Span, b: Span) -> bool {
-    let shared = a.end.min(b.end).saturating_sub(a.start.max(b.start));
-    a.turn == b.turn && 2 * shared >= a.chars().len().max(b.chars().len())
-}
-
 fn mean(values: impl ExactSizeIterator<Item = f32>) -> f32 {
     let count = values.len().max(1);
     values.sum::<f32>() / count as f32
@@ -163,7 +157,7 @@ mod tests {
     /// Decodes `text`, in which each run of letters and each mark is a token. `scores` has a character for each:
     /// `B` begins a span, `i` is inside one, `?` might be, and `.` is not.
     fn check(kind: RecordType, text: &str, scores: &str, expected: &[&str]) {
-        let manifest = Manifest::read(None).unwrap().manifest;
+        let manifest = crate::text::PackFiles::read(None).unwrap().manifest;
         let column = manifest.tasks.iter().position(|task| task.kind == kind).unwrap();
         let chars: Vec<(usize, char)> = text.chars().enumerate().collect();
         let mut tokens: Vec<Token> = Vec::new();

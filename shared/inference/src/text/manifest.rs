@@ -1,42 +1,59 @@
-//! A pack's files, and what its `pack.json` says.
+//! What a pack's `pack.json` says.
 
-use std::{borrow::Cow, collections::BTreeSet, fs, path::Path};
+use std::collections::BTreeSet;
 
 use callmem_domain::{Channel, Mode, Qualifier, RecordType, Span, Stance, Topic, Turn};
 use serde::Deserialize;
 
-use super::{BASE_WEIGHTS, decode::same_place, reading::Reading};
-use crate::{Data, Error, Graph, HubFile};
+use super::{reading::Reading, training::TrainedTurns};
+use crate::{HubFile, graph::is_plain_name};
 
-const FORMAT: u32 = 1;
-const MANIFEST: &str = "pack.json";
-const GRAPH: &str = "graph.onnx";
-const STANCE_GRAPH: &str = "stance.onnx";
-const ADAPTER: &str = "adapter.safetensors";
+const FORMAT: u64 = 1;
 /// BERT has no position embeddings beyond this.
 const LONGEST_WINDOW: usize = 512;
 const LONGEST_STRETCH: usize = 4096;
-
-pub struct Files {
-    pub manifest: Manifest,
-    pub graph: Graph,
-    pub stance_graph: Option<Graph>,
-}
+const LONGEST_NAME: usize = 64;
+const MOST_TASKS: usize = 64;
+/// Every load reads them.
+const MOST_KNOWN_BYTES: usize = 64 << 10;
+const MOST_KNOWN_TURNS: usize = 1000;
 
 /// For each token the graph gives a logit of being inside a span of each task, one of beginning such a span, one for
 /// each topic, and one of being said by the agent; then its features for the stance graph.
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 pub struct Manifest {
-    format: u32,
-    weights: HubFile,
-    pub tokenizer: HubFile,
+    #[serde(default = "default_name")]
+    pub name: String,
+    pub weights: BaseFile,
+    pub tokenizer: BaseFile,
     /// The most tokens in a window, markers included.
     window: usize,
     pub context: usize,
     pub tasks: Vec<Task>,
+    #[serde(default)]
     pub topics: Vec<Topic>,
+    /// Whether it has the logit of being said by the agent.
+    #[serde(default = "yes")]
+    pub roles: bool,
     pub stance: Option<StanceHeads>,
     pub known_answers: KnownAnswers,
+    pub dataset: Option<String>,
+    #[serde(default)]
+    pub turns: TrainedTurns,
+}
+
+/// One of the base encoder's files.
+#[derive(Clone, Deserialize)]
+#[serde(
+    untagged,
+    expecting = "a base's file needs its sha256 and, unless it is in the pack, a repo, revision and name"
+)]
+pub enum BaseFile {
+    Hub(HubFile),
+    /// It is in the pack.
+    Own {
+        sha256: String,
+    },
 }
 
 #[derive(Clone, Copy, Deserialize)]
@@ -69,13 +86,13 @@ pub struct StanceHeads {
 }
 
 /// Spans that the pack found, beyond doubt, when it was exported.
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 pub struct KnownAnswers {
     pub turns: Vec<Turn>,
     pub spans: Vec<KnownSpan>,
 }
 
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 pub struct KnownSpan {
     #[serde(rename = "type")]
     pub kind: RecordType,
@@ -134,7 +151,7 @@ impl KnownAnswers {
     /// The types, each once, with an answer that a reading of the turns lacks.
     pub fn missed_in(&self, reading: &Reading) -> Vec<RecordType> {
         let is_found = |known: &KnownSpan| {
-            reading.candidates.iter().any(|found| found.kind == known.kind && same_place(found.span, known.span))
+            reading.candidates.iter().any(|found| found.kind == known.kind && found.span.matches(known.span))
                 && (known.stance.is_none() || known.stance == reading.stance(known.kind, known.span))
         };
         let missed = self.spans.iter().filter(|known| !is_found(known));
@@ -143,45 +160,50 @@ impl KnownAnswers {
 }
 
 impl Manifest {
-    /// The pack in `folder`, or the default one.
-    pub fn read(folder: Option<&Path>) -> Result<Files, Error> {
-        let name = folder.map_or("default pack".into(), |folder| folder.display().to_string());
-        let unfit = |problem| Error::model(&name, format!("{problem}; name a folder that models.trainer wrote"));
-        let file = |file, default: &'static [u8]| match folder {
-            Some(folder) => fs::read(folder.join(file))
-                .map(Cow::Owned)
-                .map_err(|error| unfit(format!("cannot read {file}: {error}"))),
-            None => Ok(Cow::Borrowed(default)),
-        };
-        let json = file(MANIFEST, include_bytes!("../../../../models/default/pack.json"))?;
-        let model = file(GRAPH, include_bytes!("../../../../models/default/graph.onnx"))?;
-        let adapter = file(ADAPTER, include_bytes!("../../../../models/default/adapter.safetensors"))?;
-        let manifest = Self::parse(&json).map_err(|problem| unfit(format!("{MANIFEST}: {problem}")))?;
-        let weights = Data::Hub(manifest.weights.clone());
-        let adapter = (ADAPTER.to_owned(), Data::Bytes(adapter));
-        let stance_graph = manifest.stance.as_ref().map(|_| {
-            let model = file(STANCE_GRAPH, include_bytes!("../../../../models/default/stance.onnx"))?;
-            Ok::<_, Error>(Graph { name: name.clone(), model, data: vec![adapter.clone()] })
-        });
-        let data = vec![(BASE_WEIGHTS.to_owned(), weights), adapter];
-        Ok(Files { manifest, stance_graph: stance_graph.transpose()?, graph: Graph { name, model, data } })
+    pub fn parse(json: &[u8]) -> Result<Self, String> {
+        /// Read first, since another format's fields may be any.
+        #[derive(Deserialize)]
+        struct Version {
+            format: u64,
+        }
+
+        let json = json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(json);
+        let Version { format } = serde_json::from_slice(json).map_err(|error| error.to_string())?;
+        if format != FORMAT {
+            let remedy = if format > FORMAT { ", so it needs a newer callmem" } else { "" };
+            return Err(format!("its format is {format}, and this callmem reads {FORMAT}{remedy}"));
+        }
+        let mut manifest: Self = serde_json::from_slice(json).map_err(|error| error.to_string())?;
+        // It was a folder's name, and will be typed in commands.
+        let words = manifest.name.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').filter(|it| !it.is_empty());
+        let name = words.collect::<Vec<_>>().join("-");
+        manifest.name = if name.is_empty() { "pack".into() } else { format!("{name:.LONGEST_NAME$}") };
+        manifest.check().map(|()| manifest)
     }
 
-    fn parse(json: &[u8]) -> Result<Self, String> {
-        let json = json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(json);
-        let manifest: Self = serde_json::from_slice(json).map_err(|error| error.to_string())?;
-        if manifest.format != FORMAT {
-            Err(format!("its format is {}, and this callmem reads {FORMAT}", manifest.format))
-        } else if manifest.window > LONGEST_WINDOW || manifest.capacity() / 3 <= manifest.context {
+    fn check(&self) -> Result<(), String> {
+        let kinds = BTreeSet::from_iter(self.tasks.iter().map(|task| task.kind));
+        let known = &self.known_answers.turns;
+        let is_plain = |name: &str| name.len() <= LONGEST_NAME && is_plain_name(name);
+        let is_unpinned = |file: &BaseFile| matches!(file, BaseFile::Hub(file) if !file.is_pinned());
+        if !self.dataset.as_deref().is_none_or(is_plain) {
+            Err(format!("its dataset must be 1 to {LONGEST_NAME} letters, digits, '-', '_' or '.'"))
+        } else if is_unpinned(&self.weights) || is_unpinned(&self.tokenizer) {
+            Err("its base must be a plain name on the hub, pinned to a commit and a checksum".into())
+        } else if self.window > LONGEST_WINDOW || self.capacity() / 3 <= self.context {
             Err(format!("its window must be over three times its context, and at most {LONGEST_WINDOW}"))
-        } else if let Some(task) = manifest.tasks.iter().find(|task| !task.is_in_order()) {
+        } else if kinds.len() != self.tasks.len() || !(1..=MOST_TASKS).contains(&kinds.len()) {
+            Err(format!("it must have 1 to {MOST_TASKS} tasks, each once"))
+        } else if let Some(task) = self.tasks.iter().find(|task| !task.is_in_order()) {
             Err(format!("{} must have 0 < edge <= threshold <= sure <= 1", task.kind))
-        } else if manifest.stance.as_ref().is_some_and(|heads| !heads.is_in_range()) {
+        } else if self.stance.as_ref().is_some_and(|heads| !heads.is_in_range()) {
             Err(format!("its stance's features, owned, before and after must be from 1 to {LONGEST_STRETCH}"))
-        } else if manifest.known_answers.spans.is_empty() {
-            Err("it has no known answers".into())
+        } else if known.len() > MOST_KNOWN_TURNS
+            || known.iter().map(|it| it.text.len()).sum::<usize>() > MOST_KNOWN_BYTES
+        {
+            Err(format!("its known answers can be at most {MOST_KNOWN_TURNS} turns and {MOST_KNOWN_BYTES} bytes"))
         } else {
-            Ok(manifest)
+            Ok(())
         }
     }
 
@@ -190,13 +212,26 @@ impl Manifest {
         self.window.saturating_sub(2)
     }
 
-    /// The last of a token's logits.
+    /// The one after the topics.
     pub fn agent_column(&self) -> usize {
         2 * self.tasks.len() + self.topics.len()
     }
 
+    /// How many of a token's numbers are logits.
+    pub fn logits(&self) -> usize {
+        self.agent_column() + usize::from(self.roles)
+    }
+
     /// How many numbers the graph gives for a token.
     pub fn width(&self) -> usize {
-        self.agent_column() + 1 + self.stance.as_ref().map_or(0, |heads| heads.features)
+        self.logits() + self.stance.as_ref().map_or(0, |heads| heads.features)
     }
+}
+
+fn default_name() -> String {
+    "default".into()
+}
+
+fn yes() -> bool {
+    true
 }

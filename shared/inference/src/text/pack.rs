@@ -8,7 +8,8 @@ use callmem_domain::{RecordType, Role, Span, Turn};
 use super::{
     decode::ReadTurn,
     encoder::{Encoder, Sequence},
-    manifest::{Files, Manifest},
+    files::PackFiles,
+    manifest::Manifest,
     reading::{Reading, Stances},
     stance::StanceReader,
     tokens::{Token, Tokenizer, role_style},
@@ -21,6 +22,7 @@ const ROUND_WINDOWS: usize = 384;
 
 /// An encoder, with an adapter and heads, that points at spans.
 pub struct Pack {
+    id: String,
     name: String,
     manifest: Manifest,
     tokenizer: Tokenizer,
@@ -60,17 +62,25 @@ impl Stream {
 }
 
 impl Pack {
-    /// Loads the pack in `folder`, or the default one, and checks its known answers: a broken encoder would
-    /// otherwise find nothing, which looks like a call with nothing in it. Missing a secret is an error, since
-    /// nothing could be masked; any other miss puts its task among the [`Self::failed_tasks`].
+    /// Loads the pack in `folder`, or the default one.
     pub fn load(engine: &Engine, folder: Option<&Path>) -> Result<Self, Error> {
-        let Files { manifest, graph, stance_graph } = Manifest::read(folder)?;
-        let name = graph.name.clone();
-        let tokenizer = Tokenizer::load(engine, &manifest.tokenizer)?;
-        let encoder = Encoder::load(engine, graph, manifest.width())?;
-        let stance = stance_graph.zip(manifest.stance.clone());
+        let files = PackFiles::read(folder)?;
+        if !files.has_known_answers() {
+            return Err(Error::model(files.title, "it has no known answers; train it for longer"));
+        }
+        Self::from_files(engine, &files)
+    }
+
+    /// Checks its known answers: a broken encoder would otherwise find nothing, which looks like a call with nothing
+    /// in it. Missing a secret is an error, since nothing could be masked; any other miss puts its task among the
+    /// [`Self::failed_tasks`].
+    pub fn from_files(engine: &Engine, files: &PackFiles) -> Result<Self, Error> {
+        let (id, name, manifest) = (files.id().into(), files.title.clone(), files.manifest.clone());
+        let tokenizer = Tokenizer::from_data(engine, &files.tokenizer())?;
+        let encoder = Encoder::load(engine, files.graph(), manifest.width())?;
+        let stance = files.stance_graph().zip(manifest.stance.clone());
         let stance = stance.map(|(graph, heads)| StanceReader::load(engine, graph, heads)).transpose()?;
-        let mut pack = Self { name, manifest, tokenizer, encoder, stance, failed: Vec::new() };
+        let mut pack = Self { id, name, manifest, tokenizer, encoder, stance, failed: Vec::new() };
 
         let known = &pack.manifest.known_answers;
         pack.failed = known.missed_in(&pack.read(&known.turns)?);
@@ -79,6 +89,26 @@ impl Pack {
             return Err(Error::model(pack.name, format!("it misses the {secret} in its known answers; {remedy}")));
         }
         Ok(pack)
+    }
+
+    pub fn id(&self) -> &str {
+        &self.id
+    }
+
+    /// Refuses a pack that could not be the main one, which tells roles and finds every secret.
+    pub fn check_main(&self) -> Result<(), Error> {
+        let tasks = self.tasks();
+        let secret = RecordType::BUILT_IN.iter().find(|kind| kind.is_secret_by_default() && !tasks.contains(kind));
+        let Some(lack) = secret.map(RecordType::as_str).or((!self.manifest.roles).then_some("roles")) else {
+            return Ok(());
+        };
+        let remedy = "`callmem models add` lets it serve beside the main pack";
+        Err(Error::model(&self.name, format!("it has no head for {lack}, so it cannot be the main pack; {remedy}")))
+    }
+
+    /// For a pack that another gate than its trainer's decides on.
+    pub fn pass_gate(&mut self) {
+        self.manifest.tasks.iter_mut().for_each(|task| task.passed_gate = true);
     }
 
     /// The types that the pack was trained to find, failed ones included.
@@ -110,7 +140,7 @@ impl Pack {
         let mut stances = self.stance.as_ref().map(|reader| (reader.pass(tokens), Stances::new(reader.heads.clone())));
         let read_stances = |rows: &[f32]| {
             let Some((pass, stances)) = &mut stances else { return Ok(()) };
-            let features = rows.chunks(self.manifest.width()).map(|row| &row[self.manifest.agent_column() + 1..]);
+            let features = rows.chunks(self.manifest.width()).map(|row| &row[self.manifest.logits()..]);
             stances.extend(&pass.advance(features)?, &mut places);
             Ok(())
         };
@@ -121,6 +151,9 @@ impl Pack {
 
     /// For each turn, how likely it is that the agent said it, going by the words and not by any role given.
     pub fn agent_probabilities(&self, turns: &[Turn]) -> Result<Vec<f32>, Error> {
+        if !self.manifest.roles {
+            return Err(Error::model(&self.name, "it has no head for roles; use another as the main pack"));
+        }
         let mut probabilities = Vec::with_capacity(turns.len());
         let stream = self.stream(turns, |_| Role::Unknown)?;
         self.each_turn(&stream, |_| Ok(()), |turn| probabilities.push(turn.agent_probability()))?;

@@ -119,11 +119,11 @@ mod tests {
     use callmem_domain::{Channel, RecordType::*};
 
     use super::*;
-    use crate::text::manifest::Manifest;
+    use crate::text::PackFiles;
 
     /// The stance of a span of four-letter tokens, each with the given probabilities by tag.
     fn stance(kind: RecordType, tokens: &[&[(&str, f32)]]) -> Stance {
-        let heads = Manifest::read(None).unwrap().manifest.stance.unwrap();
+        let heads = PackFiles::read(None).unwrap().manifest.stance.unwrap();
         let mut columns = vec![("customer".to_owned(), StanceHeads::CUSTOMER)];
         columns.extend(heads.modes().map(|(mode, column)| (mode.to_string(), column)));
         columns.extend(heads.qualifiers().map(|(qualifier, column)| (qualifier.to_string(), column)));

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use callmem_domain::Role;
 
-use crate::{Engine, Error, HubFile};
+use crate::{Data, Engine, Error, HubFile};
 
 /// The tokenizer needs some hundred bytes of memory for each byte of text, so it is given long texts in pieces.
 const PIECE_BYTES: usize = 4096;
@@ -47,14 +47,24 @@ pub struct Tokenizer {
 
 impl Tokenizer {
     pub fn load(engine: &Engine, file: &HubFile) -> Result<Self, Error> {
-        let name = file.to_string();
+        Self::from_data(engine, &Data::Hub(file.clone()))
+    }
+
+    pub fn from_data(engine: &Engine, data: &Data) -> Result<Self, Error> {
+        let (name, inner) = match data {
+            Data::Hub(file) => (file.to_string(), tokenizers::Tokenizer::from_file(engine.fetch(file)?)),
+            Data::Bytes(json) => ("tokenizer.json".into(), tokenizers::Tokenizer::from_bytes(json)),
+        };
         let unfit = |problem: String| Error::model(&name, format!("{problem}; name a BERT tokenizer.json in the pack"));
-        let mut inner = tokenizers::Tokenizer::from_file(engine.fetch(file)?).map_err(|e| unfit(e.to_string()))?;
+        let mut inner = inner.map_err(|e| unfit(e.to_string()))?;
         inner.with_padding(None).with_truncation(None).map_err(|e| unfit(e.to_string()))?;
         // A caller who says "[SEP]" has not ended a turn.
         inner.set_encode_special_tokens(true);
-        let id = |marker| inner.token_to_id(marker).ok_or_else(|| unfit(format!("it has no {marker}")));
-        let (open, close) = (id("[CLS]")?.cast_signed(), id("[SEP]")?.cast_signed());
+        let id = |markers: [&str; 2]| {
+            let id = markers.iter().find_map(|marker| inner.token_to_id(marker));
+            id.map(u32::cast_signed).ok_or_else(|| unfit(format!("it has no {}", markers.join(" or "))))
+        };
+        let (open, close) = (id(["[CLS]", "<s>"])?, id(["[SEP]", "</s>"])?);
         Ok(Self { inner, name, open, close })
     }
 
@@ -66,17 +76,24 @@ impl Tokenizer {
                 Error::model(&self.name, "it cannot tokenize all text; name a tokenizer that has an unknown token")
             })?;
             let chars: Vec<char> = piece.chars().collect();
-            let offsets = encoding.get_offsets();
+            let (offsets, mut last_word) = (encoding.get_offsets(), None);
             for (at, (&id, &(start, end))) in encoding.get_ids().iter().zip(offsets).enumerate() {
+                // Some vocabularies count a space as part of the token after it, or as a token.
+                let Some(start) = (start..end).find(|&at| chars.get(at).is_some_and(|c| !c.is_whitespace())) else {
+                    continue;
+                };
                 // Normalising drops combining accents, which belong to the word that they follow.
                 let next = offsets.get(at + 1).map_or(chars.len(), |&(next, _)| next);
                 let dropped = chars.get(end..next).unwrap_or_default().iter().take_while(|c| !c.is_whitespace());
                 let span = chars_before + start..chars_before + end + dropped.count();
+                let glued = tokens.last().is_some_and(|last| span.start <= last.chars.end);
+                let word = Some(encoding.get_word_ids()[at]);
+                let continues_word = std::mem::replace(&mut last_word, word) == word && glued;
                 tokens.push(Token {
                     id: id.cast_signed(),
-                    first_char: chars.get(start).copied().unwrap_or_default(),
-                    glued: tokens.last().is_some_and(|last| span.start <= last.chars.end),
-                    continues_word: encoding.get_tokens()[at].starts_with("##"),
+                    first_char: chars[start],
+                    glued,
+                    continues_word,
                     chars: span,
                 });
             }

@@ -8,7 +8,8 @@ use super::{Counts, Kind, PAGE, Reach, Tombstone, rows::Rows, tombstones::named}
 use crate::{Result, Tx};
 
 /// The tables through which a conversation is read, found, worked on or counted. The rest can wait for their tombstone.
-const GONE_AT_ONCE: &[&str] = &["conversations", "parts", "identifiers", "digests", "marks"];
+const GONE_AT_ONCE: &[&str] =
+    &["conversations", "parts", "identifiers", "digests", "marks", "reference_calls", "comparisons"];
 
 impl Tx {
     /// Makes all that `reach` covers unreadable, drops its work, and asks each store to delete it. The transaction

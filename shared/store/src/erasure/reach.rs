@@ -65,7 +65,8 @@ impl Reach {
                  ORDER BY called_at, id LIMIT {limit}",
                 owned_by(&literals(spared))
             ),
-            (_, Self::Expired { .. }) | (Kind::Document | Kind::Audio | Kind::LlmCall, _) => return None,
+            (Kind::Asset, Self::Tenant) => "SELECT asset AS name FROM assets WHERE tenant = $1".into(),
+            (_, Self::Expired { .. }) | (Kind::Document | Kind::Audio | Kind::LlmCall | Kind::Asset, _) => return None,
             (Kind::Fingerprint, _) => of_conversations("fingerprint", "fingerprints")?,
             (Kind::Identifier, _) => {
                 format!("{} AND customer IN ({})", of_conversations("identifier", "identifiers")?, self.customers()?)
@@ -147,7 +148,7 @@ impl Tx {
     }
 
     pub async fn covers_anything(&mut self, reach: &Reach) -> Result<bool> {
-        for kind in [Kind::Conversation, Kind::Customer, Kind::Audio, Kind::LlmCall] {
+        for kind in [Kind::Conversation, Kind::Customer, Kind::Audio, Kind::LlmCall, Kind::Asset] {
             let Some(select) = reach.select(kind) else { continue };
             if self.count_of(format!("SELECT COUNT(*) FROM (SELECT 1 FROM ({select}) AS it LIMIT 1) AS one")).await? > 0
             {

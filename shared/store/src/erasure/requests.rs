@@ -74,7 +74,8 @@ impl Store {
     pub async fn tenants(&self) -> Result<Vec<Tenant>> {
         self.tenants_in(
             "SELECT tenant FROM customers UNION SELECT tenant FROM documents UNION SELECT tenant FROM erasures
-             UNION SELECT tenant FROM retention UNION SELECT tenant FROM api_keys ORDER BY 1",
+             UNION SELECT tenant FROM retention UNION SELECT tenant FROM api_keys
+             UNION SELECT tenant FROM assets ORDER BY 1",
         )
         .await
     }

@@ -46,6 +46,7 @@ impl Rows {
             let condition = match (*goes, *table) {
                 (Goes::WithTenant(_), _) => "TRUE",
                 (_, "llm_calls") => "conversation IS NULL",
+                (_, "reference_calls") => "is_stored = 0",
                 _ => return None,
             };
             Some(Self { table, counted_as: goes.counted_as()?, condition: condition.into(), cleared: None })

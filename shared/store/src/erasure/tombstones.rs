@@ -25,6 +25,8 @@ pub enum Kind {
     Audio,
     /// What was asked and answered in one call to an LLM.
     LlmCall,
+    /// A pack or a reference set.
+    Asset,
 }
 
 impl Kind {
