@@ -8,9 +8,10 @@ from .labelled import Conversation, Sets
 from .recipe import Recipe
 from .tasks import Heads
 from .tokens import Vocabulary
-from .variation import NAME_TYPES, Names
+from .variation import NAME_TYPES, PLAIN_WORD, WORDS, Names
 
 LENGTH_SAMPLE = 40
+WORD_SAMPLE = 5000
 
 
 class _Pool:
@@ -64,4 +65,7 @@ def _names(sets: Sets) -> Names:
     for call in (call for calls in sets.values() for call in calls):
         for span in (span for span in call.spans if span.type in said):
             said[span.type].add(call.turns[span.turn].text[span.start : span.end])
+    # Only where a text has capitals is a word without one known to be no name.
+    texts = (turn.text for calls in sets.values() for call in calls[:WORD_SAMPLE] for turn in call.turns)
+    said[WORDS] = {word for text in texts if not text.islower() for word in PLAIN_WORD.findall(text)}
     return {kind: sorted(names) for kind, names in said.items()}

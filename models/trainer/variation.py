@@ -8,15 +8,18 @@ from random import Random
 
 from . import numerals
 from .labelled import Conversation, Span, Turn
+from .tasks import EVENTS
 
 Edit = tuple[int, int, str]
 """A stretch of a turn, and what takes its place."""
 Editor = Callable[[str, list[Span]], Iterator[Edit]]
 Names = dict[str, list[str]]
-"""By type, the values that may stand in for one another."""
+"""By type, the values that may stand in for one another, and under `WORDS` some ordinary words."""
 
 NAME_TYPES = ("person_name", "organization", "product", "place")
+WORDS = "words"
 OTHER_NAMES = 0.3
+OTHER_WORDS = 0.2
 NUMBERS_ALOUD = 0.12
 FILLERS = 0.1
 TYPOS = 0.06
@@ -29,6 +32,7 @@ STRIPPED = 0.4
 _FILLERS = ("um", "uh", "uh", "er", "like", "you know", "I mean")
 _GAP = re.compile(r"(?<= )\w+")
 _LONG_WORD = re.compile(r"[A-Za-z]{4,}")
+PLAIN_WORD = re.compile(r"(?<= )[a-z]{4,}(?= )")
 _CLAUSE_MARKS = re.compile(r"[.,?!;:]+(?= |$)")
 _MARKS = re.compile(r"[^\w\s*]+|_")
 _LETTER_MEETS_DIGIT = re.compile(r"(?<=[a-z])(?=\d)|(?<=\d)(?=[a-z])")
@@ -38,6 +42,8 @@ def varied(conversation: Conversation, names: Names, random: Random) -> Conversa
     editors: list[Editor] = []
     if random.random() < OTHER_NAMES:
         editors.append(partial(_other_names, names, {}, random))
+    if random.random() < OTHER_WORDS and names.get(WORDS):
+        editors.append(partial(_other_words, names[WORDS], random))
     if random.random() < NUMBERS_ALOUD:
         editors.append(_replacing(numerals.NUMBER, numerals.aloud))
     if random.random() < FILLERS:
@@ -101,8 +107,16 @@ def _replacing(pattern: re.Pattern[str], new: Callable[[re.Match[str]], str]) ->
 
 def _other_names(names: Names, chosen: dict[str, str], random: Random, text: str, spans: list[Span]) -> Iterator[Edit]:
     for span in sorted(spans, key=lambda span: span.start):
-        if others := names.get(span.type):
+        if span.type in NAME_TYPES and (others := names.get(span.type)):
             yield span.start, span.end, chosen.setdefault(text[span.start : span.end], random.choice(others))
+
+
+def _other_words(words: list[str], random: Random, text: str, spans: list[Span]) -> Iterator[Edit]:
+    """So that an unfamiliar word does not break a clause in two."""
+    values = [span for span in spans if span.type not in EVENTS]
+    for word in PLAIN_WORD.finditer(text):
+        if random.random() < 0.12 and not any(span.start <= word.start() < span.end for span in values):
+            yield *word.span(), random.choice(words)
 
 
 def _fillers(random: Random, text: str, _: list[Span]) -> Iterator[Edit]:
