@@ -4,9 +4,12 @@ from random import Random
 import pytest
 
 from models.dialogues import grammar, stances
+from models.dialogues.alignment import relabel
 from models.dialogues.calls import TEXT, generate
 from models.dialogues.labels import TYPES, Span, unmark
-from models.dialogues.values import Values, in_words
+from models.dialogues.values import Values
+from models.trainer import markup
+from models.trainer.numerals import in_words
 from models.trainer.tasks import MODES, OTHER, STANCE_TAGS, TOPICS
 
 
@@ -85,3 +88,14 @@ def test_nested_labels_keep_their_offsets(tmp_path):
 def test_numbers_in_words():
     assert in_words(40) == "forty"
     assert in_words(2115) == "two thousand one hundred fifteen"
+
+
+def test_labels_move_onto_what_was_heard_or_are_ignored_where_their_edges_are_lost():
+    call = markup.parse("A: That's [money: forty dollars]. Your name? C: I am [person_name: Siobhán] actually.")
+    heard = relabel(call, "That's $40. Your name? I am shove on act Julie.")
+    assert [turn["text"] for turn in heard["turns"]] == ["That's $40. Your name?", "I am shove on act Julie."]
+    spans = [
+        (span["type"], heard["turns"][span["turn"]]["text"][span["start"] : span["end"]]) for span in heard["spans"]
+    ]
+    assert spans == [("money", "$40"), ("ignore", "shove on")]
+    assert relabel(call, "Thanks for watching.") is None
