@@ -52,5 +52,6 @@ def tune(untuned: Levels, held_out: Tally) -> Levels:
 
 
 def _untuned(kind: str) -> Levels:
+    """A clause's score sags at unfamiliar words, so it takes a low edge to hold it together."""
     threshold = 0.3 if kind in SECRETS or kind in EVENTS else 0.35
-    return Levels(edge=0.2, threshold=threshold, sure=threshold)
+    return Levels(edge=0.05 if kind in EVENTS else 0.2, threshold=threshold, sure=threshold)
