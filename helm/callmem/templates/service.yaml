@@ -40,7 +40,7 @@ spec:
       http:
         paths:
           {{- /* Not /metrics or the probes, which need no key. */}}
-          {{- range list "/v1" "/mcp" "/openapi.json" }}
+          {{- range list "/v1" "/mcp" "/console" "/openapi.json" }}
           - path: {{ . }}
             pathType: {{ if contains "." . }}ImplementationSpecific{{ else }}Prefix{{ end }}
             backend:

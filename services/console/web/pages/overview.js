@@ -59,23 +59,14 @@ async function contents(overview, days, view) {
 function figures({ days, repeat_callers: callers, overdue }) {
   const total = (figure) => sum(Object.values(days).map((it) => figure(it) ?? 0));
   const calls = total((it) => it.calls);
-  const share = (name, some) => stat(name, number(some), `${percent(some / calls)} of calls`);
+  const share = (name, figure) => stat(name, number(total(figure)), `${percent(total(figure) / calls)} of calls`);
+  const among = count(callers.customers, callers.more ? "recent caller" : "caller");
   return h(
     "div.grid.figures",
     stat("Calls", number(calls), `${percent(total((it) => it.outcomes.resolved) / calls)} resolved on the call`),
-    share(
-      "Complaints",
-      total((it) => it.complaints),
-    ),
-    share(
-      "Escalations",
-      total((it) => it.outcomes.escalated),
-    ),
-    stat(
-      "Repeat callers",
-      number(callers.repeating),
-      `of ${count(callers.customers, callers.more ? "recent caller" : "caller")}`,
-    ),
+    share("Complaints", (it) => it.complaints),
+    share("Escalations", (it) => it.outcomes.escalated),
+    stat("Repeat callers", number(callers.repeating), `of ${among}`),
     stat("Overdue", `${number(overdue.commitments.length)}${overdue.cursor ? "+" : ""}`, "commitments still owed"),
   );
 }
