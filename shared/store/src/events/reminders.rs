@@ -42,19 +42,18 @@ impl Store {
 }
 
 impl Tx {
-    /// Sets one for each promise that has a day, unless it has lapsed already or, in a quiet call, is overdue.
+    /// Sets one for each promise that has a day, unless it has lapsed already. If it is overdue in a quiet call, it is
+    /// listed but nobody is reminded.
     pub async fn set_reminders(&mut self, conversation: ConversationKey, entries: &[Entry]) -> Result<()> {
         for entry in entries {
             let Some(overdue) = entry.overdue_during().filter(|it| it.end.as_microsecond() > now()) else { continue };
-            if overdue.start.as_microsecond() <= now() && self.is_quiet(conversation).await? {
-                continue;
-            }
+            let is_seen = overdue.start.as_microsecond() <= now() && self.is_quiet(conversation).await?;
             let query = sqlx::query(
-                "INSERT INTO reminders (tenant, conversation, promise, due_at, seen) VALUES ($1, $2, $3, $4, 0)
+                "INSERT INTO reminders (tenant, conversation, promise, due_at, seen) VALUES ($1, $2, $3, $4, $5)
                  ON CONFLICT DO NOTHING",
             );
             let query = scoped!(query, self, conversation conversation).bind(entry.id.0.cast_signed());
-            query.bind(overdue.start.as_microsecond()).execute(&mut *self.sql).await?;
+            query.bind(overdue.start.as_microsecond()).bind(i64::from(is_seen)).execute(&mut *self.sql).await?;
         }
         Ok(())
     }
