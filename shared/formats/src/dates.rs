@@ -9,6 +9,7 @@ use jiff::{
     tz::TimeZone,
 };
 
+pub(crate) use self::spelling::time_of_day;
 use crate::{FormatError, error::Problem};
 
 /// A date and time, as far as its own spelling settles it.
@@ -78,6 +79,18 @@ impl Stamp {
             Place::Abbreviated(said) if said.len() > 2 && said != there.abbreviation() => Err(Problem::OtherZone),
             _ => Ok(CallTime::new(instant, there.offset())),
         }
+    }
+
+    /// Seconds since 1970, with whatever is open assumed. That is enough to time one stamp by another.
+    pub fn roughly(&self, options: &ReadOptions) -> Option<f64> {
+        let assumed = || {
+            let Self::Written { day, time, place } = self else { return None };
+            let day =
+                [options.date_order, None, Some(DateOrder::Mdy)].into_iter().find_map(|it| day.settle(it).ok())?;
+            let zone = if let Place::Zone(zone) = place { zone } else { &TimeZone::UTC };
+            zone.to_timestamp(day.to_datetime(*time)).ok()
+        };
+        Some(self.settle(options).ok().map(CallTime::instant).or_else(assumed)?.as_duration().as_secs_f64())
     }
 
     /// The order of day and month, if only one gives a date.

@@ -39,10 +39,8 @@ impl Detail {
 
     /// Blanks, and what exports write for a blank, set nothing: else all those calls would share the customer "NULL".
     pub fn set(self, details: &mut Details, value: &str, options: &ReadOptions) -> Result<(), FormatError> {
-        const BLANKS: [&str; 8] = ["", "-", "null", "none", "nan", "n/a", "#n/a", "\\n"];
-
         let value = value.trim_matches(is_space);
-        if BLANKS.iter().any(|blank| value.eq_ignore_ascii_case(blank)) {
+        if is_blank(value) {
             return Ok(());
         }
         match self {
@@ -54,6 +52,15 @@ impl Detail {
         }
         .map_err(|problem| problem.of(self.names()[0]))
     }
+
+    /// For a value that a program may have taken for a number.
+    pub fn set_from_cell(self, details: &mut Details, cell: &str, options: &ReadOptions) -> Result<(), FormatError> {
+        self.set(details, restore_digits(cell).map_err(|problem| problem.of(self.names()[0]))?, options)
+    }
+}
+
+pub(crate) fn is_blank(value: &str) -> bool {
+    ["", "-", "null", "none", "nan", "n/a", "#n/a", "\\n"].iter().any(|blank| value.eq_ignore_ascii_case(blank))
 }
 
 /// What one field of a form says of a call, unless no detail has that name.

@@ -1,10 +1,13 @@
 use std::fmt;
 
+use crate::Format;
+
 /// Where a file went wrong and why, as in ``line 7, turn 2: `text` is missing``.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub struct FormatError {
     line: Option<usize>,
     turn: Option<usize>,
+    format: Option<Format>,
     field: Option<&'static str>,
     problem: Problem,
     /// How many later conversations failed too, in a file where all did.
@@ -22,7 +25,9 @@ pub(crate) enum Problem {
     Binary,
     #[error("the text is damaged or in an unknown encoding; save it as UTF-8")]
     Encoding,
-    #[error(r#"not JSON; expected a conversation such as {{"turns": [{{"text": "Hello"}}]}}"#)]
+    #[error(
+        "not a recording or a transcript: expected JSON, captions, a table with a header, or lines like `Agent: Hello`"
+    )]
     Unknown,
     #[error("the JSON is truncated: it ends in the middle of a value")]
     Truncated,
@@ -31,7 +36,7 @@ pub(crate) enum Problem {
     #[error("the file holds no conversations: its list is empty")]
     NoConversations,
     #[error(
-        r#"wrong shape: a conversation is an object with a list of `turns`, as in {{"turns": [{{"text": "Hello"}}]}}"#
+        r#"wrong shape: a conversation is a known vendor's transcript or has a list of `turns`, as in {{"turns": [{{"text": "Hello"}}]}}"#
     )]
     NotConversation,
     #[error(r#"wrong shape: a turn is an object, as in {{"text": "Hello"}}"#)]
@@ -42,6 +47,26 @@ pub(crate) enum Problem {
     Misfit,
     #[error("its name fits --pattern in more than one way; spell out more of it")]
     FitsTwice,
+    #[error("the transcript has no words")]
+    NoWords,
+    #[error("this tells of a job that failed, is not finished or keeps its result elsewhere; it holds no transcript")]
+    Unfinished,
+    #[error("it has neither messages nor a transcript; if it holds a recording, ingest that")]
+    NoTranscript,
+    #[error("it is encrypted; decrypt it first")]
+    Encrypted,
+    #[error("the transcript is wrapped too deeply")]
+    TooDeep,
+    #[error("the transcript of one call holds several")]
+    SeveralInside,
+    #[error("a cue's times should be like 00:01:02.500 --> 00:01:04.000")]
+    CueTimes,
+    #[error("this table lists files, so it is a manifest and no transcript; give it with --manifest")]
+    Manifest,
+    #[error("this table is no transcript: its header should name a `text` column, and a `speaker`, `role` or `start`")]
+    OtherTable,
+    #[error("the table has a header but no words")]
+    NoRows,
     #[error("no header row with a `file` column was found")]
     NoHeader,
     #[error("columns {0} and {1} have the same name")]
@@ -59,6 +84,12 @@ pub(crate) enum Problem {
     Missing,
     #[error("is empty")]
     Blank,
+    #[error("is at a URL, which is not fetched; put it inline")]
+    NotInline,
+    #[error("differs from an earlier row of the same call; tell calls apart with a `call_id`")]
+    OtherCustomer,
+    #[error("should be seconds, a clock like 00:01:02.5, or a date and time")]
+    NotOffset,
     #[error("is given twice")]
     Repeated,
     #[error("is already described differently on line {0}")]
@@ -95,7 +126,7 @@ impl Problem {
 
 impl From<Problem> for FormatError {
     fn from(problem: Problem) -> Self {
-        Self { line: None, turn: None, field: None, problem, others: 0 }
+        Self { line: None, turn: None, format: None, field: None, problem, others: 0 }
     }
 }
 
@@ -115,6 +146,15 @@ impl FormatError {
         Self { line: self.line.or(Some(line)), ..self }
     }
 
+    /// For an error in a text that lay inside another, whose lines are not the file's.
+    pub(crate) fn off_line(self) -> Self {
+        Self { line: None, ..self }
+    }
+
+    pub(crate) fn in_format(self, format: Format) -> Self {
+        Self { format: self.format.or(Some(format)), ..self }
+    }
+
     pub(crate) fn in_turn(self, turn: usize) -> Self {
         Self { turn: Some(turn), ..self }
     }
@@ -129,7 +169,11 @@ impl fmt::Display for FormatError {
         match (self.line, self.turn) {
             (Some(line), Some(turn)) => write!(f, "line {line}, turn {turn}: ")?,
             (Some(line), None) => write!(f, "line {line}: ")?,
-            (None, _) => {}
+            (None, Some(turn)) => write!(f, "turn {turn}: ")?,
+            (None, None) => {}
+        }
+        if let Some(format) = self.format {
+            write!(f, "read as {format}, ")?;
         }
         if let Some(field) = self.field {
             write!(f, "`{field}` ")?;

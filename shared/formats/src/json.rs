@@ -1,43 +1,47 @@
-//! callmem's own form: one conversation, a list of them, or one after another as in JSON Lines.
+//! JSON: one value, a list of them, or one after another as in JSON Lines.
 
 mod conversation;
+mod messages;
+mod shapes;
 mod syntax;
 mod value;
 
 use callmem_domain::{Details, Metadata, ReadOptions};
 use serde_json::{Deserializer, value::RawValue};
 
-use self::value::Json;
+use self::shapes::Item;
+pub(crate) use self::value::Json;
 use crate::{
-    Format, FormatError, Reading,
+    FormatError, Outcomes,
     error::Problem,
-    limits::MAX_ITEMS,
+    inner::Context,
+    limits::{MAX_ITEMS, TOO_MANY_VALUES},
     text::{Lines, is_space},
 };
 
-/// What stands where a conversation should, and its line.
-type Item<'a> = Result<(Json<'a>, usize), FormatError>;
-
-const TOO_MANY: Problem = Problem::TooLarge(MAX_ITEMS, "conversations in a file");
-
+/// Text may begin with a bracket too: `[00:05] Agent: Hello`.
 pub(crate) fn recognises(text: &str) -> bool {
-    text.trim_start_matches(is_gap).starts_with(['{', '[']) || is_line_by_line(text)
+    let start = after_comments(text);
+    let inside = start.strip_prefix('[').map(str::trim_start);
+    let is_list =
+        inside.is_some_and(|it| it.is_empty() || it.starts_with(['{', '[', '"', ']']) || one_value(start).is_ok());
+    start.starts_with('{') || is_list || has_call_on_a_line(text)
 }
 
-pub(crate) fn read(text: &str, options: &ReadOptions) -> Result<Vec<Result<Reading, FormatError>>, FormatError> {
+pub(crate) fn read(text: &str, context: Context) -> Outcomes {
+    let mended = syntax::without_nan(text);
+    let text = mended.as_deref().unwrap_or(text);
     let mut items = Vec::new();
     split(text, 1, &mut items)?;
     // Only where each line is a conversation can reading start afresh after broken JSON.
-    if items.last().is_some_and(Result::is_err) && is_line_by_line(text) {
+    if items.last().is_some_and(Result::is_err) && has_call_on_a_line(text) {
         items.clear();
         for (index, line) in text.lines().enumerate() {
             split(line, index + 1, &mut items)?;
         }
     }
-    let read = |(json, line)| {
-        Ok(Reading { format: Format::Callmem, transcript: conversation::read(json, line, options)?, undated: None })
-    };
-    Ok(items.into_iter().map(|item| item.and_then(read)).collect())
+    items.retain(|item| !item.as_ref().is_ok_and(|(json, _)| json.is_list() && json.items().next().is_none()));
+    shapes::read(items, context)
 }
 
 pub(crate) fn read_details(text: &str, options: &ReadOptions) -> Result<Details, FormatError> {
@@ -64,21 +68,36 @@ fn is_gap(c: char) -> bool {
     is_space(c) || matches!(c, ',' | '\x1e')
 }
 
-fn is_line_by_line(text: &str) -> bool {
-    let is_conversation = |line: &str| {
-        let line = line.trim_matches(is_gap);
-        line.starts_with('{') && serde_json::from_str(line).is_ok_and(|raw| conversation::has_turns(Json::new(raw)))
-    };
-    !text.trim_start_matches(is_gap).starts_with('[') && text.lines().any(is_conversation)
+fn after_comments(mut text: &str) -> &str {
+    loop {
+        text = text.trim_start_matches(is_gap);
+        match text.strip_prefix("//") {
+            Some(comment) => text = comment.trim_start_matches(|c| c != '\n'),
+            None => return text,
+        }
+    }
 }
 
-/// Adds the values in `text`, and the members of those that are lists, up to and including any broken one.
-fn split<'a>(text: &'a str, first_line: usize, items: &mut Vec<Item<'a>>) -> Result<(), FormatError> {
+fn has_call_on_a_line(text: &str) -> bool {
+    // An indented line is part of a larger value.
+    let is_call = |line: &str| {
+        let value = line.trim_matches(is_gap);
+        let json = || serde_json::from_str(value).map(Json::new);
+        let is_call = |json| conversation::has_turns(json) || !line.starts_with([' ', '\t']) && shapes::is_call(json);
+        value.starts_with('{') && json().is_ok_and(is_call)
+    };
+    !text.trim_start_matches(is_gap).starts_with('[') && text.lines().any(is_call)
+}
+
+/// Adds the values in `text`, up to and including any broken one.
+fn split<'a>(text: &'a str, first_line: usize, items: &mut Vec<Result<Item<'a>, FormatError>>) -> Result<(), Problem> {
     let text = text.trim_end();
     let mut lines = Lines::new(text, first_line);
-    let mut rest = text.trim_start_matches(is_gap);
+    let mut rest = after_comments(text);
     while let Some(value) = Deserializer::from_str(rest).into_iter::<&RawValue>().next() {
-        let room = MAX_ITEMS.checked_sub(items.len()).filter(|&room| room > 0).ok_or(TOO_MANY)?;
+        if items.len() == MAX_ITEMS {
+            return Err(TOO_MANY_VALUES);
+        }
         let json = match value {
             Ok(raw) => Json::new(raw),
             Err(error) => {
@@ -87,9 +106,8 @@ fn split<'a>(text: &'a str, first_line: usize, items: &mut Vec<Item<'a>>) -> Res
                 break;
             }
         };
-        let members = if json.is_list() { json.members(room).ok_or(TOO_MANY)? } else { vec![json] };
-        items.extend(members.into_iter().map(|json| Ok((json, lines.of(json.source())))));
-        rest = rest[json.source().len()..].trim_start_matches(is_gap);
+        items.push(Ok((json, lines.of(json.source()))));
+        rest = after_comments(&rest[json.source().len()..]);
     }
     Ok(())
 }

@@ -2,17 +2,28 @@
 //!
 //! Errors name a place and a cause, and never quote the file: it has not been masked yet.
 
+mod captions;
 mod connect;
 mod dates;
 mod details;
+mod draft;
 mod error;
+mod fields;
 mod format;
+mod inner;
 mod json;
+mod labels;
 mod limits;
 mod manifest;
 mod pattern;
+mod plain;
+mod roles;
+mod rows;
+mod sheet;
 mod table;
 mod text;
+mod vcon;
+mod vendors;
 
 use callmem_domain::Details;
 
@@ -28,13 +39,27 @@ pub use manifest::{ManifestRow, read_manifest};
 pub use pattern::{Pattern, PatternError};
 pub use text::decode;
 
+use crate::{inner::Context, plain::Script};
+
+/// Each conversation or why it cannot be read, unless the file cannot be read at all.
+type Outcomes = Result<Vec<Result<Reading, FormatError>>, FormatError>;
+
 /// The conversations in a file, in order. Its content decides the format, not its name.
 ///
 /// A bad conversation does not stop those around it. A file without a good one is a single error.
 pub fn read(bytes: &[u8], options: &ReadOptions) -> Result<Vec<Result<Reading, FormatError>>, FormatError> {
     let text = text::decode(bytes)?;
-    let conversations =
-        if json::recognises(&text) { json::read(&text, options)? } else { return Err(Problem::Unknown.into()) };
+    let conversations = if json::recognises(&text) {
+        json::read(&text, Context::new(options))?
+    } else if let Some(table) = sheet::find(&text) {
+        sheet::read(&table, options)?
+    } else if let Some(format) = captions::recognise(&text) {
+        vec![captions::read(&text, format, options)]
+    } else if let Some(script) = Script::of(&text) {
+        script.read(options)?
+    } else {
+        return Err(sheet::refusal(&text).unwrap_or(Problem::Unknown).into());
+    };
     match conversations.first() {
         None => Err(Problem::NoConversations.into()),
         Some(Err(first)) if conversations.iter().all(Result::is_err) => {

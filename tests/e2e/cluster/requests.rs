@@ -62,7 +62,7 @@ fn another_system_names_objects_to_be_ingested() {
         (named("default", "s3://callmem/inbox-2/zebra"), "ingest.sources"),
         (in_inbox("../inbox-2/zebra"), "segment"),
         (in_inbox("zebra-missing"), "no such object"),
-        (in_inbox("zebra-junk"), "not JSON; expected a conversation"),
+        (in_inbox("zebra-junk"), "not a recording or a transcript"),
         (in_inbox("zebra-half"), "1 of 2"),
         (in_inbox("second"), "conflict"),
         (in_inbox("sound"), "erased"),

@@ -107,6 +107,13 @@ fn words(text: &str) -> Option<Stamp> {
     Some(Stamp::Written { day: day(&date)?, time: time(clock, is_afternoon)?, place })
 }
 
+/// Seconds since midnight, of a time such as `2:30 PM`.
+pub(crate) fn time_of_day(text: &str) -> Option<f64> {
+    let (clock, half) = text.split_at(text.find(['a', 'p', 'A', 'P']).filter(|_| text.len() < 20)?);
+    let is_afternoon = ["am", "pm"].iter().position(|it| half.replace('.', "").eq_ignore_ascii_case(it))? == 1;
+    Some(time(clock.trim(), Some(is_afternoon))?.duration_since(Time::midnight()).as_secs_f64())
+}
+
 fn time(clock: &str, is_afternoon: Option<bool>) -> Option<Time> {
     let (hour, rest) = clock.split_once(':')?;
     let hour = match (hour.parse::<u8>().ok()?, is_afternoon) {
@@ -147,8 +154,12 @@ fn day(text: &str) -> Option<Day> {
     let names = names.filter(|word| !is_idle(word) && named(&WEEKDAYS, word).is_none());
     let months = names.map(|word| named(&MONTHS, word)).collect::<Option<Vec<_>>>()?;
     let date = |year: &str, month: i8, day: &str| {
-        let century = [(2, 2000), (4, 0)].into_iter().find(|(digits, _)| *digits == year.len())?.1;
-        Date::new(century + year.parse::<i16>().ok()?, month, day.parse().ok()?).ok()
+        let year = match (year.len(), year.parse::<i16>().ok()?) {
+            (4, year) => year,
+            (2, year) => year + if year < 69 { 2000 } else { 1900 },
+            _ => return None,
+        };
+        Date::new(year, month, day.parse().ok()?).ok()
     };
     match (&months[..], &numbers[..]) {
         (&[month], &[year, day]) if year.len() == 4 => date(year, month, day).map(Day::Sure),

@@ -5,36 +5,14 @@ use callmem_domain::{Details, Metadata, ReadOptions, Role, Transcript, Turn};
 use super::value::Json;
 use crate::{
     FormatError,
-    details::{Detail, Names, name, rank, restore_digits},
+    details::{Detail, Names, name, restore_digits},
     error::Problem,
-    limits::{MAX_METADATA_BYTES, MAX_TEXT_BYTES, MAX_TURNS},
+    limits::{MAX_METADATA_BYTES, MAX_TEXT_BYTES, MAX_TURNS, TOO_MANY_TURNS, TOO_MUCH_TEXT},
+    roles,
     text::Lines,
 };
 
 const TURNS: Names = &["turns"];
-
-const ROLES: [(Role, Names); 3] = [
-    (
-        Role::Agent,
-        &[
-            "agent",
-            "advisor",
-            "adviser",
-            "assistant",
-            "bot",
-            "csr",
-            "ivr",
-            "operator",
-            "rep",
-            "representative",
-            "staff",
-            "supervisor",
-            "support",
-        ],
-    ),
-    (Role::Customer, &["customer", "caller", "client", "consumer", "guest", "member", "patient", "user"]),
-    (Role::Unknown, &["unknown", "", "other", "system"]),
-];
 
 pub(super) fn has_turns(json: Json) -> bool {
     matches!(json.fields([TURNS]), Ok([Some(_)]))
@@ -54,7 +32,7 @@ fn transcript(json: Json, mut lines: Lines, options: &ReadOptions) -> Result<Tra
     if !list.is_list() {
         return Err(list.is_not("a list").of("turns"));
     }
-    let members = list.members(MAX_TURNS).ok_or(Problem::TooLarge(MAX_TURNS, "turns in a conversation"))?;
+    let members = list.members(MAX_TURNS).ok_or(TOO_MANY_TURNS)?;
     if members.is_empty() {
         return Err(Problem::Blank.of("turns"));
     }
@@ -63,7 +41,7 @@ fn transcript(json: Json, mut lines: Lines, options: &ReadOptions) -> Result<Tra
     };
     let turns: Vec<Turn> = members.into_iter().enumerate().map(read_turn).collect::<Result<_, _>>()?;
     if turns.iter().map(|turn| turn.text.len()).sum::<usize>() > MAX_TEXT_BYTES {
-        return Err(Problem::TooLarge(MAX_TEXT_BYTES >> 20, "MiB of text in a conversation").into());
+        return Err(TOO_MUCH_TEXT.into());
     }
     Ok(Transcript { details: details(json, options)?, turns })
 }
@@ -99,8 +77,9 @@ fn turn(json: Json) -> Result<Turn, FormatError> {
     }
     let [text, role, inferred, speaker, start, end] =
         json.fields([&["text"], &["role"], &["role_inferred"], &["speaker"], &["start_s"], &["end_s"]])?;
-    let role = optional(role, "role", self::role)?.unwrap_or_default();
+    let role = optional(role, "role", self::role)?;
     let speaker = optional(speaker, "speaker", |json| name(string_or_digits(json)?.trim()))?;
+    let role = role.or(speaker.as_deref().map(roles::of_label)).unwrap_or_default();
     let turn = Turn {
         role,
         role_inferred: role != Role::Unknown && inferred.is_some_and(|json| json.source() == "true"),
@@ -124,9 +103,7 @@ fn optional<'a, T>(
 }
 
 fn role(json: Json) -> Result<Role, Problem> {
-    let said = json.string()?;
-    let known = ROLES.iter().find(|(_, names)| rank(names, &said).is_some());
-    known.map(|(role, _)| *role).ok_or(Problem::Expected("agent, customer or unknown; other labels go in `speaker`"))
+    roles::named(&json.string()?).ok_or(Problem::Expected("agent, customer or unknown; other labels go in `speaker`"))
 }
 
 fn string_or_digits(json: Json) -> Result<String, Problem> {

@@ -3,7 +3,7 @@
 
 use std::fmt;
 
-use serde::de::{self, Deserializer as _, MapAccess, SeqAccess, Visitor};
+use serde::de::{Deserialize, Deserializer as _, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
 use crate::{
@@ -13,7 +13,7 @@ use crate::{
 };
 
 #[derive(Clone, Copy)]
-pub(super) struct Json<'a>(&'a RawValue);
+pub(crate) struct Json<'a>(&'a RawValue);
 
 impl<'a> Json<'a> {
     pub fn new(raw: &'a RawValue) -> Self {
@@ -30,6 +30,10 @@ impl<'a> Json<'a> {
 
     pub fn is_object(self) -> bool {
         self.source().starts_with('{')
+    }
+
+    pub fn is_string(self) -> bool {
+        self.source().starts_with('"')
     }
 
     pub fn is_number(self) -> bool {
@@ -49,7 +53,7 @@ impl<'a> Json<'a> {
     }
 
     pub fn string(self) -> Result<String, Problem> {
-        if !self.source().starts_with('"') {
+        if !self.is_string() {
             return Err(self.is_not("a string"));
         }
         serde_json::from_str(self.source())
@@ -58,43 +62,42 @@ impl<'a> Json<'a> {
 
     /// The members of a list, unless there are more than `limit`.
     pub fn members(self, limit: usize) -> Option<Vec<Self>> {
-        self.0.deserialize_seq(Members { limit }).ok()
+        Some(Vec::from_iter(self.items().take(limit + 1))).filter(|members| members.len() <= limit)
+    }
+
+    /// The members of a list, one at a time. Anything else has none.
+    pub fn items(self) -> impl Iterator<Item = Self> {
+        self.values_after('[')
+    }
+
+    /// The keys of an object, as they are written, with their values. Anything else has none.
+    pub fn entries(self) -> impl Iterator<Item = (&'a str, Self)> {
+        let mut values = self.values_after('{');
+        std::iter::from_fn(move || Some((values.next()?.source().trim_matches('"'), values.next()?)))
+    }
+
+    fn values_after(self, bracket: char) -> impl Iterator<Item = Self> {
+        let mut rest = self.source().strip_prefix(bracket).unwrap_or("]");
+        std::iter::from_fn(move || {
+            rest = rest.trim_start_matches(|c: char| c.is_ascii_whitespace() || c == ',' || c == ':');
+            let next = Some(rest).filter(|rest| !rest.starts_with([']', '}']))?;
+            let raw = <&RawValue>::deserialize(&mut serde_json::Deserializer::from_str(next)).ok()?;
+            rest = &rest[raw.get().len()..];
+            Some(Self(raw))
+        })
     }
 
     /// The wanted fields of an object. Null counts as absent.
     pub fn fields<const N: usize>(self, wanted: [Names; N]) -> Result<[Option<Self>; N], FormatError> {
-        self.0.deserialize_map(Fields { wanted }).map_err(|_| Problem::Encoding)?
+        self.0.deserialize_map(Picker { wanted }).map_err(|_| Problem::Encoding)?
     }
 }
 
-struct Members {
-    limit: usize,
-}
-
-impl<'a> Visitor<'a> for Members {
-    type Value = Vec<Json<'a>>;
-
-    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str("a list")
-    }
-
-    fn visit_seq<A: SeqAccess<'a>>(self, mut list: A) -> Result<Self::Value, A::Error> {
-        let mut members = Vec::new();
-        while let Some(member) = list.next_element()? {
-            if members.len() == self.limit {
-                return Err(de::Error::custom("too many members"));
-            }
-            members.push(Json(member));
-        }
-        Ok(members)
-    }
-}
-
-struct Fields<const N: usize> {
+struct Picker<const N: usize> {
     wanted: [Names; N],
 }
 
-impl<'a, const N: usize> Visitor<'a> for Fields<N> {
+impl<'a, const N: usize> Visitor<'a> for Picker<N> {
     type Value = Result<[Option<Json<'a>>; N], FormatError>;
 
     fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {

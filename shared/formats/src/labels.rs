@@ -1,0 +1,162 @@
+//! Tells a speaker's label, in `Name: words`, from a colon in speech.
+
+use std::collections::HashMap;
+
+use callmem_domain::Role;
+
+use crate::{
+    details::{Names, rank},
+    limits::MAX_SPEAKERS,
+    roles,
+};
+
+const MAX_BYTES: usize = 80;
+const MAX_WORDS: usize = 5;
+/// A label that ends in one of these heads a value, not a speaker's words.
+const FIELDS: Names = &[
+    "account",
+    "address",
+    "amount",
+    "ani",
+    "attendees",
+    "call",
+    "campaign",
+    "card",
+    "channel",
+    "code",
+    "conversation",
+    "created",
+    "date",
+    "department",
+    "direction",
+    "disposition",
+    "duration",
+    "email",
+    "end",
+    "ended",
+    "example",
+    "exported",
+    "file",
+    "generated",
+    "id",
+    "language",
+    "length",
+    "log",
+    "name",
+    "no",
+    "note",
+    "notes",
+    "number",
+    "order",
+    "outcome",
+    "participants",
+    "password",
+    "phone",
+    "pin",
+    "postcode",
+    "ps",
+    "queue",
+    "re",
+    "reason",
+    "recorded",
+    "recording",
+    "ref",
+    "reference",
+    "source",
+    "speakers",
+    "start",
+    "started",
+    "status",
+    "subject",
+    "summary",
+    "ticket",
+    "time",
+    "timestamp",
+    "title",
+    "topic",
+    "total",
+    "transcript",
+    "type",
+    "url",
+    "zip",
+];
+/// Words of sentences and not of names.
+const PROSE: Names = &[
+    "a", "and", "are", "as", "for", "i", "is", "it", "like", "my", "of", "said", "so", "the", "this", "to", "was",
+    "you",
+];
+const PARTICLES: Names = &["al", "bin", "da", "de", "del", "der", "di", "du", "la", "le", "van", "von"];
+
+/// What may be a label, and what follows it: `Maria: …`, `**Maria:** …`, `[SPEAKER_00]: …`, `[Agent] …`.
+pub(crate) fn split(line: &str) -> Option<(&str, &str)> {
+    let head = &line[..line.floor_char_boundary(MAX_BYTES)];
+    let by_colon = head.match_indices([':', '：']).find_map(|(at, colon)| {
+        let rest = &line[at + colon.len()..];
+        let is_spaced = colon != ":" || rest.is_empty() || rest.starts_with(|c: char| c.is_whitespace() || c == '*');
+        (is_spaced || is_explicit(&line[..at]) && !rest.starts_with(char::is_numeric)).then_some((&line[..at], rest))
+    });
+    let by_brackets = || line.strip_prefix('[')?.split_once(']').filter(|(label, _)| is_explicit(label));
+    let (label, rest) = by_brackets().filter(|(_, rest)| !rest.starts_with(':')).or(by_colon)?;
+    let rest = if label.starts_with('*') { rest.trim_start_matches('*') } else { rest };
+    Some((label.trim_matches(|c: char| c == '*' || c.is_whitespace()), rest.trim_start()))
+}
+
+/// The label without any brackets round it, if it has the shape of one.
+pub(crate) fn candidate(label: &str) -> Option<&str> {
+    let inside = |open, close| label.strip_prefix(open)?.strip_suffix(close);
+    let label = inside('[', ']').or_else(|| inside('<', '>')).unwrap_or(label).trim();
+    let is_short = label.len() <= MAX_BYTES && label.split_whitespace().count() <= MAX_WORDS;
+    let begins_well = label.starts_with(|c: char| c.is_alphanumeric() || c == '+');
+    (is_short && begins_well && !label.contains(|c: char| "?!\":;={".contains(c) || c.is_control())).then_some(label)
+}
+
+/// `Agent`, `Caller 2`, `SPEAKER_00`: nothing but a speaker is called so.
+pub(crate) fn is_explicit(label: &str) -> bool {
+    let word = label.trim_end_matches(|c: char| c.is_ascii_digit() || " _-#".contains(c));
+    let is_numbered = word.len() < label.len() && rank(&["speaker", "spk", "participant", "channel"], word).is_some();
+    label.len() <= MAX_BYTES && (is_numbered || roles::named(word).is_some_and(|role| role != Role::Unknown))
+}
+
+pub(crate) fn is_field(label: &str) -> bool {
+    label
+        .rsplit([' ', '_', '/'])
+        .find(|word| word.contains(char::is_alphabetic))
+        .is_some_and(|word| rank(FIELDS, word).is_some() && !is_explicit(label))
+}
+
+/// `Maria`, `Dr. de la Cruz`, `Smith, Jo (Billing)`, `田中`.
+fn is_name(label: &str) -> bool {
+    let name = label.split('(').next().unwrap_or(label);
+    let is_capital = |word: &str| !word.starts_with(char::is_lowercase);
+    let words = || name.split_whitespace();
+    is_capital(name)
+        && name.contains(|c: char| c.is_alphabetic() || c == '+')
+        && words().all(|word| is_capital(word) || rank(PARTICLES, word).is_some())
+}
+
+/// The labels that begin a file's lines, and how often each does.
+#[derive(Default)]
+pub(crate) struct Cast<'a>(HashMap<&'a str, usize>);
+
+impl<'a> Cast<'a> {
+    pub fn count(&mut self, label: &'a str) {
+        if self.0.len() <= MAX_SPEAKERS || self.0.contains_key(label) {
+            *self.0.entry(label).or_default() += 1;
+        }
+    }
+
+    /// A speaker beyond doubt.
+    pub fn is_sure_of(&self, label: &str) -> bool {
+        let count = self.0.get(label).copied().unwrap_or(0);
+        let is_prose = || !is_name(label) && label.split_whitespace().any(|word| rank(PROSE, word).is_some());
+        match is_field(label) {
+            // People join meetings as `Jo's Phone`.
+            true => count > 2 && label.contains(['\'', '’']),
+            false => is_explicit(label) || count > 1 && !is_prose(),
+        }
+    }
+
+    pub fn admits(&self, label: &str) -> bool {
+        self.is_sure_of(label) || is_name(label) && !is_field(label)
+    }
+}
