@@ -44,7 +44,7 @@ def test_markup_in_words_ids_names_and_metadata_is_shown_as_it_is(console: Conso
     page.get_by_role("link", name=CUSTOMER).click()
     expect(page.locator("h1")).to_have_text(f"Petra {MARKUP}")
     console.button("As text").click()
-    expect(page.locator("dialog")).to_contain_text(MARKUP)
+    expect(page.locator("dialog pre")).to_have_text(server.api("GET", f"{customer}/brief")["text"])
     check_inert(console, CUSTOMER)
     page.keyboard.press("Escape")
 
