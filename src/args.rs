@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
-use callmem_domain::{CallTime, DateOrder, ReadOptions, Tenant, Zone};
 use callmem_formats::{FormatError, Pattern, check_id, read_time};
+use callmem_domain::{AgentNames, AudioChannel, CallTime, DateOrder, Glossary, Hints, ReadOptions, Tenant, Zone};
 use callmem_http::Url;
 use clap::{CommandFactory, Parser, Subcommand, error::ErrorKind, parser::ValueSource};
 
@@ -116,6 +116,8 @@ pub struct Calls {
     pub id: Option<String>,
     #[command(flatten)]
     pub times: Times,
+    #[command(flatten)]
+    pub voices: Voices,
     /// A table of each file's id, customer, start and metadata
     #[arg(long, value_name = "CSV")]
     pub manifest: Option<PathBuf>,
@@ -147,6 +149,26 @@ impl Times {
         read.map_err(|cause| {
             Args::command().error(ErrorKind::ValueValidation, cause.to_string().replace("`started_at`", "--started-at"))
         })
+    }
+}
+
+#[derive(Debug, clap::Args)]
+pub struct Voices {
+    /// The channel that the agent is on: 1 or left, 2 or right
+    #[arg(long, value_name = "CHANNEL")]
+    agent_channel: Option<AudioChannel>,
+    /// The agents' names or speaker labels, with commas between them
+    #[arg(long, value_name = "NAMES")]
+    agent_name: Option<AgentNames>,
+    /// Names and terms to listen for in recordings, with commas between them
+    #[arg(long, value_name = "TERMS")]
+    vocabulary: Option<Glossary>,
+}
+
+impl Voices {
+    pub fn hints(&self) -> Hints {
+        let Self { agent_channel, agent_name, vocabulary } = self;
+        Hints { agent_channel: *agent_channel, agent_name: agent_name.clone(), vocabulary: vocabulary.clone() }
     }
 }
 

@@ -133,7 +133,7 @@ impl Config {
         }
         let llms = LlmTier::VARIANTS.iter().map(|&tier| self.llm.endpoint(tier).map(|endpoint| &endpoint.model));
         let ladder = (&self.ladder.provisional, self.ladder.prompts()?, Vec::from_iter(llms));
-        let models = format!("{:?}", (self.task_recipes(), &self.speech.model, ladder));
+        let models = format!("{:?}", (self.task_recipes(), &self.speech, ladder));
         Ok(Recipe { extraction: self.extraction.clone(), models, keep_audio: self.audio.keep })
     }
 

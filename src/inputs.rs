@@ -86,7 +86,7 @@ impl Sources {
             paths: calls.paths,
             manifest: calls.manifest,
             pattern: calls.pattern,
-            options: ImportOptions { details, ..options }.read_with(reading),
+            options: ImportOptions { details, hints: calls.voices.hints(), ..options }.read_with(reading),
             lister: Lister::new(data, manner == Manner::Watched),
             contacts: Arc::default(),
             manner,

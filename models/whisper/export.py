@@ -5,6 +5,8 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from transformers.models.whisper.tokenization_whisper import LANGUAGES
+
 from models.graphs import HubFile, Weights, pin
 from models.whisper import graphs
 
@@ -31,6 +33,7 @@ def checkpoint(size: str) -> graphs.Checkpoint:
         heads=config["decoder_attention_heads"],
         end_token=generation["eos_token_id"],
         no_speech_token=generation["no_timestamps_token_id"] - 1,
+        language_tokens=sorted(generation["lang_to_id"].values()),
         suppressed_tokens=generation["suppress_tokens"],
         alignment_heads=[(layer, head) for layer, head in generation["alignment_heads"]],
     )
@@ -49,6 +52,7 @@ def export(size: str, folder: Path) -> None:
             generation["task_to_id"]["transcribe"],
             generation["no_timestamps_token_id"],
         ],
+        "earlier_token": generation["prev_sot_token_id"],
         "end_token": model.end_token,
     }
     folder.mkdir(exist_ok=True)
@@ -57,6 +61,13 @@ def export(size: str, folder: Path) -> None:
     (folder / "decoder.onnx").write_bytes(graphs.decoder(model).SerializeToString())
 
 
+def languages(size: str) -> str:
+    """Their names, one a line, in the order of their tokens."""
+    ids = settings(size, "generation_config.json")["lang_to_id"]
+    return "".join(f"{LANGUAGES[token.strip('<|>')].title()}\n" for token in sorted(ids, key=ids.get))
+
+
 if __name__ == "__main__":
+    (Path(__file__).parent / "languages.txt").write_text(languages("base"))
     for name in REVISIONS:
         export(name, Path(__file__).parent / name)

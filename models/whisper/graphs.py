@@ -21,6 +21,7 @@ class Checkpoint:
     heads: int
     end_token: int
     no_speech_token: int
+    language_tokens: list[int]
     suppressed_tokens: list[int]
     alignment_heads: list[tuple[int, int]]
     """The (layer, head) pairs whose cross-attention follows the word being written."""
@@ -168,10 +169,12 @@ def embed(graph: GraphBuilder, table: str, tokens: str) -> str:
 
 
 def choose(graph: GraphBuilder, logits: str, checkpoint: Checkpoint) -> None:
-    """Outputs the likeliest token that is a word or the end, and how likely it and "no speech" are."""
+    """Outputs the likeliest token that is a word or the end, and how likely it, "no speech" and each language are."""
     columns, end = graph.integers([1]), checkpoint.end_token
     no_speech = graph.op("Gather", graph.op("Softmax", logits), graph.integers(checkpoint.no_speech_token), axis=1)
     graph.output("no_speech", no_speech, FLOAT, ["batch"])
+    languages = graph.op("Gather", logits, graph.integers(checkpoint.language_tokens), axis=1)
+    graph.output("languages", graph.op("Softmax", languages), FLOAT, ["batch", len(checkpoint.language_tokens)])
 
     suppressed = [token for token in checkpoint.suppressed_tokens if token < end]
     zeros = graph.op("ConstantOfShape", graph.integers([end + 1]))

@@ -32,5 +32,6 @@ mod sending;
 mod server;
 mod serving;
 mod setup;
+mod speakers;
 mod stores;
 mod webhooks;

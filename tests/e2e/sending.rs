@@ -38,7 +38,7 @@ impl Server {
     }
 
     /// As a browser writes it.
-    fn form(&self, path: &str, parts: &[(&str, &[u8])]) -> RequestBuilder {
+    pub fn form(&self, path: &str, parts: &[(&str, &[u8])]) -> RequestBuilder {
         let part = |&(name, value): &(&str, &[u8])| {
             let file =
                 if name == "file" { "; filename=\"monday.bin\"\r\nContent-Type: application/octet-stream" } else { "" };

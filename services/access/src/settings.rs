@@ -76,7 +76,7 @@ impl Default for ServerSettings {
             tls_certificate: None,
             tls_key: None,
             max_body_bytes: NonZeroU64::new(body_bytes).unwrap_or(NonZeroU64::MIN),
-            max_upload_bytes: const { NonZeroU64::new(9 << 30).unwrap() },
+            max_upload_bytes: const { NonZeroU64::new(4100 << 20).unwrap() },
             max_nesting: NonZeroUsize::new(nesting).unwrap_or(NonZeroUsize::MIN),
             max_page_size: NonZeroU32::new(page_size).unwrap_or(NonZeroU32::MIN),
             rate: 1000,

@@ -2,10 +2,11 @@
 
 mod first_reading;
 mod promoted;
+mod unread;
 
 use async_trait::async_trait;
-use callmem_domain::{Goal, Handover, LlmTier, RecordType, Stage, Task, Tenant, Turn, Work};
-use callmem_extraction::{Extraction, Extractor};
+use callmem_domain::{Goal, Handover, Languages, LlmTier, RecordType, Stage, Task, Tenant, Turn, Work};
+use callmem_extraction::{Extraction, Extractor, apply_hints, foreign_turns};
 use callmem_gateway::Gateway;
 use callmem_inference::text::Pack;
 use callmem_ladder::{Encoded, Reading, Tiers, route};
@@ -39,7 +40,14 @@ impl Handler for ExtractorCpu {
 
     async fn handle(&self, ports: &Ports, work: &Work) -> Result<(), Failure> {
         let staging = ports.staging(&work.tenant, work.revision).await?;
-        let turns: Vec<Turn> = staging.get(Item::Turns).await?;
+        let mut turns: Vec<Turn> = staging.get(Item::Turns).await?;
+        let hints = staging.get_or_default(Item::Hints).await?;
+        let (turns, mut languages) = blocking(move || {
+            apply_hints(&mut turns, &hints);
+            let languages = foreign_turns(&turns);
+            (turns, languages)
+        })
+        .await?;
         if self.goal == Goal::Transcript {
             staging.put(Item::Turns, &with_roles(&self.pack, turns).await?).await?;
             return Ok(ports.store.finish(work).await?.commit().await?);
@@ -63,7 +71,11 @@ impl Handler for ExtractorCpu {
             is_live: header.live,
             ..Reader::new(&self.pack, &rules)
         };
-        let (Extraction { mut turns, records, lost }, Found { failed, mut ungated, .. }) = reader.read(turns).await?;
+        let (Extraction { mut turns, mut records, lost }, Found { failed, mut ungated, .. }) =
+            reader.read(turns).await?;
+        // The ear outranks the eye, which needs more words.
+        languages.extend(staging.get_or_default::<Languages>(Item::Languages).await?);
+        let unread = if header.live { Vec::new() } else { unread::set_aside(&languages, &mut records) };
 
         let mut first = FirstReading { settings: reading.settings.clone(), recipes, records };
         first.recipes.retain(|task, _| !failed.contains_key(task));
@@ -93,6 +105,7 @@ impl Handler for ExtractorCpu {
         if is_kept {
             tx.put_first_reading(&key, work, &first).await?;
         }
+        tx.leave_unread(&key, work, &unread).await?;
         tx.hand_over(&key, work, &handover).await?;
         let sound = tx.recording(work.revision).await?.map(|recording| recording.state);
         if matches!(sound, Some(Keeping::Kept(_))) && stars(&turns) > stars_before {

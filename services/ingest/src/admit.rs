@@ -105,6 +105,9 @@ impl Ingest {
     ) -> Result<(Accepted, bool), Problem> {
         let Submission { tenant, limited_to, options, attempt, .. } = submission;
         staging.put(Item::Settings, &self.recipe.extraction).await?;
+        if !options.hints.is_empty() {
+            staging.put(Item::Hints, &options.hints).await?;
+        }
         let hashes = self.ports.keys.hashes(tenant).await?;
         let mut details = options.details.clone().or(call.details.clone());
         // Under another id than the contact's, it is a call like any other.
@@ -149,7 +152,7 @@ impl Ingest {
             customer: hashes.customer(&customer.id),
             content: hashes.fingerprint(call.digest.as_bytes()),
             details: fingerprint(&hashes, &details)?,
-            recipe: fingerprint(&hashes, &self.recipe)?,
+            recipe: self.recipe_for(&hashes, options)?,
             staging: staging.id(),
         };
         let latest = latest(&mut tx, conversation).await?;
@@ -256,6 +259,11 @@ impl Ingest {
         let row = tx.conversation(outcome.conversation).await?.ok_or_else(erased)?;
         let key = self.ports.conversation_key(tenant, outcome.conversation).await?;
         Ok(tx.header(&key, row.shown).await?.id)
+    }
+
+    /// Hints count as settings do: under others, the same call can replace itself.
+    pub fn recipe_for(&self, hashes: &HashKey, options: &ImportOptions) -> Result<Fingerprint, Failure> {
+        fingerprint(hashes, &(&self.recipe, &options.hints))
     }
 
     fn header(&self, id: String, customer: String, details: Details, source: Option<&str>) -> Header {

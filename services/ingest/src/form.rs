@@ -5,7 +5,7 @@ mod parts;
 use std::mem::take;
 
 use axum::extract::{Request, multipart::Field};
-use callmem_domain::{Details, ReadOptions, Tenant};
+use callmem_domain::{Details, Hints, ReadOptions, Tenant};
 use callmem_formats::{check_id, read_field, read_option};
 use callmem_http::{Code, ImportOptions, Problem, imports::Contact};
 use futures::TryStreamExt;
@@ -17,8 +17,8 @@ use crate::{
 };
 
 const MAX_FIELD_BYTES: usize = 1 << 20;
-const FIELDS: &str =
-    "file, id, customer, started_at, phone, email, metadata, replace, timezone, date_order and options";
+const FIELDS: &str = "file, id, customer, started_at, phone, email, metadata, replace, timezone, date_order, agent_channel, \
+    agent_name, vocabulary and options";
 
 #[derive(Default)]
 struct Form {
@@ -28,6 +28,7 @@ struct Form {
     /// Read last, since a later field may give its zone.
     started_at: String,
     reading: ReadOptions,
+    hints: Hints,
     replace: bool,
     file_name: Option<String>,
     upload: Option<Upload>,
@@ -43,12 +44,13 @@ impl Ingest {
     ) -> Result<(ImportOptions, Upload), Problem> {
         let mut form = Form { reading, ..Form::default() };
         let read = self.read_parts(tenant, Parts::of(request).await?, max_text_bytes, &mut form).await;
-        let Form { mut options, fields, replace, file_name, upload, .. } = form;
+        let Form { mut options, fields, hints, replace, file_name, upload, .. } = form;
         match &upload {
             Some(Upload::Recording(staged)) => self.or_discard(tenant, &staged.staging, read).await?,
             _ => read?,
         }
         options.details = fields.or(options.details);
+        options.hints = hints.or(options.hints);
         options.replace |= replace;
         options.source = options.source.or(file_name);
         Ok((options, upload.ok_or_else(|| Code::BadRequest.because("the form has no part named `file`"))?))
@@ -92,6 +94,9 @@ impl Form {
                 _ => return Err(Code::BadRequest.because("`replace` is true or false")),
             },
             _ if name.replace(['_', '-', ' '], "").eq_ignore_ascii_case("startedat") => self.started_at = value.into(),
+            _ if let Some(given) = Hints::from_field(name, value) => {
+                self.hints = given.map_err(|cause| invalid(format!("`{name}`: {cause}")))?.or(take(&mut self.hints));
+            }
             _ => match read_option(name, value) {
                 Some(given) => self.reading = given.map_err(invalid)?.or(take(&mut self.reading)),
                 None => self.set_detail(name, value)?,

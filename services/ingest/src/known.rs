@@ -56,7 +56,7 @@ impl Ingest {
         let Some(stamp) = stamp(hashes, options)? else { return Ok(None) };
         let mut tx = self.ports.store.read(tenant).await?;
         let Some(conversations) = tx.imported(stamp).await? else { return Ok(None) };
-        let (recipe, mut known) = (fingerprint(hashes, &self.recipe)?, KnownFile { calls: Vec::new(), finished: true });
+        let (recipe, mut known) = (self.recipe_for(hashes, options)?, KnownFile { calls: Vec::new(), finished: true });
         for conversation in conversations {
             let Some(row) = tx.conversation(conversation).await? else { return Ok(None) };
             let stored = tx.input(row.latest).await?;

@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, pin::pin};
 
 use async_trait::async_trait;
 use callmem_blobs::{Object, SourceError, Sources};
-use callmem_domain::{Details, ReadOptions, Tenant};
+use callmem_domain::{Details, Hints, ReadOptions, Tenant};
 use callmem_formats::{MAX_FILE_BYTES, read_field, read_option};
 use callmem_http::{Code, Grant, ImportOptions, Problem};
 use callmem_runtime::{Failure, RequestHandler};
@@ -95,7 +95,11 @@ fn options(metadata: &[(String, String)]) -> Result<ImportOptions, Problem> {
         named.filter(|(name, _)| DETAILS.contains(&&**name)).flat_map(|(name, it)| read_field(&name, it, &reading));
     let details = given.try_fold(Details::default(), |details, more| more.map(|more| more.or(details)));
     let details = details.map_err(|cause| refuse(cause.to_string()))?;
-    Ok(ImportOptions { details, ..ImportOptions::default() }.read_with(reading))
+
+    let mut given = metadata.iter().flat_map(|(name, value)| Hints::from_field(name, value));
+    let hints = given.try_fold(Hints::default(), |hints, more| more.map(|more| more.or(hints)));
+    let hints = hints.map_err(|cause| refuse(cause.to_string()))?;
+    Ok(ImportOptions { details, hints, ..ImportOptions::default() }.read_with(reading))
 }
 
 /// What is said here stays on the broker, so a detail that may name a conversation is left out.

@@ -5,7 +5,7 @@ use axum::{
     extract::{Request, State},
     http::{StatusCode, header::CONTENT_TYPE},
 };
-use callmem_domain::{ReadOptions, Tenant};
+use callmem_domain::{Hints, ReadOptions, Tenant};
 use callmem_formats::Reading;
 use callmem_http::{Accepted, Access, Code, ImportOptions, Problem, Query, calls::SendOptions, media};
 use callmem_runtime::blocking;
@@ -26,12 +26,13 @@ pub async fn send(
     State(ingest): State<Ingest>,
     access: Access,
     sender: Sender,
-    Query(SendOptions { replace, timezone, date_order }): Query<SendOptions>,
+    Query(SendOptions { replace, timezone, date_order, agent_channel, agent_name, vocabulary }): Query<SendOptions>,
     request: Request,
 ) -> Result<(StatusCode, Json<Accepted>), Problem> {
     let tenant = &sender.grant.tenant;
     let (mut options, upload) = ingest.read_body(tenant, request, ReadOptions { timezone, date_order }).await?;
     options.replace |= replace;
+    options.hints = options.hints.or(Hints { agent_channel, agent_name, vocabulary });
     let (staged, undated) = match upload {
         Upload::Recording(staged) => (*staged, None),
         Upload::Text(bytes, _share) => {

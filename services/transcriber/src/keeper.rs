@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use async_trait::async_trait;
-use callmem_audio::{Redacted, Redaction, Source};
+use callmem_audio::{Redacted, Redaction, Source, keypad_tones};
 use callmem_domain::{MaskedTurn, Stage, Work};
 use callmem_runtime::{Failure, Handler, Ports, Sound};
 use callmem_speech::Utterance;
@@ -17,6 +17,7 @@ use crate::{heard, undecodable};
 /// Whisper hears this much on either side of speech, so nothing is let through that it did not hear.
 const HEARD_MARGIN_S: f64 = 0.3;
 const SECRET_MARGIN_S: f64 = 0.5;
+const KEY_MARGIN_S: f64 = 0.05;
 
 /// What becomes of a recording once it is transcribed.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
@@ -39,7 +40,8 @@ impl Handler for Keeper {
         let staging = ports.staging_for(work).await?;
         let key = ports.conversation_key(&work.tenant, work.revision.conversation).await?;
         let turns = ports.store.read(&work.tenant).await?.turns(&key, work.revision).await?;
-        let redaction = redaction(&heard(&staging).await?, &turns);
+        let keys = staging.read_recording(keypad_tones).await?.map_err(undecodable)?;
+        let redaction = redaction(&heard(&staging).await?.utterances, &turns, keys);
 
         let (sink, runtime) = ((ports.clone(), work.clone()), Handle::current());
         let put = move |number, chunk: &[u8]| runtime.block_on(sink.0.put_sound(&sink.1, number, chunk));
@@ -54,14 +56,17 @@ impl Handler for Keeper {
     }
 }
 
-/// Lets through only what became words, since keypad tones and speech that was missed can hold secrets too. Words have
+/// Lets through only what became English words, since keys and all other speech can hold secrets unseen. Words have
 /// no times of their own, so a secret takes its whole turn with it.
-fn redaction(heard: &[Utterance], turns: &[MaskedTurn]) -> Redaction {
+fn redaction(heard: &[Utterance], turns: &[MaskedTurn], keys: Vec<Range<f64>>) -> Redaction {
     let widen = |seconds: Range<f64>, margin| seconds.start - margin..seconds.end + margin;
-    let audible = heard.iter().map(|said| (said.channel, widen(said.start_s..said.end_s, HEARD_MARGIN_S)));
+    let audible = heard.iter().filter(|said| said.language.is_none());
+    let audible = audible.map(|said| (said.channel, widen(said.start_s..said.end_s, HEARD_MARGIN_S)));
     let secret = turns.iter().filter(|turn| turn.text.as_str().contains('*'));
     let secret = secret.map(|turn| turn.start_s.unwrap_or(0.0)..turn.end_s.unwrap_or(f64::INFINITY));
-    Redaction { audible: audible.collect(), secret: secret.map(|seconds| widen(seconds, SECRET_MARGIN_S)).collect() }
+    let secret = secret.map(|seconds| widen(seconds, SECRET_MARGIN_S));
+    let keys = keys.into_iter().map(|seconds| widen(seconds, KEY_MARGIN_S));
+    Redaction { audible: audible.collect(), secret: secret.chain(keys).collect() }
 }
 
 /// Gives `put` each chunk with its number, for as long as it wants them. The first goes last, as it states the length.
@@ -99,16 +104,17 @@ mod tests {
     const CALL: &[u8] = include_bytes!("../../../examples/lost-card.mp3");
 
     #[test]
-    fn a_secret_takes_its_whole_turn_and_only_words_are_let_through() {
-        let said = |start_s, end_s| Utterance { channel: Some(2), start_s, end_s, text: String::new() };
+    fn a_secret_takes_its_whole_turn_and_only_english_words_are_let_through() {
+        let said = |start_s, end_s| Utterance { channel: Some(2), start_s, end_s, ..Utterance::default() };
         let turn = |text, start_s, end_s| {
             Turn { start_s: Some(start_s), end_s: Some(end_s), ..Turn::new(Role::Customer, text) }
                 .map_text(MaskedText::derived)
         };
-        let Redaction { audible, secret } =
-            redaction(&[said(1.3, 1.7), said(9.3, 9.7)], &[turn("Hello.", 1.3, 1.7), turn("It is ****.", 9.5, 12.0)]);
+        let heard = [said(1.3, 1.7), said(9.3, 9.7), Utterance { language: Some("Welsh".into()), ..said(20.0, 21.0) }];
+        let turns = [turn("Hello.", 1.3, 1.7), turn("It is ****.", 9.5, 12.0)];
+        let Redaction { audible, secret } = redaction(&heard, &turns, vec![1.55..1.95; 1]);
         assert_eq!(audible, [(Some(2), 1.0..2.0), (Some(2), 9.0..10.0)]);
-        assert_eq!(secret, vec![9.0..12.5; 1]);
+        assert_eq!(secret, [9.0..12.5, 1.5..2.0]);
     }
 
     #[test]

@@ -4,9 +4,9 @@ mod keeper;
 
 use async_trait::async_trait;
 use callmem_audio::{AudioError, Piece};
-use callmem_domain::{Stage, Work};
-use callmem_runtime::{Failure, Handler, Item, Model, Ports, Staging};
-use callmem_speech::{Utterance, Whisper};
+use callmem_domain::{Hints, Stage, Work};
+use callmem_runtime::{Failure, Handler, Item, Model, Ports, Staging, blocking};
+use callmem_speech::{Speech, Whisper};
 pub use keeper::{AudioSettings, Keeper};
 use tokio::runtime::Handle;
 
@@ -54,7 +54,8 @@ impl Handler for Transcriber {
     async fn handle(&self, ports: &Ports, work: &Work) -> Result<(), Failure> {
         let staging = ports.staging_for(work).await?;
         let piece = Piece::from_bytes(&staging.bytes(Item::Piece(work.part)).await?).map_err(undecodable)?;
-        let heard = self.whisper.run(move |whisper| whisper.transcribe(&piece)).await?;
+        let Hints { vocabulary, .. } = staging.get_or_default(Item::Hints).await?;
+        let heard = self.whisper.run(move |whisper| whisper.transcribe(&piece, vocabulary.as_ref())).await?;
         staging.put(Item::Heard(work.part), &heard).await?;
 
         let mut tx = ports.store.finish(work).await?;
@@ -76,7 +77,10 @@ impl Handler for Assembler {
 
     async fn handle(&self, ports: &Ports, work: &Work) -> Result<(), Failure> {
         let staging = ports.staging_for(work).await?;
-        staging.put(Item::Turns, &callmem_speech::turns(heard(&staging).await?)).await?;
+        let speech = heard(&staging).await?;
+        let (turns, languages) = blocking(move || speech.into_turns()).await?;
+        staging.put(Item::Turns, &turns).await?;
+        staging.put(Item::Languages, &languages).await?;
 
         let mut tx = ports.store.finish(work).await?;
         tx.then(Stage::Extract, 0..1).await?;
@@ -84,10 +88,10 @@ impl Handler for Assembler {
     }
 }
 
-async fn heard(staging: &Staging) -> Result<Vec<Utterance>, Failure> {
-    let mut heard = Vec::new();
+async fn heard(staging: &Staging) -> Result<Speech, Failure> {
+    let mut heard = Speech::default();
     for piece in 0..staging.get::<u32>(Item::PieceCount).await? {
-        heard.append(&mut staging.get(Item::Heard(piece)).await?);
+        heard += staging.get::<Speech>(Item::Heard(piece)).await?;
     }
     Ok(heard)
 }

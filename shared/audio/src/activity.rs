@@ -60,6 +60,11 @@ impl Track {
     pub fn sound(&self, frames: &Range<usize>) -> &[i16] {
         &self.samples[frames.start * FRAME..frames.end * FRAME]
     }
+
+    pub fn mute(&mut self, frames: Range<usize>) {
+        self.samples[frames.start * FRAME..frames.end * FRAME].fill(0);
+        self.scores[frames].fill(0.0);
+    }
 }
 
 /// The stretches of speech between pauses, in frames, each short enough for a clip.

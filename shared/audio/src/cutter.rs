@@ -61,9 +61,11 @@ impl Cutter {
     }
 
     fn cut(&mut self, frames: usize) -> Piece {
-        let tracks: Vec<Track> = self.channels.iter_mut().map(|(_, listener)| listener.take(frames)).collect();
-        let clips = match tracks.as_slice() {
+        let mut tracks: Vec<Track> = self.channels.iter_mut().map(|(_, listener)| listener.take(frames)).collect();
+        let clips = match tracks.as_mut_slice() {
             [left, right] if !channels::are_copies(&left.samples, &right.samples) => {
+                channels::mute_leaks(left, right);
+                let (left, right) = (&*left, &*right);
                 [self.clips(left, Some((1, right))), self.clips(right, Some((2, left)))].concat()
             }
             _ => self.clips(&tracks[0], None),

@@ -8,6 +8,7 @@ mod cutter;
 mod error;
 mod ffmpeg;
 mod format;
+mod keypad;
 mod mp4;
 mod piece;
 mod recording;
@@ -16,15 +17,19 @@ mod resample;
 mod source;
 mod stream;
 mod tones;
+mod voice;
 mod wav;
 
 pub use cutter::pieces;
 pub use error::AudioError;
 pub use format::is_audio;
+pub use keypad::keypad_tones;
 pub use piece::{Clip, Piece};
 pub use recording::{AudioInfo, MAX_BYTES, MAX_HOURS, inspect, stated_seconds};
 pub use redact::{Redacted, Redaction};
 pub use source::Source;
+pub use tones::hann;
+pub use voice::{TIMBRES, Timbre, Variation, Voice, VoiceMeter};
 
 /// Samples a second in every [`Clip`], whatever the file's rate.
 pub const SAMPLE_RATE: usize = 16_000;

@@ -15,6 +15,11 @@ const AUDIBLE_SHARE: f32 = 0.001;
 /// This many frames in a row of anything else may be a syllable, however long the tone beside it.
 const SYLLABLE: usize = 3;
 
+/// The weights that fade a frame in and out before its spectrum is taken.
+pub fn hann(len: usize) -> Vec<f32> {
+    (0..len).map(|at| 0.5 - 0.5 * (TAU * at as f32 / len as f32).cos()).collect()
+}
+
 pub(crate) struct ToneDetector {
     fft: Arc<dyn RealToComplex<f32>>,
     window: Vec<f32>,
@@ -22,8 +27,7 @@ pub(crate) struct ToneDetector {
 
 impl ToneDetector {
     pub fn new() -> Self {
-        let window = (0..SIZE).map(|at| 0.5 - 0.5 * (TAU * at as f32 / SIZE as f32).cos()).collect();
-        Self { fft: RealFftPlanner::new().plan_fft_forward(SIZE), window }
+        Self { fft: RealFftPlanner::new().plan_fft_forward(SIZE), window: hann(SIZE) }
     }
 
     /// Whether `sound` holds only pure tones and the clicks that begin and end them.

@@ -6,6 +6,7 @@ mod citation;
 mod conversation;
 pub mod erasure;
 mod handover;
+mod hints;
 mod ids;
 mod llm;
 mod notice;
@@ -26,6 +27,7 @@ pub use call_time::{CallTime, CallTimeError};
 pub use citation::Citation;
 pub use conversation::*;
 pub use handover::{Cause, Handover, Measure, Tally};
+pub use hints::{AgentNames, AudioChannel, Glossary, HintError, Hints, Languages, Terms};
 pub use ids::{
     AssetId, ConversationKey, CustomerKey, DatasetId, ErasureId, EventId, Fingerprint, IdError, IdentifierKey,
     StagingId, Tenant, WebhookId,

@@ -3,12 +3,14 @@
 //! Each turn is read once into a `Line` of tokens, cues and runs of digits. `analysis` decides what stands where,
 //! `values` says what it means, and `records` writes it down from the masked text.
 
+mod agent;
 mod analysis;
 mod cues;
 mod entities;
 mod events;
 mod finding;
 mod grounding;
+mod language;
 mod line;
 mod mentions;
 mod metadata;
@@ -24,7 +26,9 @@ use std::collections::HashMap;
 
 use callmem_domain::{CallTime, Candidate, MaskedText, MaskedTurn, Record, RecordType, Turn};
 
+pub use agent::apply_hints;
 pub use grounding::Proposed;
+pub use language::foreign_turns;
 pub use mentions::{Period, exact_forms_of};
 pub use roles::infer_roles;
 pub use settings::{ExtractionSettings, SettingsError};

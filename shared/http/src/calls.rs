@@ -4,7 +4,7 @@ use std::io;
 
 use axum::{body::Body, http::Request};
 use bytes::Bytes;
-use callmem_domain::{CallTime, DateOrder, Details, Metadata, Status, Turn, Zone};
+use callmem_domain::{AgentNames, AudioChannel, CallTime, DateOrder, Details, Glossary, Metadata, Status, Turn, Zone};
 use futures::Stream;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -41,6 +41,14 @@ pub struct ConversationForm {
     pub timezone: Option<Zone>,
     /// How to read a date such as 03/05/2026.
     pub date_order: Option<DateOrder>,
+    /// The channel that the agent is on.
+    pub agent_channel: Option<AudioChannel>,
+    /// The agents' names or speaker labels, with commas between them.
+    #[schemars(with = "Option<String>")]
+    pub agent_name: Option<AgentNames>,
+    /// Names and terms to listen for in a recording, with commas between them.
+    #[schemars(with = "Option<String>")]
+    pub vocabulary: Option<Glossary>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
@@ -52,6 +60,14 @@ pub struct SendOptions {
     pub timezone: Option<Zone>,
     /// How to read a date such as 03/05/2026.
     pub date_order: Option<DateOrder>,
+    /// The channel that the agent is on.
+    pub agent_channel: Option<AudioChannel>,
+    /// The agents' names or speaker labels, with commas between them.
+    #[schemars(with = "Option<String>")]
+    pub agent_name: Option<AgentNames>,
+    /// Names and terms to listen for in a recording, with commas between them.
+    #[schemars(with = "Option<String>")]
+    pub vocabulary: Option<Glossary>,
 }
 
 /// What was said next in a live call.

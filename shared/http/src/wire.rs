@@ -1,5 +1,5 @@
 use callmem_domain::{
-    Cost, DateOrder, Details, Gap, Header, MaskedTurn, ReadOptions, Record, Status, Topic, Turn, Zone,
+    Cost, DateOrder, Details, Gap, Header, Hints, MaskedTurn, ReadOptions, Record, Status, Topic, Turn, Zone,
 };
 use callmem_recall::Moment;
 use callmem_summary::{CallSummary, Ending};
@@ -34,6 +34,8 @@ pub struct ImportOptions {
     pub timezone: Option<Zone>,
     /// How to read the file's dates such as 03/05/2026.
     pub date_order: Option<DateOrder>,
+    #[serde(skip_serializing_if = "Hints::is_empty")]
+    pub hints: Hints,
 }
 
 impl ImportOptions {

@@ -32,6 +32,12 @@ pub enum Item {
     /// How the call is to be masked. It travels with the call, since any process may be the one to do it.
     #[strum(to_string = "settings")]
     Settings,
+    /// What its sender said of its speakers and words, if anything.
+    #[strum(to_string = "hints")]
+    Hints,
+    /// Those that a recording's turns were heard in.
+    #[strum(to_string = "languages")]
+    Languages,
 }
 
 #[derive(Clone)]
@@ -94,11 +100,14 @@ impl Staging {
     }
 
     pub async fn bytes(&self, item: Item) -> Result<Vec<u8>, Failure> {
+        let missing = || Failure::permanent("its staged input is missing; ingest it again with --replace");
+        self.find(item).await?.ok_or_else(missing)
+    }
+
+    async fn find(&self, item: Item) -> Result<Option<Vec<u8>>, Failure> {
         let name = self.name(item);
         let sealed = self.blobs.get(&self.tenant, &name).await?;
-        let sealed =
-            sealed.ok_or_else(|| Failure::permanent("its staged input is missing; ingest it again with --replace"))?;
-        self.key.open(&name, &sealed).map_err(Failure::permanent)
+        sealed.map(|sealed| self.key.open(&name, &sealed).map_err(Failure::permanent)).transpose()
     }
 
     pub async fn put(&self, item: Item, value: &(impl Serialize + Sync)) -> Result<(), Failure> {
@@ -106,8 +115,12 @@ impl Staging {
     }
 
     pub async fn get<T: DeserializeOwned>(&self, item: Item) -> Result<T, Failure> {
-        serde_json::from_slice(&self.bytes(item).await?)
-            .map_err(|_| Failure::Permanent(format!("the staged {item} is malformed")))
+        parse(item, &self.bytes(item).await?)
+    }
+
+    /// For an item that only some calls have.
+    pub async fn get_or_default<T: DeserializeOwned + Default>(&self, item: Item) -> Result<T, Failure> {
+        self.find(item).await?.map_or_else(|| Ok(T::default()), |bytes| parse(item, &bytes))
     }
 
     pub fn write_recording(&self) -> RecordingWriter<'_> {
@@ -135,6 +148,10 @@ impl Staging {
     fn name(&self, item: Item) -> String {
         format!("{STAGING_PREFIX}/{}/{item}", self.id)
     }
+}
+
+fn parse<T: DeserializeOwned>(item: Item, bytes: &[u8]) -> Result<T, Failure> {
+    serde_json::from_slice(bytes).map_err(|_| Failure::Permanent(format!("the staged {item} is malformed")))
 }
 
 pub struct RecordingWriter<'a> {

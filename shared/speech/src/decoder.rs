@@ -4,17 +4,20 @@ use std::sync::{Mutex, PoisonError};
 
 use ort::{
     memory::{Allocator, MemoryInfo},
-    session::{IoBinding, Session},
+    session::{IoBinding, Session, SessionOutputs},
     value::Tensor,
 };
 
 use crate::{
     encoder::with_rows,
     hypothesis::{Hypothesis, Token},
+    language::Language,
     model::Manifest,
 };
 
 const HEAD_SIZE: usize = 64;
+/// The most tokens that the model has positions for.
+pub(crate) const POSITIONS: usize = 448;
 
 pub(crate) struct Decoder {
     session: Mutex<Session>,
@@ -32,32 +35,49 @@ impl Decoder {
         Self { session: Mutex::new(session), manifest }
     }
 
-    /// Writes each hypothesis to its end, from its row of `sound`.
-    pub fn decode(&self, sound: Vec<Tensor<f32>>, hypotheses: &mut [Hypothesis]) -> ort::Result<()> {
-        let Manifest { layers, heads, ref prompt, end_token, .. } = self.manifest;
-        let capacity = prompt.len() + hypotheses.iter().map(Hypothesis::budget).max().unwrap_or(0);
+    /// Writes each hypothesis to its end, from its row of `sound`, as if it followed the tokens `earlier`.
+    /// `choose` gives each row's language, in order, from the probability of each.
+    pub fn decode(
+        &self,
+        sound: Vec<Tensor<f32>>,
+        hypotheses: &mut [Hypothesis],
+        earlier: &[i64],
+        mut choose: impl FnMut(usize, &[f32]) -> Language,
+    ) -> ort::Result<()> {
+        let Manifest { layers, heads, prompt: [start, english, task, untimed], earlier_token, end_token, .. } =
+            self.manifest;
+        let lead = if earlier.is_empty() { Vec::new() } else { [&[earlier_token], earlier].concat() };
+        let prompt = [&lead[..], &[start, english, task, untimed]].concat();
+        let capacity = POSITIONS.min(prompt.len() + hypotheses.iter().map(Hypothesis::budget).max().unwrap_or(0));
         let past = || Tensor::new(&Allocator::default(), [hypotheses.len(), heads, capacity, HEAD_SIZE]);
         let mut caches = Caches { sound, past: (0..2 * layers).map(|_| past()).collect::<ort::Result<_>>()? };
         let mut rows: Vec<&mut Hypothesis> = hypotheses.iter_mut().collect();
         let mut session = self.session.lock().unwrap_or_else(PoisonError::into_inner);
         let mut binding = caches.bind(&session)?;
 
-        for position in 0..capacity {
-            let token = |row: &&mut Hypothesis| prompt.get(position).copied().or(row.last()).unwrap_or(end_token);
-            binding
-                .bind_input("tokens", &Tensor::from_array(([rows.len()], Vec::from_iter(rows.iter().map(token))))?)?;
-            binding.bind_input("positions", &Tensor::from_array(([rows.len()], vec![position as i32; rows.len()]))?)?;
-            let outputs = session.run_binding(&binding)?;
-            let floats = |name: &str| outputs[name].try_extract_tensor::<f32>().map(|(_, values)| values);
+        // Whether anyone speaks, and in which language, is asked before any earlier words can sway the answer.
+        feed(&mut binding, vec![start; rows.len()], 0)?;
+        let outputs = session.run_binding(&binding)?;
+        let languages = floats(&outputs, "languages")?;
+        let answers = floats(&outputs, "no_speech")?.iter().zip(languages.chunks_exact(languages.len() / rows.len()));
+        for (index, (row, (&no_speech, languages))) in rows.iter_mut().zip(answers).enumerate() {
+            (row.no_speech, row.language) = (no_speech, choose(index, languages));
+        }
+        drop(outputs);
 
-            if position == 0 {
-                rows.iter_mut().zip(floats("no_speech")?).for_each(|(row, &no_speech)| row.no_speech = no_speech);
-            }
+        for position in usize::from(lead.is_empty())..capacity {
+            let token = |row: &&mut Hypothesis| match prompt.get(position) {
+                Some(&token) if token == english => row.language.token(english),
+                token => token.copied().or(row.last()).unwrap_or(end_token),
+            };
+            feed(&mut binding, rows.iter().map(token).collect(), position)?;
+            let outputs = session.run_binding(&binding)?;
             if position + 1 < prompt.len() {
                 continue;
             }
             let (_, next) = outputs["next"].try_extract_tensor::<i64>()?;
-            let (log_probabilities, alignments) = (floats("log_probability")?, floats("alignment")?);
+            let (log_probabilities, alignments) =
+                (floats(&outputs, "log_probability")?, floats(&outputs, "alignment")?);
             let alignments = alignments.chunks_exact(alignments.len() / rows.len());
             let mut unfinished = Vec::new();
             for (index, (row, alignment)) in rows.iter_mut().zip(alignments).enumerate() {
@@ -82,6 +102,16 @@ impl Decoder {
     }
 }
 
+fn feed(binding: &mut IoBinding, tokens: Vec<i64>, position: usize) -> ort::Result<()> {
+    let rows = tokens.len();
+    binding.bind_input("tokens", &Tensor::from_array(([rows], tokens))?)?;
+    binding.bind_input("positions", &Tensor::from_array(([rows], vec![position as i32; rows]))?)
+}
+
+fn floats<'a>(outputs: &'a SessionOutputs, name: &str) -> ort::Result<&'a [f32]> {
+    outputs[name].try_extract_tensor::<f32>().map(|(_, values)| values)
+}
+
 impl Caches {
     /// Each `past` tensor is also the output `present`, so a step appends to it where it lies.
     fn bind(&mut self, session: &Session) -> ort::Result<IoBinding> {
@@ -91,7 +121,7 @@ impl Caches {
             binding.bind_input(format!("past_{slot}"), past)?;
             binding.bind_output(format!("present_{slot}"), past)?;
         }
-        for name in ["next", "log_probability", "no_speech", "alignment"] {
+        for name in ["next", "log_probability", "no_speech", "languages", "alignment"] {
             binding.bind_output_to_device(name, &MemoryInfo::default())?;
         }
         Ok(binding)

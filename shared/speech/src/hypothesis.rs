@@ -4,6 +4,8 @@ use std::ops::ControlFlow;
 
 use callmem_audio::SAMPLE_RATE;
 
+use crate::language::Language;
+
 /// Digits read out quickly, with a separator after each, come to about eight.
 const TOKENS_A_SECOND: usize = 12;
 const SPARE_TOKENS: usize = 8;
@@ -24,13 +26,19 @@ pub(crate) struct Token {
 pub(crate) struct Hypothesis {
     /// The model's own estimate that the window holds no speech.
     pub no_speech: f32,
+    pub language: Language,
     tokens: Vec<Token>,
     budget: usize,
 }
 
 impl Hypothesis {
     pub fn for_samples(samples: usize) -> Self {
-        Self { no_speech: 0.0, tokens: Vec::new(), budget: SPARE_TOKENS + samples * TOKENS_A_SECOND / SAMPLE_RATE }
+        Self {
+            no_speech: 0.0,
+            language: Language::default(),
+            tokens: Vec::new(),
+            budget: SPARE_TOKENS + samples * TOKENS_A_SECOND / SAMPLE_RATE,
+        }
     }
 
     pub fn budget(&self) -> usize {

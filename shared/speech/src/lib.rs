@@ -4,13 +4,15 @@ mod align;
 mod decoder;
 mod encoder;
 mod hypothesis;
+mod language;
 mod mel;
 mod model;
+mod speakers;
 mod turns;
 mod vocabulary;
 mod whisper;
 mod window;
 
 pub use model::{SpeechModel, SpeechSettings};
-pub use turns::{Utterance, turns};
+pub use turns::{Speech, Utterance};
 pub use whisper::Whisper;

@@ -1,8 +1,8 @@
 //! Whisper's log-mel spectrogram.
 
-use std::{f32::consts::TAU, sync::Arc};
+use std::sync::Arc;
 
-use callmem_audio::SAMPLE_RATE;
+use callmem_audio::{SAMPLE_RATE, hann};
 use realfft::{RealFftPlanner, RealToComplex};
 
 pub(crate) const BANDS: usize = 80;
@@ -23,7 +23,7 @@ impl Mel {
     pub fn new() -> Self {
         Self {
             fft: RealFftPlanner::new().plan_fft_forward(SIZE),
-            window: (0..SIZE).map(|at| 0.5 - 0.5 * (TAU * at as f32 / SIZE as f32).cos()).collect(),
+            window: hann(SIZE),
             filters: (0..BANDS).map(filter).collect(),
         }
     }

@@ -1,5 +1,6 @@
 //! The sizes of Whisper, as `models/whisper/` exports them.
 
+use callmem_domain::Glossary;
 use callmem_inference::{Data, Error, Graph, HubFile};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -9,6 +10,8 @@ use serde::{Deserialize, Serialize};
 pub struct SpeechSettings {
     /// The size of Whisper. A larger one mishears less and takes longer.
     pub model: SpeechModel,
+    /// Names and terms to listen for, as they are to be spelled: 400 bytes at most.
+    pub vocabulary: Glossary,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema, strum::Display)]
@@ -32,7 +35,9 @@ pub(crate) struct Manifest {
     pub layers: usize,
     pub heads: usize,
     /// The tokens that ask for English, transcribed, without timestamps.
-    pub prompt: Vec<i64>,
+    pub prompt: [i64; 4],
+    /// Begins text that is taken to have been said before.
+    pub earlier_token: i64,
     pub end_token: i64,
 }
 

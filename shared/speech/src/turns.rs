@@ -1,8 +1,16 @@
 //! From utterances, which end at every pause, to the turns of a conversation.
 
-use callmem_audio::{Clip, SAMPLE_RATE};
-use callmem_domain::{Role, Turn};
+use std::ops::AddAssign;
+
+use callmem_audio::{Clip, SAMPLE_RATE, Variation, Voice, VoiceMeter};
+use callmem_domain::{AudioChannel, Languages, Role, Turn};
 use serde::{Deserialize, Serialize};
+
+use crate::{
+    align::{Sentence, ends_sentence},
+    language::Language,
+    speakers,
+};
 
 /// A sentence stays whole across a pause this long, so that a number read out in groups is one turn.
 const PAUSE_IN_SENTENCE_S: f64 = 2.5;
@@ -13,55 +21,106 @@ const PAUSE_IN_TURN_S: f64 = 3.0;
 /// A turn this long ends at its next pause, so that a search hit stays readable.
 const LONG_TURN_S: f64 = 45.0;
 
-/// What was said on one channel between two pauses.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+/// What was heard in a piece of a recording or, added up, in all of it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Speech {
+    /// In no particular order.
+    pub utterances: Vec<Utterance>,
+    variation: Variation,
+}
+
+/// What was said on one channel, up to a pause or the end of a sentence.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Utterance {
     /// 1 or 2; `None` in a mono recording.
     pub channel: Option<u8>,
     pub start_s: f64,
     pub end_s: f64,
     pub text: String,
+    /// Its name, unless it is English.
+    pub language: Option<String>,
+    pub voice: Voice,
 }
 
 impl Utterance {
-    pub(crate) fn new(clip: &Clip, text: String) -> Self {
-        let seconds = |sample: usize| (clip.start + sample) as f64 / SAMPLE_RATE as f64;
-        Self { channel: clip.channel, start_s: seconds(clip.speech.start), end_s: seconds(clip.speech.end), text }
+    /// Whether the words alone suggest that `next` is by the same speaker.
+    fn runs_into(&self, next: &Self) -> bool {
+        next.start_s - self.end_s <= if ends_sentence(&self.text) { 0.0 } else { PAUSE_IN_SENTENCE_S }
     }
 
-    fn goes_on_with(&self, next: &Self, interrupted: bool) -> bool {
-        let longest_pause = match (self.text.ends_with(['.', '?', '!']), interrupted) {
+    /// `next` is by the same speaker, if that `is_known`.
+    fn goes_on_with(&self, next: &Self, is_known: bool, interrupted: bool) -> bool {
+        let longest_pause = match (ends_sentence(&self.text), interrupted) {
             (false, false) => PAUSE_IN_SENTENCE_S,
             (false, true) => PAUSE_WHEN_INTERRUPTED_S,
-            // In mono, any new sentence after a pause may be the other speaker's.
-            (true, false) if self.channel.is_some() => PAUSE_IN_TURN_S,
-            (true, _) => return false,
+            (true, false) if is_known => PAUSE_IN_TURN_S,
+            // Any new sentence after a pause may be the other speaker's, or answer them.
+            (true, _) => 0.0,
         };
-        next.start_s - self.end_s <= longest_pause && self.end_s - self.start_s < LONG_TURN_S
+        next.start_s - self.end_s <= longest_pause
+            && self.end_s - self.start_s < LONG_TURN_S
+            && self.language.is_some() == next.language.is_some()
     }
 }
 
-/// The turns of a call, by their start, from the utterances of all its pieces in any order.
-pub fn turns(mut utterances: Vec<Utterance>) -> Vec<Turn> {
-    utterances.sort_by(|a, b| a.start_s.total_cmp(&b.start_s).then(a.channel.cmp(&b.channel)));
-    let mut joined: Vec<Utterance> = Vec::new();
-    for next in utterances {
-        let count = joined.len();
-        match joined.iter().rposition(|turn| turn.channel == next.channel) {
-            Some(at) if joined[at].goes_on_with(&next, at + 1 < count) => {
-                joined[at].end_s = next.end_s;
-                joined[at].text.extend([" ", &next.text]);
+impl AddAssign for Speech {
+    fn add_assign(&mut self, other: Self) {
+        self.utterances.extend(other.utterances);
+        self.variation += other.variation;
+    }
+}
+
+impl Speech {
+    pub(crate) fn add(&mut self, clip: &Clip, sentence: Sentence, language: Language, meter: &VoiceMeter) {
+        let seconds = |sample: usize| (clip.start + sample) as f64 / SAMPLE_RATE as f64;
+        self.utterances.push(Utterance {
+            channel: clip.channel,
+            start_s: seconds(sentence.speech.start),
+            end_s: seconds(sentence.speech.end),
+            text: sentence.text,
+            language: language.foreign_name().map(String::from),
+            voice: meter.measure(&clip.samples[sentence.speech], &mut self.variation),
+        });
+    }
+
+    /// The turns of the call, by their start, and the language of those that are not in English.
+    pub fn into_turns(mut self) -> (Vec<Turn>, Languages) {
+        self.utterances.sort_by(|a, b| a.start_s.total_cmp(&b.start_s).then(a.channel.cmp(&b.channel)));
+        let mut joined: Vec<(Option<String>, Utterance)> = Vec::new();
+        for (speaker, next) in self.speakers().into_iter().zip(self.utterances) {
+            let count = joined.len();
+            match joined.iter_mut().enumerate().rfind(|(_, (whose, _))| *whose == speaker) {
+                Some((at, (_, turn))) if turn.goes_on_with(&next, speaker.is_some(), at + 1 < count) => {
+                    turn.end_s = next.end_s;
+                    turn.text.extend([" ", &next.text]);
+                }
+                _ => joined.push((speaker, next)),
             }
-            _ => joined.push(next),
+        }
+        let languages =
+            joined.iter().enumerate().filter_map(|(at, (_, turn))| Some((at, turn.language.clone()?))).collect();
+        let turn = |(speaker, Utterance { start_s, end_s, text, .. })| Turn {
+            speaker,
+            start_s: Some(start_s),
+            end_s: Some(end_s),
+            ..Turn::new(Role::Unknown, text)
+        };
+        (joined.into_iter().map(turn).collect(), languages)
+    }
+
+    /// By channel if both speak, and otherwise by voice.
+    fn speakers(&self) -> Vec<Option<String>> {
+        let said = &self.utterances;
+        if [1, 2].iter().all(|&channel| said.iter().any(|it| it.channel == Some(channel))) {
+            return said.iter().map(|it| it.channel.map(AudioChannel::label)).collect();
+        }
+        let runs_on = [false].into_iter().chain(said.windows(2).map(|pair| pair[0].runs_into(&pair[1])));
+        let voices: Vec<(&Voice, bool)> = said.iter().map(|it| &it.voice).zip(runs_on).collect();
+        match speakers::tell_apart(&voices, &self.variation) {
+            Some(numbers) => numbers.iter().map(|number| Some(format!("speaker {number}"))).collect(),
+            None => vec![None; said.len()],
         }
     }
-    let turn = |Utterance { channel, start_s, end_s, text }| Turn {
-        speaker: channel.map(|number: u8| format!("channel {number}")),
-        start_s: Some(start_s),
-        end_s: Some(end_s),
-        ..Turn::new(Role::Unknown, text)
-    };
-    joined.into_iter().map(turn).collect()
 }
 
 #[cfg(test)]
@@ -77,8 +136,10 @@ mod tests {
             start_s,
             end_s: start_s + 1.0,
             text: text.into(),
+            ..Utterance::default()
         };
-        turns(said.iter().map(utterance).collect()).into_iter().map(|turn| turn.text).collect()
+        let speech = Speech { utterances: said.iter().map(utterance).collect(), ..Speech::default() };
+        speech.into_turns().0.into_iter().map(|turn| turn.text).collect()
     }
 
     #[test]
@@ -91,6 +152,11 @@ mod tests {
     fn a_murmur_from_the_listener_does_not_split_a_number() {
         let said = [(2, 0.0, "It is 4242,"), (1, 0.9, "Yes."), (2, 1.6, "4242.")];
         assert_eq!(texts(&said), ["It is 4242, 4242.", "Yes."]);
+    }
+
+    #[test]
+    fn sentences_with_no_pause_between_them_stay_together() {
+        assert_eq!(texts(&[(2, 0.0, "4242."), (1, 0.5, "Yes."), (2, 1.0, "4242.")]), ["4242. 4242.", "Yes."]);
     }
 
     #[test]

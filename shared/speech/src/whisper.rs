@@ -1,14 +1,16 @@
 use std::io::Cursor;
 
-use callmem_audio::{Clip, Piece, SAMPLE_RATE};
+use callmem_audio::{Clip, Piece, SAMPLE_RATE, VoiceMeter};
+use callmem_domain::Glossary;
 use callmem_inference::{Engine, Error};
 
 use crate::{
-    SpeechSettings, Utterance,
+    Speech, SpeechSettings,
     align::{self, Heard},
-    decoder::Decoder,
+    decoder::{Decoder, POSITIONS},
     encoder::Encoder,
     hypothesis::Hypothesis,
+    language::Language,
     vocabulary::Vocabulary,
     window::{WINDOW_SAMPLES, Window},
 };
@@ -28,6 +30,7 @@ pub struct Whisper {
     encoder: Encoder,
     decoder: Decoder,
     vocabulary: Vocabulary,
+    glossary: Glossary,
 }
 
 impl Whisper {
@@ -41,6 +44,7 @@ impl Whisper {
             encoder: Encoder::new(engine.session(&export.encoder, engine.threads())?),
             decoder: Decoder::new(engine.session(&export.decoder, engine.threads())?, export.manifest),
             vocabulary,
+            glossary: settings.vocabulary.clone(),
         };
         // A broken model hears nothing, which would pass for a silent call.
         if !whisper.hears_check_words(&clips_of(CHECK_RECORDING))? {
@@ -51,40 +55,65 @@ impl Whisper {
         Ok(whisper)
     }
 
-    /// The same piece always gives the same utterances, in no particular order.
-    pub fn transcribe(&self, piece: &Piece) -> Result<Vec<Utterance>, Error> {
-        let mut utterances = Vec::new();
+    /// The same piece always gives the same speech. `glossary` takes the place of the one in the settings.
+    pub fn transcribe(&self, piece: &Piece, glossary: Option<&Glossary>) -> Result<Speech, Error> {
+        let earlier = self.prompt_for(glossary.unwrap_or(&self.glossary));
+        let (mut speech, meter, mut language) = (Speech::default(), VoiceMeter::default(), Language::default());
         let mut clips: Vec<&Clip> = piece.clips().iter().collect();
         for _ in 0..HEARINGS {
             let mut skipped = Vec::new();
             for batch in Window::pack(&clips).chunks(BATCH) {
-                for (window, heard) in batch.iter().zip(self.hear(batch, WINDOW_SAMPLES)?) {
+                let hearings = self.hear(batch, WINDOW_SAMPLES, &earlier, &mut language)?;
+                for (window, (language, heard)) in batch.iter().zip(hearings) {
                     skipped.extend(passed_over(window, &heard));
-                    utterances.extend(window.clips.iter().zip(heard).filter_map(|(clip, heard)| match heard {
-                        Heard::Words(text) => Some(Utterance::new(clip, text)),
-                        Heard::WithNeighbour | Heard::Nothing => None,
-                    }));
+                    for (clip, heard) in window.clips.iter().zip(heard) {
+                        if let Heard::Words(sentences) = heard {
+                            sentences.into_iter().for_each(|sentence| speech.add(clip, sentence, language, &meter));
+                        }
+                    }
                 }
             }
             clips = skipped;
         }
-        Ok(utterances)
+        Ok(speech)
     }
 
-    /// What was heard in each clip of each window.
-    fn hear(&self, windows: &[Window], padded_samples: usize) -> Result<Vec<Vec<Heard>>, Error> {
+    /// Whisper spells a name as it was spelled in what it takes to have been said just before.
+    fn prompt_for(&self, glossary: &Glossary) -> Vec<i64> {
+        let mut tokens = match glossary.as_slice() {
+            [] => Vec::new(),
+            terms => self.vocabulary.tokens(&format!("{}.", terms.join(", "))),
+        };
+        tokens.truncate(POSITIONS / 2);
+        tokens
+    }
+
+    /// Each window's language, and what was heard in each of its clips. `language` is that of the window before.
+    fn hear(
+        &self,
+        windows: &[Window],
+        padded_samples: usize,
+        earlier: &[i64],
+        language: &mut Language,
+    ) -> Result<Vec<(Language, Vec<Heard>)>, Error> {
         let sounds: Vec<Vec<i16>> = windows.iter().map(Window::sound).collect();
         let mut hypotheses: Vec<_> = sounds.iter().map(|sound| Hypothesis::for_samples(sound.len())).collect();
-        self.decoder.decode(self.encoder.encode(&sounds, padded_samples)?, &mut hypotheses)?;
-        let heard = windows.iter().zip(&hypotheses);
-        Ok(heard
-            .map(|(window, hypothesis)| align::share_out(window, hypothesis.believed(), &self.vocabulary))
-            .collect())
+        let choose = |row: usize, probabilities: &[f32]| {
+            *language = language.next(windows[row].clips.iter().map(|clip| clip.speech.len()).sum(), probabilities);
+            *language
+        };
+        self.decoder.decode(self.encoder.encode(&sounds, padded_samples)?, &mut hypotheses, earlier, choose)?;
+        let heard =
+            |(window, it): (_, &Hypothesis)| (it.language, align::share_out(window, it.believed(), &self.vocabulary));
+        Ok(windows.iter().zip(&hypotheses).map(heard).collect())
     }
 
     fn hears_check_words(&self, clips: &[Clip]) -> Result<bool, Error> {
-        let heard = self.hear(&[Window { clips: clips.iter().collect() }], CHECK_SAMPLES)?;
-        Ok(matches!(heard[0].first(), Some(Heard::Words(text)) if text.to_lowercase().starts_with(CHECK_WORDS)))
+        let window = Window { clips: clips.iter().collect() };
+        let heard = self.hear(&[window], CHECK_SAMPLES, &[], &mut Language::default())?;
+        Ok(
+            matches!(heard[0].1.first(), Some(Heard::Words(said)) if said[0].text.to_lowercase().starts_with(CHECK_WORDS)),
+        )
     }
 }
 
@@ -116,7 +145,7 @@ mod tests {
         let starts = |heard: &[Heard]| -> Vec<usize> {
             passed_over(&window, heard).iter().map(|clip| clip.start / SAMPLE_RATE).collect()
         };
-        let words = || Heard::Words("Yes.".into());
+        let words = || Heard::Words(Vec::new());
 
         assert_eq!(starts(&[words(), Heard::Nothing, words(), Heard::Nothing, Heard::Nothing]), [6, 8]);
         assert_eq!(starts(&[words(), Heard::WithNeighbour, Heard::Nothing, words(), words()]), [0; 0]);
@@ -137,13 +166,22 @@ mod tests {
     }
 
     #[test]
+    fn a_glossary_gets_the_tokens_that_transformers_gives_it() {
+        let glossary = "Big Jim's Auto, Zoë Nguyen, X-200".parse().unwrap();
+        assert_eq!(
+            model_and_call().0.prompt_for(&glossary),
+            [5429, 6637, 311, 13738, 11, 10337, 15101, 426, 2794, 16580, 11, 1783, 12, 7629, 13]
+        );
+    }
+
+    #[test]
     fn a_batch_equals_its_single_windows() {
         let (whisper, clips) = model_and_call();
         let windows: Vec<Window> = clips[..3].iter().map(|clip| Window { clips: vec![clip] }).collect();
-        let hear = |windows: &[Window]| whisper.hear(windows, 8 * SAMPLE_RATE).unwrap();
+        let hear = |windows: &[Window]| whisper.hear(windows, 8 * SAMPLE_RATE, &[], &mut Language::default()).unwrap();
 
         let together = hear(&windows);
-        assert!(together.iter().all(|heard| matches!(heard[..], [Heard::Words(_)])));
+        assert!(together.iter().all(|(_, heard)| matches!(heard[..], [Heard::Words(_)])));
         assert_eq!(together, windows.chunks(1).flat_map(hear).collect::<Vec<_>>());
     }
 }

@@ -3,9 +3,9 @@
 use std::{f32::consts::TAU, io::Cursor, sync::LazyLock};
 
 use callmem_audio::{SAMPLE_RATE, pieces};
-use callmem_domain::Turn;
+use callmem_domain::{Glossary, Turn};
 use callmem_inference::Engine;
-use callmem_speech::{SpeechModel, SpeechSettings, Whisper, turns};
+use callmem_speech::{Speech, SpeechModel, SpeechSettings, Whisper};
 
 const CALL: &[u8] = include_bytes!("../../../examples/lost-card.mp3");
 /// A phrase from each of its turns, and when the turn begins.
@@ -23,7 +23,17 @@ static WHISPER: LazyLock<Whisper> =
     LazyLock::new(|| Whisper::load(&Engine::new(Default::default(), None).unwrap(), &Default::default()).unwrap());
 
 fn transcribe(file: Vec<u8>) -> Vec<Turn> {
-    turns(pieces(Cursor::new(file)).unwrap().flat_map(|piece| WHISPER.transcribe(&piece.unwrap()).unwrap()).collect())
+    transcribe_with(file, None)
+}
+
+fn transcribe_with(file: Vec<u8>, glossary: Option<&Glossary>) -> Vec<Turn> {
+    let mut speech = Speech::default();
+    pieces(Cursor::new(file))
+        .unwrap()
+        .for_each(|piece| speech += WHISPER.transcribe(&piece.unwrap(), glossary).unwrap());
+    let (turns, languages) = speech.into_turns();
+    assert!(languages.is_empty(), "{languages:?}");
+    turns
 }
 
 /// Mono, 16 bits, 8 kHz, of unstated length.
@@ -32,33 +42,47 @@ fn telephone_wav(samples: impl Iterator<Item = i16>) -> Vec<u8> {
     header.iter().copied().chain(samples.flat_map(i16::to_le_bytes)).collect()
 }
 
-#[test]
-fn a_stereo_call_alternates_between_its_channels() {
-    let turns = transcribe(CALL.to_vec());
+/// The example call's seven turns, by speakers with this label and a number.
+fn assert_alternates(turns: &[Turn], label: &str) {
     assert_eq!(turns.len(), SAID.len(), "{turns:#?}");
     for (index, (turn, (phrase, start_s))) in turns.iter().zip(SAID).enumerate() {
-        assert_eq!(turn.speaker, Some(format!("channel {}", index % 2 + 1)));
+        assert_eq!(turn.speaker, Some(format!("{label} {}", index % 2 + 1)));
         assert!(turn.text.to_lowercase().contains(phrase), "{turn:?}");
         assert!((turn.start_s.unwrap() - start_s).abs() < 0.3, "{turn:?}");
     }
+}
+
+/// Those of the example call's channels, as one, at 8 kHz.
+fn mixed(channels: &[u8]) -> Vec<i16> {
+    let mut mixed = vec![0; 40 * SAMPLE_RATE];
+    let piece = pieces(Cursor::new(CALL)).unwrap().next().unwrap().unwrap();
+    for clip in piece.clips().iter().filter(|clip| channels.contains(&clip.channel.unwrap())) {
+        mixed[clip.start..].iter_mut().zip(&clip.samples).for_each(|(sum, sample)| *sum += sample / 2);
+    }
+    mixed.chunks_exact(2).map(|pair| pair[0] / 2 + pair[1] / 2).collect()
+}
+
+#[test]
+fn a_stereo_call_alternates_between_its_channels() {
+    let turns = transcribe(CALL.to_vec());
+    assert_alternates(&turns, "channel");
     assert_eq!(turns[3].text.replace(|c: char| !c.is_ascii_digit(), ""), "7394");
 }
 
 #[test]
-fn a_mono_telephone_call_is_cut_between_its_speakers() {
-    let mut mixed = vec![0; 40 * SAMPLE_RATE];
-    for clip in pieces(Cursor::new(CALL)).unwrap().next().unwrap().unwrap().clips() {
-        mixed[clip.start..].iter_mut().zip(&clip.samples).for_each(|(sum, sample)| *sum += sample / 2);
-    }
-    let turns = transcribe(telephone_wav(mixed.chunks_exact(2).map(|pair| pair[0] / 2 + pair[1] / 2)));
+fn a_mono_telephone_call_alternates_between_its_voices_also_beside_a_silent_channel() {
+    let mut file = telephone_wav(mixed(&[1, 2]).into_iter().flat_map(|sample| [0, sample]));
+    file[22] = 2;
+    assert_alternates(&transcribe(file), "speaker");
+}
 
-    assert!(turns.iter().all(|turn| turn.speaker.is_none()));
-    for (index, (phrase, start_s)) in SAID.into_iter().enumerate() {
-        let turn = turns.iter().find(|turn| turn.text.to_lowercase().contains(phrase));
-        let turn = turn.unwrap_or_else(|| panic!("no {phrase:?} in {turns:#?}"));
-        let next_start_s = SAID.get(index + 1).map_or(40.0, |next| next.1);
-        assert!(turn.start_s.unwrap() > start_s - 0.3 && turn.end_s.unwrap() < next_start_s, "{turn:?}");
-    }
+#[test]
+fn one_voice_is_not_split_in_two_and_a_glossary_spells_its_names() {
+    let glossary = "Jaymes Phoster, Acme".parse().unwrap();
+    let turns = transcribe_with(telephone_wav(mixed(&[2]).into_iter()), Some(&glossary));
+    assert!(turns.iter().all(|turn| turn.speaker.is_none()), "{turns:#?}");
+    let text = Vec::from_iter(turns.into_iter().map(|turn| turn.text)).join(" ");
+    assert!(text.contains("Jaymes Phoster") && !text.contains("Acme"), "{text}");
 }
 
 #[test]

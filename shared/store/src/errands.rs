@@ -1,7 +1,7 @@
 //! Work for the LLM tiers, and the gaps that it leaves.
 //!
 //! An errand shares its number with the proposal that it ends in. The encoder's own proposal is number 0, and the
-//! row of that number keeps its first reading.
+//! row of that number keeps its first reading, and what it could not read.
 
 use callmem_domain::{ConversationKey, Gap, Handover, Revision, Stage, Work};
 use callmem_seal::DataKey;
@@ -42,6 +42,23 @@ impl Tx {
         self.add_errand(key, work, reading).await
     }
 
+    /// Keeps the encoder's own gaps, which no retry can mend.
+    pub async fn leave_unread(&mut self, key: &DataKey, work: &Work, gaps: &[Gap]) -> Result<()> {
+        if gaps.is_empty() {
+            return Ok(());
+        }
+        let upsert = sqlx::query(
+            "INSERT INTO errands (tenant, conversation, revision, part, stage, gaps) VALUES ($1, $2, $3, 0, $4, $5)
+             ON CONFLICT (tenant, conversation, revision, part) DO UPDATE SET gaps = $5",
+        );
+        scoped!(upsert, self, revision work.revision)
+            .bind(work.stage.to_string())
+            .bind(sealed::seal(key, &place("gaps", work.revision, 0), &gaps)?)
+            .execute(&mut *self.sql)
+            .await?;
+        Ok(())
+    }
+
     pub async fn first_reading<R: DeserializeOwned>(&mut self, key: &DataKey, revision: Revision) -> Result<Option<R>> {
         self.errand_numbered(key, revision, 0).await
     }
@@ -66,7 +83,8 @@ impl Tx {
 
     /// Sends each errand that left a gap to its tier again.
     pub(crate) async fn reopen_gaps(&mut self, conversation: ConversationKey) -> Result<()> {
-        let select = sqlx::query_as(AssertSqlSafe(format!("SELECT revision, stage, part {OF_LATEST_WITH_GAPS}")));
+        let select =
+            sqlx::query_as(AssertSqlSafe(format!("SELECT revision, stage, part {OF_LATEST_WITH_GAPS} AND part > 0")));
         let rows: Vec<(i64, String, i64)> =
             scoped!(select, self, conversation conversation).fetch_all(&mut *self.sql).await?;
         for (number, stage, part) in rows {

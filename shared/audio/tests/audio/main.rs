@@ -9,7 +9,7 @@ use std::{
     sync::LazyLock,
 };
 
-use callmem_audio::{Clip, Piece, Redacted, Redaction, SAMPLE_RATE, inspect, is_audio, pieces};
+use callmem_audio::{Clip, Piece, Redacted, Redaction, SAMPLE_RATE, inspect, is_audio, keypad_tones, pieces};
 use proptest::{collection::vec, prelude::*, sample::Index, test_runner::RngSeed};
 
 const CALL: &[u8] = include_bytes!("../../../../examples/lost-card.mp3");
@@ -195,6 +195,37 @@ fn an_echo_is_not_a_speaker_but_a_quiet_interruption_is() {
     assert_eq!(entrances(&wav(&[agent, &sum(customer, 0.1, &late)])), [(Some(1), 0), (Some(2), 5)]);
     let interruption: Vec<f32> = customer[4 * SAMPLE_RATE..].iter().map(|sample| sample * 0.1).collect();
     assert_eq!(entrances(&wav(&[&agent[..interruption.len()], &interruption])), [(Some(1), 0), (Some(2), 1)]);
+}
+
+#[test]
+fn cross_talk_that_runs_into_a_channels_own_speech_is_cut_from_it() {
+    let [agent, customer] = &*VOICES;
+    // The customer begins as the agent ends.
+    let customer = [&customer[SAMPLE_RATE * 7 / 10..], &[0.0; SAMPLE_RATE * 7 / 10]].concat();
+    for (gain, delay) in [(0.05, 1000), (0.3, 0), (0.5, 100)] {
+        let late = |voice: &[f32]| [&vec![0.0; delay], voice].concat();
+        let clips = clips(&wav(&[&sum(agent, gain, &late(&customer)), &sum(&customer, gain, &late(agent))]));
+        for clip in &clips {
+            let middle = (clip.start + clip.speech.start.midpoint(clip.speech.end)) / SAMPLE_RATE;
+            assert_eq!(clip.channel, Some(if middle < 4 { 1 } else { 2 }), "{gain} at {middle} s");
+        }
+        let speech: usize = clips.iter().map(|clip| clip.speech.len()).sum();
+        assert!((7..10).contains(&(speech / SAMPLE_RATE)), "{gain}: {speech}");
+    }
+}
+
+#[test]
+fn keypad_tones_are_found_under_speech_and_speech_alone_has_few() {
+    let [agent, customer] = &*VOICES;
+    let keys = tones(&[852.0, 1477.0], 0.06, 0.5);
+    for rate in [8000, 16_000] {
+        let file = wav_as(Coding::MuLaw, rate, &[&customer[..keys.len()], &sum(agent, 0.7, &keys)]);
+        let found = keypad_tones(Cursor::new(file)).unwrap();
+        for key in 0..12 {
+            assert!(found.iter().any(|tone| tone.contains(&(0.5 * f64::from(key) + 0.03))), "{key}: {found:?}");
+        }
+    }
+    assert!(keypad_tones(Cursor::new(CALL)).unwrap().len() <= 2);
 }
 
 #[test]

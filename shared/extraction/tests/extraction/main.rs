@@ -1,4 +1,5 @@
 mod grounding;
+mod languages;
 mod live;
 mod masking;
 mod metadata;
