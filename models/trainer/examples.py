@@ -16,6 +16,8 @@ QUESTION_TOKENS = 32
 HIDE_ROLES = 0.3
 SKIP_TURN = 0.35
 """Where roles are hidden, so that the role head cannot count on alternation."""
+ONE_SIDE = 0.1
+"""Of those, since a recording may hold one speaker alone."""
 PART_SENTENCES = 0.3
 MASK_TOKEN = 0.025
 
@@ -142,9 +144,11 @@ def covered(span: Span, tokens: dict[int, Token]) -> list[int]:
 def _kept_turns(conversation: Conversation, first_turn: int, skip: float, random: Random) -> list[int]:
     """The turn before, and enough from the first on to fill a window. A secret's question is never skipped."""
     questions = {span.turn - 1 for span in conversation.spans if span.type in (*SECRETS, "reference")}
+    alone = conversation.turns[first_turn].role if skip and random.random() < ONE_SIDE else None
     kept, words = [], 0
     for turn in range(max(0, first_turn - 1), len(conversation.turns)):
-        if turn == first_turn or turn in questions or random.random() >= skip:
+        is_heard = conversation.turns[turn].role == alone if alone else random.random() >= skip
+        if turn == first_turn or turn in questions or is_heard:
             kept.append(turn)
             words += conversation.turns[turn].text.count(" ") + 2 if turn >= first_turn else 0
         if words > 0.8 * WINDOW:
