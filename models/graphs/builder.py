@@ -80,6 +80,11 @@ class GraphBuilder:
         levels, scales = self.quantize(weight)
         return self.contrib("DynamicQuantizeMatMul", x, self.op("Transpose", levels), scales, "", bias)
 
+    def row_quantized_linear(self, x: str, weight: str, bias: str) -> str:
+        """`quantized_linear` with each row of `x` scaled by its own peak, so that one huge token coarsens no other."""
+        peaks = self.op("Max", self.op("ReduceMax", self.op("Abs", x), self.integers([-1])), self.constant(1e-6))
+        return self.op("Add", self.op("Mul", self.quantized_linear(self.op("Div", x, peaks), weight), peaks), bias)
+
     def quantize(self, weight: str) -> tuple[str, str]:
         """The int8 levels [out, in] and float32 scales [out] of `weight`."""
         last_axis = self.integers([1])

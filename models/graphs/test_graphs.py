@@ -6,7 +6,9 @@ from safetensors.numpy import save_file
 from models.graphs import GraphBuilder, Weights, open_session
 
 
-@pytest.mark.parametrize(("method", "tolerance"), [("linear", 1e-5), ("quantized_linear", 0.03)])
+@pytest.mark.parametrize(
+    ("method", "tolerance"), [("linear", 1e-5), ("quantized_linear", 0.03), ("row_quantized_linear", 0.03)]
+)
 def test_a_linear_layer_merges_weights_from_two_files(tmp_path, method, tolerance):
     random = np.random.default_rng(1)
     weight, bias, x = (random.normal(size=shape).astype(np.float32) for shape in [(96, 64), (96,), (5, 64)])

@@ -9,6 +9,8 @@ from .base import LINEARS, NORMS, POSITIONS, SEGMENTS, WORDS, Base
 from .tokens import WINDOW
 
 TOKENS = ("windows", "tokens")
+PLAINLY_ROUNDED = 384
+"""Wider encoders give a few tokens huge activations, and need the slower rounding that allows for them."""
 STANCE_FEATURES = 96
 STANCE_STATE = 80
 STANCE_LAYERS = 2
@@ -69,7 +71,8 @@ class Encoder:
             return graph.quantized_linear(x, stacked("weight"), stacked("bias"))
         down, up, bias = (graph.weight(self.adapter, f"layers.{layer}.{name}.{p}") for p in ("down", "up", "bias"))
         change = graph.op("Transpose", graph.op("MatMul", down, up))
-        return graph.quantized_linear(x, graph.op("Add", stacked("weight"), change), bias)
+        linear = graph.row_quantized_linear if self.base.hidden > PLAINLY_ROUNDED else graph.quantized_linear
+        return linear(x, graph.op("Add", stacked("weight"), change), bias)
 
     def _norm(self, x: str, trained: str, original: str) -> str:
         weights, prefix = (self.adapter, trained) if self.adapter else (self.weights, original)
