@@ -11,7 +11,8 @@ static RULES: LazyLock<Extractor> = LazyLock::new(|| Extractor::new(&ExtractionS
 
 libfuzzer_sys::fuzz_target!(|call: &str| {
     let said: Vec<&str> = call.lines().collect();
-    let turns = said.iter().zip([Role::Agent, Role::Customer].into_iter().cycle()).map(|(&text, role)| Turn::new(role, text));
+    let turns =
+        said.iter().zip([Role::Agent, Role::Customer].into_iter().cycle()).map(|(&text, role)| Turn::new(role, text));
     let candidates: Vec<Candidate> = said.iter().enumerate().map(|(turn, text)| pointed_at(turn, text)).collect();
     let read = RULES.extract(turns.collect(), &candidates, "2024-02-29T23:30:00-05:00".parse().ok());
 
