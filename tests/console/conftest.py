@@ -42,9 +42,20 @@ def console(visitor: Console) -> Console:
 def alone(browser: Browser, tmp_path: Path) -> Iterator[Console]:
     """Signed in to a server of its own, which has the stand-in frontier and shadows every call."""
     with frontier() as settings, serving(tmp_path, CALLMEM_PROMOTION_SHADOW_SAMPLE="1", **settings) as server:
-        console = Console(browser, server)
-        console.sign_in(server.key)
-        yield from _checked(console)
+        yield from _signed_in(browser, server)
+
+
+@pytest.fixture
+def doubting(browser: Browser, tmp_path: Path) -> Iterator[Console]:
+    """Signed in to a server of its own, which is sure of no request, however good the model."""
+    with serving(tmp_path, CALLMEM_TASKS="{request = {sure = 1.0}}") as server:
+        yield from _signed_in(browser, server)
+
+
+def _signed_in(browser: Browser, server: Server) -> Iterator[Console]:
+    console = Console(browser, server)
+    console.sign_in(server.key)
+    return _checked(console)
 
 
 def _checked(console: Console) -> Iterator[Console]:

@@ -22,14 +22,15 @@ def human(console: Console, id: str) -> list[Any]:
     return [(it["type"], it["text"]) for it in console.server.call(id)["records"] if it["tier"] == "human"]
 
 
-def test_the_queue_is_worked_through_and_a_slip_is_undone(console: Console) -> None:
+def test_the_queue_is_worked_through_and_a_slip_is_undone(doubting: Console) -> None:
+    console = doubting
     said = ["Hello.", "I'd like a refund for the lamp.", "Of course.", "I want to cancel my subscription."]
-    # The newest call comes first.
-    call = console.server.send("queued", *said, started_at="2031-01-01T10:00:00Z")
+    call = console.server.send("queued", *said)
     first, second = (record["text"] for record in call["records"] if record["type"] == "request")
     in_hand = console.page.locator(".in-hand mark.found")
     console.open("review", type="request")
     expect(console.page.locator(".current .said")).to_have_text(said[1])
+    expect(console.page.locator(".question")).to_contain_text("The model was unsure")
     assert "".join(in_hand.all_text_contents()) == first
     console.check_accessible()
 
@@ -40,7 +41,9 @@ def test_the_queue_is_worked_through_and_a_slip_is_undone(console: Console) -> N
     decide(console, "a", f"Accepted “{second}”")
     assert [it["text"] for it in console.server.call("queued")["records"] if it["type"] == "request"] == [second]
     assert human(console, "queued") == [("request", second)]
-    assert "queued" not in [it["conversation"] for it in console.server.api("GET", "/v1/reviews?type=request")["turns"]]
+    expect(console.page.get_by_text("That is the end of the queue")).to_be_visible()
+    console.page.reload()
+    expect(console.page.get_by_text("Nothing is in doubt")).to_be_visible()
 
 
 def test_spans_are_fixed_and_added_and_the_call_becomes_a_reference(console: Console) -> None:
@@ -64,13 +67,18 @@ def test_spans_are_fixed_and_added_and_the_call_becomes_a_reference(console: Con
     press(console, "s")
     expect(page.get_by_text("In the reference set", exact=True)).to_be_visible()
     console.settle()
-    press(console, "c", "Tab", "Space", "Enter")
+    press(console, "c", "Space", "Enter")
     expect(console.card("This call")).to_contain_text("Checked throughout:Person name")
     review = console.server.api("GET", "/v1/conversations/whole/review")
-    assert (review["reference"], review["complete"]) == (True, ["person_name"])
+    assert review["reference"] and {"money", "product", "request"} < set(review["complete"])
 
     console.open("calls", "whole")
     expect(console.button("Product person")).to_be_visible()
+
+    console.open("review", "models")
+    console.button("Freeze reviewed calls").press("Enter")
+    page.keyboard.type("reviewed\n")
+    expect(console.card("Reference sets").locator("tbody tr")).to_contain_text("reviewedpeople")
 
 
 def test_words_are_chosen_by_pointing_at_the_first_and_the_last(console: Console) -> None:

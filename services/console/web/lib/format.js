@@ -56,7 +56,7 @@ export function label(name) {
 
 /** One of the server's messages, as a sentence. */
 export function sentence(message) {
-  return capital(message) + (/[.?!]$/.test(message) ? "" : ".");
+  return capital(message).replace(/`([^`]*)`/g, "“$1”") + (/[.?!]$/.test(message) ? "" : ".");
 }
 
 function capital(text) {

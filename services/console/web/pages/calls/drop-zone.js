@@ -41,6 +41,7 @@ export function dropZone(signal) {
     details.hidden = !details.hidden;
     details.reset();
     more.ariaExpanded = String(!details.hidden);
+    more.textContent = details.hidden ? "Add details" : "Remove details";
   }
   function take(files) {
     if (!can("ingest")) return toast(whyNot("ingest"), { tone: "warn" });

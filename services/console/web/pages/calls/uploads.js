@@ -45,8 +45,10 @@ export async function send(file, details) {
   } catch (error) {
     const again = (label, more) =>
       button(label, { small: true, onclick: () => (row.element.remove(), void send(file, { ...details, ...more })) });
-    const remedy = error.code === "conflict" ? again("Replace the stored call", { replace: true }) : again("Try again");
-    row.ended(badge("Refused", "bad"), explain(error), ![400, 413, 422].includes(error.status) && remedy);
+    const canReplace = error.code === "conflict" && !details.replace;
+    const remedy = canReplace ? again("Replace the stored call", { replace: true }) : again("Try again");
+    const cause = canReplace ? "A call with this id is already here, with other words or details." : explain(error);
+    row.ended(badge("Refused", "bad"), cause, ![400, 413, 422].includes(error.status) && remedy);
   }
   onChange();
 }

@@ -51,7 +51,7 @@ function trial(report) {
     disagreements.length > 0 &&
       h(
         "details",
-        h("summary.small", `Read the latest ${count(disagreements.length, "disagreement")}`),
+        h("summary.small", `Read the latest disagreements (${number(disagreements.length)})`),
         h("ul.disagreements", disagreements.map(disagreement)),
       ),
   );

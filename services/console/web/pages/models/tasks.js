@@ -43,17 +43,15 @@ const COLUMNS = [
 
 /** A row for each model that there is something to tell of. The tasks that have none are only named. */
 export function tasksCard({ tasks, packs }) {
-  const isPlain = ({ serving, on_frontier }) =>
-    serving && !on_frontier && !serving.gate && !serving.shadow && !serving.since;
-  const rows = tasks.flatMap((task) => [
-    ...(isPlain(task) && !task.candidate ? [] : [inService(task)]),
-    ...(task.candidate ? [{ task: task.task, part: "In shadow", ...task.candidate }] : []),
-    ...onTheShelf(task, packs),
-  ]);
-  const plain = Map.groupBy(
-    tasks.filter((task) => isPlain(task) && !task.candidate),
-    (task) => task.serving.pack,
-  );
+  const [rows, plain] = [[], []];
+  for (const task of tasks) {
+    const serving = inService(task);
+    const candidate = task.candidate ? [{ task: task.task, part: "In shadow", ...task.candidate }] : [];
+    const others = [...candidate, ...onTheShelf(task, packs)];
+    if (others.length > 0 || serving.gate || serving.since) rows.push(serving, ...others);
+    else plain.push(serving);
+  }
+  const byModel = Map.groupBy(plain, (serving) => serving.pack);
   const advice = ["Freeze a reference set, then score a pack on it with ", h("code", "callmem models gate"), "."];
   return card(
     {
@@ -64,7 +62,7 @@ export function tasksCard({ tasks, packs }) {
     rows.length > 0
       ? table("Models by task", COLUMNS, rows)
       : emptyState("No model has been scored on your calls", advice, { icon: "review" }),
-    plain.size > 0 && h("div.ruled.unscored", Array.from(plain, unscored)),
+    plain.length > 0 && h("div.ruled.unscored", Array.from(byModel, unscored)),
   );
 }
 
@@ -73,8 +71,8 @@ export function agreement({ agreement: share }) {
 }
 
 function inService({ task, serving, on_frontier }) {
-  if (on_frontier) return { task, part: "Serving", pack: "The frontier LLM", flags: [] };
-  return serving ? { task, part: "Serving", ...serving } : { task, pack: "None", flags: [] };
+  if (on_frontier) return { task, part: "Serving", pack: "the frontier LLM", flags: [] };
+  return serving ? { task, part: "Serving", ...serving } : { task, pack: "no model", flags: [] };
 }
 
 /** Packs that were scored on the task and have no part in it, such as those that failed. */
@@ -104,7 +102,7 @@ function figure(value, note) {
 }
 
 function unscored([pack, tasks]) {
-  const isProvisional = ({ serving }) => serving.flags.includes("provisional");
+  const isProvisional = ({ flags }) => flags.includes("provisional");
   const names = (some, tone) =>
     h(
       "div.row.tight",
