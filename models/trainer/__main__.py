@@ -12,6 +12,7 @@ from . import gate, labelled, recipe
 from .base import Base
 from .dataset import Dataset
 from .labelled import Sets
+from .reader import base_and_heads
 from .recipe import Recipe
 from .tasks import Heads
 
@@ -20,8 +21,8 @@ MOST_WORKERS = 12
 
 
 def _count(text: str) -> int:
-    if not text.isdecimal() or int(text) < 1:
-        raise argparse.ArgumentTypeError("must be a whole number above 0")
+    if not text.isdecimal():
+        raise argparse.ArgumentTypeError("must be a whole number")
     return int(text)
 
 
@@ -36,7 +37,7 @@ def parse(words: list[str] | None = None) -> argparse.Namespace:
     add("--recipe", type=Path, help="default: for a dataset, a short one by its size; else the default pack's")
     add("--steps", type=_count, help="in place of the recipe's")
     add("--teacher", type=Path, metavar="PACK", help="learn from this pack's answers as well as from the labels")
-    add("--again", type=Path, metavar="PACK", help="train nothing: check, tune and gate this pack's weights again")
+    add("--start", type=Path, metavar="PACK", help="go on from this pack's weights; with --steps 0, only export again")
     add("--reference", type=Path, help="folder to gate on (default: none for a dataset, else models/reference)")
     add("--checkpoint", type=Path, help="file to save to, and resume from if it exists")
     add("--threads", type=_count, default=os.cpu_count() or 1, help="the result's last digits depend on it")
@@ -60,11 +61,18 @@ def make_pack(arguments: argparse.Namespace) -> None:
         labelled.read(path, heads.types)
     is_short = dataset and not arguments.recipe
     plan = Recipe.short(sets["train"]) if is_short else Recipe.read(arguments.recipe or recipe.DEFAULT)
-    plan = replace(plan, steps=arguments.steps or plan.steps, base=arguments.base or plan.base)
+    steps = plan.steps if arguments.steps is None else arguments.steps
+    plan = replace(plan, steps=steps, base=arguments.base or plan.base)
+    if arguments.start and arguments.base:
+        raise ValueError("a pack to start from has its own base; leave out --base")
+    if dataset and (arguments.start or arguments.teacher):
+        raise ValueError(
+            "a dataset's pack must learn from nothing outside its lineage; leave out --start and --teacher"
+        )
     name = arguments.name or re.sub(r"[^\w.-]+", "-", arguments.out.resolve().name, flags=re.ASCII).strip("-_.")
     if not re.fullmatch(r"[A-Za-z0-9][\w.-]{0,63}", name, flags=re.ASCII):
         raise ValueError("give a --name of 1 to 64 letters, digits, '-', '_' or '.'")
-    base = None if arguments.again else Base.load(plan.base)
+    base = base_and_heads(arguments.start)[0] if arguments.start else Base.load(plan.base)
 
     # PyTorch takes seconds to load, and only these need it.
     import torch
@@ -73,18 +81,19 @@ def make_pack(arguments: argparse.Namespace) -> None:
     from .export import Trained, export
     from .train import Run, choose_device
 
-    torch.set_num_threads(arguments.threads)
-    if base:
-        device = choose_device(arguments.device)
-        teacher = Trained.of_pack(arguments.teacher).network if arguments.teacher else None
-        run = Run(plan, base, heads, device, teacher)
-        workers = min(MOST_WORKERS, arguments.threads - 1) if device.type == "cuda" else 0
+    torch.set_num_threads(max(1, arguments.threads))
+    device = choose_device(arguments.device)
+    start, teacher = (Trained.of_pack(pack) if pack else None for pack in (arguments.start, arguments.teacher))
+    run = Run(plan, base, heads, device, teacher.network if teacher else None)
+    if start:
+        run.start_from(start.network)
+    reader = start.stance_reader if start else {}
+    if plan.steps:
+        workers = min(MOST_WORKERS, max(0, arguments.threads - 1)) if device.type == "cuda" else 0
         run.train(sets, arguments.checkpoint, workers)
-        reader = stance_network.train(run.network, sets, plan.stance, plan.seed) if plan.stance else {}
-        trained = Trained(run.network, reader)
-    else:
-        trained = Trained.of_pack(arguments.again)
-    export(trained, name, sets, dataset, reference, arguments.out)
+        if plan.stance:
+            reader = stance_network.train(run.network, sets, plan.stance, plan.seed)
+    export(Trained(run.network, reader), name, sets, dataset, reference, arguments.out)
 
 
 def main() -> None:

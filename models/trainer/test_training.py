@@ -1,10 +1,12 @@
 """These need PyTorch, which only those who train install."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
+from safetensors.numpy import load_file
 from tokenizers import ByteLevelBPETokenizer
 
 from models.trainer import labelled, stance
@@ -121,3 +123,13 @@ def test_the_stance_graph_computes_what_was_trained(tmp_path):
         expected = torch.cat([logits[:, columns].softmax(1) for columns in stance.COLUMNS], 1).numpy()
         assert np.abs(served.stances - expected).mean() < 0.01
         assert stance.decode(served, call.spans[0]) == call.spans[0].stance
+
+
+def test_a_run_starts_from_a_packs_weights_if_it_has_their_rank():
+    pack = export.Trained.of_pack(DEFAULT_PACK).network
+    saved = load_file(DEFAULT_PACK / "adapter.safetensors")
+    run = Run(replace(RECIPE, rank=len(saved["layers.0.mix.up"])), pack.base, pack.heads, CPU)
+    run.start_from(pack)
+    assert all(np.allclose(tensor, saved[name], atol=1e-3) for name, tensor in run.network.adapter().items())
+    with pytest.raises(ValueError, match="the recipe's rank"):
+        Run(RECIPE, pack.base, pack.heads, CPU).start_from(pack)

@@ -69,6 +69,12 @@ class Run:
         ]
         self.optimiser = torch.optim.AdamW(groups, betas=(0.9, 0.98), weight_decay=0.01, fused=True)
 
+    def start_from(self, other: Network) -> None:
+        own, given = self.network.state_dict(), other.state_dict()
+        if other.heads != self.network.heads or any(given[name].shape != own[name].shape for name in own):
+            raise ValueError("a pack to start from must have every built-in task, and the recipe's rank")
+        self.network.load_state_dict(given)
+
     def train(self, sets: Sets, checkpoint: Path | None = None, workers: int = 0) -> None:
         """`workers` are the processes that prepare batches, which only a GPU outruns."""
         network, made_of = self.network, self._made_of(sets)
