@@ -43,7 +43,7 @@ const OVERDUE = [
     name: "Promise",
     cell: ({ text, evidence }) => h("a.row-link", { href: citationHref(evidence.at(-1)) }, h("q", text)),
   },
-  { name: "Customer", cell: ({ customer }) => customerLink(customer) },
+  { name: "Customer", cell: customerLink },
   { name: "Made by", cell: ({ by }) => label(by) },
   { name: "Due", cell: ({ due }) => h("time.nowrap", day(due)) },
   { name: "Late by", cell: ({ due }) => badge(count(Math.max(-daysUntil(`${due}T23:59`), 1), "day"), "bad") },
