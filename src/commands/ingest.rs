@@ -73,7 +73,9 @@ impl Args {
         if self.dry_run {
             output.print(&Rehearsal { load, estimate: venue.client.estimate(load).await? })?;
         } else if has_queued && venue.app.is_some() {
-            output.note("`callmem serve` reads what is queued, and so does this command without --no-wait");
+            output.note(
+                "what is queued waits for `callmem serve`, `callmem retry --all`, or this command without --no-wait",
+            );
         }
         Ok(outcome)
     }

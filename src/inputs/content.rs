@@ -5,9 +5,10 @@ use std::io::{self, Cursor, Read};
 use axum::body::Bytes;
 use callmem_domain::{ReadOptions, Rendition};
 use callmem_formats::{ContactRecord, FormatError, MAX_FILE_BYTES, Reading, read_contact_records, read_manifest};
+use callmem_ingest::read_past;
 use callmem_runtime::blocking;
 use flate2::read::MultiGzDecoder;
-use futures::{StreamExt, TryStreamExt, stream};
+use futures::{StreamExt, stream};
 use tokio::sync::Semaphore;
 
 use super::{File, Skip, file::Body, junk::is_meant_as_call, ranged::Ranged};
@@ -141,15 +142,6 @@ fn is_json(bytes: &[u8]) -> bool {
 fn unpacked(bytes: &[u8]) -> Option<Vec<u8>> {
     let mut unpacked = bytes.starts_with(GZIP).then(Vec::new)?;
     MultiGzDecoder::new(bytes).take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut unpacked).ok().map(|_| unpacked)
-}
-
-async fn read_past(length: usize, body: &mut Body, bytes: &mut Vec<u8>) -> io::Result<()> {
-    while bytes.len() <= length
-        && let Some(chunk) = body.try_next().await?
-    {
-        bytes.extend_from_slice(&chunk);
-    }
-    Ok(())
 }
 
 /// In pieces, as a file would come.

@@ -102,7 +102,8 @@ impl Lister {
 
     async fn in_bucket(&mut self, url: &Path, glob: Option<&Glob>, files: &mut Vec<File>) -> io::Result<()> {
         let (name, folder) = split_url(glob.map_or(url, Glob::base)).unwrap_or_default();
-        // Whole segments, so that `acme` does not take in `acme-2`.
+        // Whole segments, so that `acme` does not take in `acme-2`. SeaweedFS also loses keys between the pages of
+        // any other prefix, so a glob narrows nothing.
         let folder = if folder.is_empty() || folder.ends_with('/') { folder.into() } else { format!("{folder}/") };
         let bucket = self.bucket(name)?;
         let add = |Listed { key, version }| {
@@ -120,7 +121,7 @@ impl Lister {
                 files.push(file);
             }
         };
-        bucket.list(&format!("{folder}{}", glob.map_or("", Glob::start)), add).await
+        bucket.list(&folder, add).await
     }
 }
 
@@ -151,7 +152,9 @@ fn in_folder(path: &Path, glob: Option<&Glob>, data: Option<&Path>, files: &mut 
             Err(error) => match error.into_io_error() {
                 None => skipped(path, Skip::Loop),
                 // A folder that cannot be read may hold what a glob was meant to match.
-                Some(error) if !is_wanted && glob.is_some_and(|glob| glob.may_lie_in(&within)) => {
+                Some(error)
+                    if error.kind() != io::ErrorKind::NotFound && glob.is_some_and(|it| it.may_lie_in(&within)) =>
+                {
                     files.push(found(path, None, Err(error)));
                     continue;
                 }

@@ -153,6 +153,9 @@ fn what_is_only_queued_needs_no_models_and_is_finished_by_the_next_run() {
 
     callmem.spoil("calls.jsonl");
     assert_eq!(each(&callmem.lines(&["ingest", "calls.jsonl"]), "status"), ["complete"; 2]);
+    callmem.write_calls("later.json", [call("c", "cy", &["Good morning."])]);
+    callmem.one(&["ingest", "later.json", "--no-wait"]);
+    assert_eq!(callmem.one(&["retry", "--all"])["status"], "complete");
 }
 
 #[test]
@@ -189,6 +192,7 @@ fn nobody_is_told_of_old_calls_unless_that_is_asked_for() {
     remote.one(&["reject", "ann", remote.one(&["facts", "ann"])["id"].as_str().unwrap()]);
     eventually(|| webhooks::events(&receiver, "/all").into_iter().find(|event| event[0] == "fact.changed"));
     remote.spoil("calls.jsonl");
+    assert_eq!(remote.one(&["ingest", "calls.jsonl", "--dry-run"])["calls"], 0);
     assert_eq!(remote.run(&["ingest", "calls.jsonl"]).table(), ["skipped 2 already there"]);
 }
 
@@ -198,8 +202,12 @@ fn one_import_waits_for_room_in_the_backlog() {
     let server = Server::run(&mut callmem.command(&["serve", "--listen", "127.0.0.1:0", "--role", "api"]));
     let remote = server.remote(ADMIN_KEY);
     remote.write_calls("calls.jsonl", (0..5).map(|n| call(&format!("c{n}"), "ann", &["Hello."])));
-    let mut import =
-        remote.command(&["ingest", "calls.jsonl", "--no-wait", "--json"]).stdout(Stdio::piped()).spawn().unwrap();
+    let mut import = remote
+        .command(&["ingest", "calls.jsonl", "--no-wait", "--json"])
+        .stdout(Stdio::piped())
+        .stderr(Stdio::null())
+        .spawn()
+        .unwrap();
     let mut accepted = BufReader::new(import.stdout.take().unwrap()).lines();
     assert_eq!(accepted.by_ref().take(3).count(), 3);
     assert_eq!((remote.lines(&["list"]).len(), import.try_wait().unwrap()), (3, None));

@@ -4,6 +4,7 @@ use std::{num::NonZero, thread::available_parallelism};
 
 use axum::{Extension, Json, extract::State};
 use callmem_domain::{LlmTier, Measure, Tally};
+use callmem_gateway::Price;
 use callmem_http::{
     About, Caller, Operation, Payload, Problem, Routes, Scope,
     imports::{Estimate, Load, SpendBasis},
@@ -50,16 +51,40 @@ async fn estimate(
     let (settings, tokens) = (api.gateway.settings(), calls * PROMPT_TOKENS + words * TOKENS_A_WORD);
     let tiers = LlmTier::VARIANTS.iter().filter(|&&tier| api.gateway.allows(&tenant, tier));
     let prices = Vec::from_iter(tiers.map(|&tier| settings.price(tier)));
-    let (usd, usd_basis) = if prices.is_empty() {
+    let (usd, usd_basis) = spend(tokens, &prices, spent, &read);
+    Ok(Json(Estimate { seconds, cores, usd, usd_basis, daily_usd: settings.caps(&tenant).usd }))
+}
+
+/// `prices` are those of the tiers that may be used. `spent` is what it cost to read what `read` counts.
+fn spend(tokens: f64, prices: &[Option<Price>], spent: f64, read: &Tally) -> (f64, SpendBasis) {
+    if prices.is_empty() {
         (0.0, SpendBasis::NoLlm)
     } else if spent > 0.0 && read.of(Measure::Conversations) >= LEAST_HISTORY {
         (spent * tokens / read.of(Measure::WholeInputTokens).max(1) as f64, SpendBasis::History)
     } else {
         let once = prices.iter().flatten().map(|price| price.of(tokens as u64, (tokens * WRITTEN_SHARE) as u64));
-        (
-            once.fold(0.0, |sum, usd| sum + usd),
-            if prices.contains(&None) { SpendBasis::Unpriced } else { SpendBasis::Prices },
-        )
-    };
-    Ok(Json(Estimate { seconds, cores, usd, usd_basis, daily_usd: settings.caps(&tenant).usd }))
+        let basis = if prices.contains(&None) { SpendBasis::Unpriced } else { SpendBasis::Prices };
+        (once.fold(0.0, |sum, usd| sum + usd), basis)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{SpendBasis::*, *};
+
+    #[test]
+    fn spend_follows_the_tenants_own_calls_once_there_are_enough() {
+        let price = Some(Price { input: 3.0, output: 15.0 });
+        for (prices, calls, expected) in [
+            (&[][..], 20, (0.0, NoLlm)),
+            (&[price, price], 19, (9.0, Prices)),
+            (&[price, None], 19, (4.5, Unpriced)),
+            (&[price], 20, (5.0, History)),
+        ] {
+            let mut read = Tally::default();
+            read.add(Measure::Conversations, calls);
+            read.add(Measure::WholeInputTokens, 100_000);
+            assert_eq!(spend(1e6, prices, 0.5, &read), expected);
+        }
+    }
 }

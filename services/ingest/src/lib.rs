@@ -32,6 +32,7 @@ use callmem_runtime::{Ports, Supervisor};
 pub use live::LiveSettings;
 pub use requested::IngestSettings;
 use serde::Serialize;
+pub use upload::read_past;
 
 /// They mostly wait for the network.
 const REQUESTS_AT_ONCE: usize = 4;

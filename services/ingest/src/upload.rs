@@ -124,11 +124,11 @@ async fn stage_recording(
 }
 
 /// Reads until the stream ends or `bytes` is longer than `length`.
-pub async fn read_past(
+pub async fn read_past<E>(
     length: usize,
-    stream: &mut (impl Stream<Item = Result<Bytes, Problem>> + Unpin),
+    stream: &mut (impl Stream<Item = Result<Bytes, E>> + Unpin),
     bytes: &mut Vec<u8>,
-) -> Result<(), Problem> {
+) -> Result<(), E> {
     while bytes.len() <= length
         && let Some(chunk) = stream.try_next().await?
     {

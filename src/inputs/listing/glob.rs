@@ -30,11 +30,6 @@ impl Glob {
         &self.base
     }
 
-    /// What every match begins with.
-    pub fn start(&self) -> &str {
-        self.rest.as_str().split(WILD).next().unwrap_or_default()
-    }
-
     /// Whether it matches the file, or a folder that the file is in.
     pub fn covers(&self, file: &Path) -> bool {
         let mut places = file.ancestors().filter(|place| !place.as_os_str().is_empty());
