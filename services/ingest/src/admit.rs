@@ -14,7 +14,6 @@ use crate::{
     contact::provenance,
     decision::{Decision, decide},
     idempotency::{Sender, conclude, first_outcome},
-    known::stamp,
     quiet::is_quiet,
     upload::Staged,
 };
@@ -41,12 +40,12 @@ pub enum Kind {
 /// How a call was sent.
 #[derive(Clone, Copy)]
 pub struct Submission<'a> {
-    tenant: &'a Tenant,
+    pub tenant: &'a Tenant,
     /// The one customer whom the sender may know of.
-    limited_to: Option<CustomerKey>,
-    options: &'a ImportOptions,
+    pub limited_to: Option<CustomerKey>,
+    pub options: &'a ImportOptions,
     attempt: Option<Attempt>,
-    position: Position,
+    pub position: Position,
 }
 
 impl<'a> Submission<'a> {
@@ -211,28 +210,6 @@ impl Ingest {
         Ok((Accepted { outranked, ..accepted(id, outcome) }, decision == Decision::Open))
     }
 
-    /// Keeps where the call came from: for an erasure to list, and so that the file need not be sent again.
-    async fn note_file(
-        &self,
-        tx: &mut Tx,
-        hashes: &HashKey,
-        Submission { tenant, limited_to, options, position, .. }: Submission<'_>,
-        conversation: ConversationKey,
-        left: &Input,
-    ) -> Result<(), Failure> {
-        let others = options.contact.iter().flat_map(|contact| &contact.other_origins);
-        let origins = options.origin.as_ref().or(options.source.as_ref()).into_iter().chain(others);
-        for origin in Vec::from_iter(origins.filter_map(|it| self.masked(it))) {
-            let key = self.ports.conversation_key(tenant, conversation).await?;
-            tx.add_origin(&key, hashes, conversation, &origin).await?;
-        }
-        // Or a limited key could have somebody else's file passed over.
-        if let Some(stamp) = stamp(hashes, options)?.filter(|_| limited_to.is_none()) {
-            tx.add_imported(conversation, stamp, position, left).await?;
-        }
-        Ok(())
-    }
-
     /// What was committed is safe whatever the bus does: the sweeper announces what this cannot.
     pub async fn announce(&self, tenant: &Tenant, conversation: ConversationKey) {
         if let Err(failure) = self.ports.announce(tenant, conversation).await {
@@ -273,7 +250,7 @@ impl Ingest {
         Header { id, customer, identifiers, started_at, metadata, source, note: false, live: false }
     }
 
-    fn masked(&self, file: &str) -> Option<String> {
+    pub fn masked(&self, file: &str) -> Option<String> {
         let masked = self.rules.mask_metadata(Metadata::from_iter([("file".into(), file.into())]));
         masked.values().next()?.as_str().map(String::from)
     }

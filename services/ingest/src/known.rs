@@ -1,21 +1,21 @@
-//! `POST /v1/imports/lookup`: which files need not be sent again.
+//! Remembers the files that calls came in, so that `POST /v1/imports/lookup` can say which need not be sent again.
 
 use std::sync::Arc;
 
 use axum::{Extension, extract::State};
-use callmem_domain::Tenant;
+use callmem_domain::{ConversationKey, Tenant};
 use callmem_http::{
     Accepted, Caller, Code, ImportOptions, Lines, Payload, Problem,
     imports::{FileLookup, KnownFile},
 };
 use callmem_runtime::Failure;
 use callmem_seal::HashKey;
-use callmem_store::{Input, Stamp};
+use callmem_store::{Input, Stamp, Tx};
 use futures::{StreamExt, stream};
 
 use crate::{
     Ingest,
-    admit::fingerprint,
+    admit::{Submission, fingerprint},
     decision::{Decision, decide},
 };
 
@@ -40,13 +40,35 @@ pub async fn look_up(
 }
 
 /// Changes with the file, and with anything said of it that could change its calls.
-pub fn stamp(hashes: &HashKey, options: &ImportOptions) -> Result<Option<Stamp>, Failure> {
+fn stamp(hashes: &HashKey, options: &ImportOptions) -> Result<Option<Stamp>, Failure> {
     let (Some(origin), Some(_)) = (&options.origin, &options.version) else { return Ok(None) };
     let described = ImportOptions { replace: false, notify: None, ..options.clone() };
     Ok(Some(Stamp { file: fingerprint(hashes, &("file", origin))?, version: fingerprint(hashes, &described)? }))
 }
 
 impl Ingest {
+    /// Keeps where the call came from: for an erasure to list, and so that the file need not be sent again.
+    pub async fn note_file(
+        &self,
+        tx: &mut Tx,
+        hashes: &HashKey,
+        Submission { tenant, limited_to, options, position, .. }: Submission<'_>,
+        conversation: ConversationKey,
+        left: &Input,
+    ) -> Result<(), Failure> {
+        let others = options.contact.iter().flat_map(|contact| &contact.other_origins);
+        let origins = options.origin.as_ref().or(options.source.as_ref()).into_iter().chain(others);
+        for origin in Vec::from_iter(origins.filter_map(|it| self.masked(it))) {
+            let key = self.ports.conversation_key(tenant, conversation).await?;
+            tx.add_origin(&key, hashes, conversation, &origin).await?;
+        }
+        // Or a limited key could have somebody else's file passed over.
+        if let Some(stamp) = stamp(hashes, options)?.filter(|_| limited_to.is_none()) {
+            tx.add_imported(conversation, stamp, position, left).await?;
+        }
+        Ok(())
+    }
+
     async fn known(
         &self,
         tenant: &Tenant,
