@@ -138,7 +138,8 @@ impl FormatError {
 
     /// The file is text in none of the formats, which is not to be a damaged one.
     pub fn is_foreign(&self) -> bool {
-        matches!(self.problem, Problem::Unknown | Problem::NotConversation | Problem::NoConversations)
+        use Problem::*;
+        matches!(self.problem, Unknown | NotConversation | NoConversations | OtherTable | Manifest)
     }
 
     /// Keeps a line that is already known, which is the more exact.
