@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
-use callmem_formats::{FormatError, Pattern, check_id, read_time};
 use callmem_domain::{AgentNames, AudioChannel, CallTime, DateOrder, Glossary, Hints, ReadOptions, Tenant, Zone};
+use callmem_formats::{FormatError, Pattern, check_id, read_time};
 use callmem_http::Url;
 use clap::{CommandFactory, Parser, Subcommand, error::ErrorKind, parser::ValueSource};
 

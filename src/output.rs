@@ -14,7 +14,7 @@ pub mod privacy;
 mod progress;
 pub mod search;
 pub mod stores;
-mod tasks;
+pub mod tasks;
 pub mod text;
 mod webhooks;
 

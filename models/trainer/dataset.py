@@ -35,7 +35,8 @@ class Dataset:
         if not is_whole:
             raise ValueError(f"{folder / DESCRIPTION} must give an id and a list of tasks")
         heads = Heads(tuple(dict.fromkeys(tasks)), roles=False)
-        calls = labelled.read(folder / CALLS, heads.types)
+        # Its calls may be labelled for more tasks than it can teach.
+        calls = labelled.read(folder / CALLS, (*heads.types, *described.get("labels", ())))
         marked = {span.type for call in calls for span in call.spans}
         if unmarked := [task for task in heads.types if task not in marked]:
             raise ValueError(f"{folder / CALLS} has no example of {unmarked[0]}; log more calls that have one")

@@ -1,5 +1,6 @@
 //! The learning loop, with a file for each step.
 
+mod dataset;
 pub mod fetch;
 mod packs;
 mod reference;
@@ -16,6 +17,8 @@ pub enum Command {
     /// Define what to find in calls besides the built-in types
     #[command(subcommand)]
     Tasks(tasks::Command),
+    /// Write training data from the frontier's logged answers and people's corrections
+    Dataset(dataset::Args),
     /// Keep labelled calls to score packs on
     #[command(subcommand)]
     Reference(reference::Command),
@@ -31,6 +34,7 @@ impl Command {
     pub fn needs(&self) -> Needs {
         match self {
             Self::Tasks(command) => command.needs(),
+            Self::Dataset(_) => Needs::Reading,
             Self::Reference(command) => command.needs(),
             Self::Packs(command) => command.needs(),
             Self::Shadow(_) | Self::Fetch => Needs::Reading,
@@ -40,6 +44,7 @@ impl Command {
     pub async fn run(self, venue: &Venue, output: &Output) -> Result<Outcome> {
         match self {
             Self::Tasks(command) => command.run(&venue.client, output).await,
+            Self::Dataset(dataset) => dataset.run(&venue.client, output).await,
             Self::Reference(command) => command.run(&venue.client, output).await,
             Self::Packs(command) => command.run(&venue.client, output).await,
             Self::Shadow(shadow) => shadow.run(venue, output).await,

@@ -3,7 +3,7 @@
 mod choose;
 mod erase;
 mod erasures;
-mod export;
+pub mod export;
 mod holds;
 mod receipt;
 mod retention;

@@ -6,7 +6,7 @@ use std::{fs, path::PathBuf, pin::pin};
 
 use anyhow::{Result, anyhow};
 use axum::http::{Request, header::CONTENT_TYPE};
-use callmem_domain::{Goal, RecordType, Status, Tenant};
+use callmem_domain::{BuiltIn, Goal, RecordType, Status, Tenant};
 use callmem_http::{Client, Code, ImportOptions, Problem, client::lines, media};
 pub use difference::{Difference, Totals};
 use futures::{Stream, StreamExt, TryStreamExt, future::ok, stream};
@@ -172,7 +172,7 @@ pub fn is_score(score: &f32) -> bool {
 
 fn level(text: &str) -> Result<(RecordType, f32)> {
     let (kind, score) = text.split_once('=').ok_or_else(|| anyhow!("write a type and a score, as date=0.6"))?;
-    let callmem_domain::BuiltIn(kind) = kind.trim().parse()?;
+    let BuiltIn(kind) = kind.trim().parse()?;
     let score = score.trim().parse().ok().filter(is_score);
     Ok((kind, score.ok_or_else(|| anyhow!("a score is above 0 and at most 1"))?))
 }

@@ -16,6 +16,7 @@ mod eval;
 mod harness;
 mod knowledge;
 mod ladder;
+mod learning;
 mod live;
 mod llama;
 mod llms;

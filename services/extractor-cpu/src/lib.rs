@@ -55,7 +55,8 @@ impl Handler for ExtractorCpu {
 
         let key = ports.conversation_key(&work.tenant, work.revision.conversation).await?;
         let header = ports.store.read(&work.tenant).await?.header(&key, work.revision).await?;
-        let defined = if header.note { Vec::new() } else { ports.tasks(&work.tenant).await? };
+        let (home, owner) = self.promoted.home_of((ports, &work.tenant));
+        let defined = if header.note { Vec::new() } else { home.tasks(owner).await? };
         let reading = Reading { started_at: header.started_at, settings: staging.get(Item::Settings).await?, defined };
         let rules = Extractor::new(&reading.settings).map_err(Failure::permanent)?;
         let replay = match &self.replaying {
@@ -64,7 +65,7 @@ impl Handler for ExtractorCpu {
         };
         let stars_before = stars(&turns);
         let may_serve = |task: RecordType| !rules.is_secret(task) && task.check(&reading.defined).is_ok();
-        let (task_packs, recipes) = self.line_up((ports, &work.tenant), may_serve).await?;
+        let (task_packs, recipes) = self.line_up((home, owner), may_serve).await?;
         let reader = Reader {
             task_packs: &task_packs,
             started_at: header.started_at,

@@ -12,8 +12,15 @@ pub struct Promoted {
     pub shelf: Shelf,
     /// How long a pack may take over 2,000 tokens.
     pub patience: Duration,
-    /// For work on scratch stores, where the tenant's packs are.
+    /// For work on scratch stores, where the tenant's tasks and packs are.
     pub home: Option<(Ports, Tenant)>,
+}
+
+impl Promoted {
+    /// Whose tasks and packs hold for work on these stores.
+    pub(crate) fn home_of<'a>(&'a self, own: (&'a Ports, &'a Tenant)) -> (&'a Ports, &'a Tenant) {
+        self.home.as_ref().map_or(own, |(ports, tenant)| (ports, tenant))
+    }
 }
 
 impl ExtractorCpu {
@@ -21,11 +28,10 @@ impl ExtractorCpu {
     /// each call, so every extractor follows a promotion at once.
     pub(crate) async fn line_up(
         &self,
-        own: (&Ports, &Tenant),
+        (ports, tenant): (&Ports, &Tenant),
         may_serve: impl Fn(RecordType) -> bool,
     ) -> Result<(Vec<TaskPack>, Recipes), Failure> {
-        let Promoted { shelf, patience, home } = &self.promoted;
-        let (ports, tenant) = home.as_ref().map_or(own, |(ports, tenant)| (ports, tenant));
+        let Promoted { shelf, patience, .. } = &self.promoted;
         let mut serving = ports.store.read(tenant).await?.duties().await?.serving;
         serving.retain(|&task, _| may_serve(task));
 

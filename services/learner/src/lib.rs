@@ -1,5 +1,6 @@
 //! The learning loop: a tenant defines a task, an LLM does it, and a small model learns it from the log.
 
+mod dataset;
 mod lab;
 mod tasks;
 
@@ -9,5 +10,5 @@ pub use lab::{Drift, Lab, PromotionSettings, Shadow, UsualPacks};
 pub use tasks::copy_tasks;
 
 pub fn routes(ports: Ports) -> Routes {
-    tasks::routes().with_state(ports)
+    tasks::routes().merge(dataset::routes()).with_state(ports)
 }

@@ -16,7 +16,7 @@ pub fn routes() -> Routes<Ports> {
         .add(remove.audited(Action::Admin).described("The records that it has made stay."), self::remove)
 }
 
-/// Gives scratch stores the tasks of the tenant whom they work for.
+/// Gives scratch stores the tasks of the tenant whom they work for, so that their routes know the names.
 pub async fn copy_tasks(from: &Ports, to: &Ports, tenant: &Tenant) -> Result<(), Failure> {
     let (tasks, hashes) = (from.tasks(tenant).await?, to.keys.hashes(tenant).await?);
     let mut tx = to.store.write_tasks(tenant).await?;

@@ -46,7 +46,8 @@ fn language_of(turns: &[Turn], least_bytes: usize) -> Option<Lang> {
     for turn in turns {
         let is_shouted = !turn.text.contains(char::is_lowercase);
         let is_plain = |word: &&str| is_shouted || !word.starts_with(char::is_uppercase);
-        let is_letter = |word: &str| word.len() == 1 || SPELLING_ALPHABET.split(' ').any(|it| it.eq_ignore_ascii_case(word));
+        let is_letter =
+            |word: &str| word.len() == 1 || SPELLING_ALPHABET.split(' ').any(|it| it.eq_ignore_ascii_case(word));
         for word in words(&turn.text).filter(is_plain).filter(|word| !is_letter(word)) {
             if text.len() < ENOUGH_BYTES && different.insert(word) {
                 text.extend([word, " "]);

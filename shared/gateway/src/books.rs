@@ -4,8 +4,8 @@ use callmem_domain::{Cost, Fingerprint, LlmCall, Tenant};
 use callmem_llm::{Reply, Request};
 use callmem_runtime::{Failure, Ports};
 use callmem_seal::DataKey;
-use callmem_store::{Account, Exchange, today};
-use serde::{Deserialize, Serialize};
+use callmem_store::{Account, Exchange, Logged, today};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 use crate::{
     Caps,
@@ -31,6 +31,13 @@ pub struct Reservation {
 struct Said<Q = Request, A = Reply> {
     request: Q,
     reply: Option<A>,
+}
+
+/// What a logged call asked, and its answer, if it had one of this shape. `key` is the joint key of its sources.
+pub fn logged_answer<T: DeserializeOwned>(logged: &Logged, key: &DataKey) -> Result<Option<(Request, T)>, Failure> {
+    let Said { request, reply } = logged.open::<Said>(key)?;
+    let answer = reply.and_then(|reply| serde_json::from_value(reply.json().ok()?).ok());
+    Ok(answer.map(|answer| (request, answer)))
 }
 
 impl Books<'_> {

@@ -6,6 +6,7 @@ mod settings;
 
 use std::{collections::BTreeMap, sync::Arc};
 
+pub use books::logged_answer;
 use callmem_domain::{ConversationKey, LlmTier, Tenant};
 pub use callmem_llm::Request;
 use callmem_llm::{Fault, Llm};

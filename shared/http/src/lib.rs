@@ -10,6 +10,7 @@ pub mod briefs;
 pub mod calls;
 pub mod client;
 pub mod costs;
+pub mod datasets;
 pub mod erasure;
 mod extract;
 pub mod imports;

@@ -1,6 +1,6 @@
 //! Lineage: which conversations each export of training data held. An erasure deletes their rows, and so shows.
 
-use callmem_domain::{ConversationKey, DatasetId, Tenant};
+use callmem_domain::{ConversationKey, CustomerKey, DatasetId, Revision, Tenant};
 use callmem_sql::now;
 use sqlx::AssertSqlSafe;
 
@@ -22,6 +22,27 @@ impl Store {
 }
 
 impl Tx {
+    /// Up to `limit` of the calls that the frontier has read or people have reviewed, in the order of their keys.
+    pub async fn taught(&mut self, after: Option<ConversationKey>, limit: u32) -> Result<Vec<Revision>> {
+        let select = sqlx::query_as(
+            "SELECT conversation, shown FROM conversations AS c WHERE tenant = $1 AND conversation > $2 AND note = 0
+             AND (EXISTS (SELECT 1 FROM reviews WHERE tenant = $1 AND conversation = c.conversation)
+                  OR EXISTS (SELECT 1 FROM llm_calls WHERE tenant = $1 AND conversation = c.conversation
+                             AND tier = 'frontier' AND sealed IS NOT NULL))
+             ORDER BY conversation LIMIT $3",
+        );
+        let select = scoped!(select, self, by after.map(|key| key.to_string()).unwrap_or_default());
+        let rows: Vec<(String, i64)> = select.bind(i64::from(limit)).fetch_all(&mut *self.sql).await?;
+        rows.iter().map(|(key, number)| Ok(Revision { conversation: key.parse()?, number: *number as u32 })).collect()
+    }
+
+    /// The customers of whom a person has corrected or rejected a fact.
+    pub async fn corrected_customers(&mut self) -> Result<Vec<CustomerKey>> {
+        let select = sqlx::query_scalar("SELECT DISTINCT customer FROM rulings WHERE tenant = $1 AND on_fact = 1");
+        let keys: Vec<String> = select.bind(self.tenant.as_str()).fetch_all(&mut *self.sql).await?;
+        Ok(keys.iter().map(|key| key.parse()).collect::<Result<_, _>>()?)
+    }
+
     /// Adds to a dataset, which may be new, those of the conversations that are still there, and says which they are.
     pub async fn add_to_dataset(&mut self, id: DatasetId, sources: &[ConversationKey]) -> Result<Vec<ConversationKey>> {
         let insert = format!(

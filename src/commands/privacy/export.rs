@@ -89,7 +89,7 @@ fn with_audio(export: &Path) -> Result<Vec<String>> {
 }
 
 /// Empty, so that one person's data is never handed over with another's.
-fn make_empty(folder: &Path) -> Result<()> {
+pub fn make_empty(folder: &Path) -> Result<()> {
     fs::create_dir_all(folder)?;
     if fs::read_dir(folder)?.next().is_some() {
         bail!("the folder is not empty");

@@ -69,8 +69,10 @@ pub fn conversation(Exported { conversation, originals, llm_log }: &Exported) ->
         [number.to_string(), who, turn.text.as_str().into()]
     });
     let records = records.iter().map(|record| {
-        let value = record.value.clone().filter(|value| *value != record.text).unwrap_or_default();
-        [record.span.turn.to_string(), words(record.kind), record.text.clone(), value]
+        let value = record.value.clone().filter(|value| *value != record.text);
+        let fields = record.fields.iter().map(|(name, value)| format!("{}: {value}", words(name)));
+        let read_as = Vec::from_iter(value.into_iter().chain(fields)).join("; ");
+        [record.span.turn.to_string(), words(record.kind), record.text.clone(), read_as]
     });
     [
         tag("h3", format_args!("{} {}, {started_at}", if header.note { "Note" } else { "Call" }, header.id)),

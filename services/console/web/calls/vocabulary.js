@@ -55,8 +55,8 @@ export function tone(record) {
 }
 
 /** "Request: refund", "Commitment: due 6 Mar 2026". */
-export function recordName({ type, topic, due }) {
-  const detail = topic?.replaceAll("_", " ") ?? (due && `due ${day(due)}`);
+export function recordName({ type, topic, due, fields = {} }) {
+  const detail = topic?.replaceAll("_", " ") ?? (due ? `due ${day(due)}` : Object.values(fields).join(", "));
   return label(type) + (detail ? `: ${detail}` : "");
 }
 
@@ -78,6 +78,7 @@ export function doubts({ unsettled, provisional }) {
     topic: "Its topic is not known.",
     value: "The words allow more than one value.",
     due: "A time was named, but no one day.",
+    fields: "Not all of its fields are known.",
   };
   const said = unsettled.map((field) => reasons[field] ?? `Its ${field} is not settled.`);
   return provisional ? [...said, "The model has not passed its gate for this type."] : said;

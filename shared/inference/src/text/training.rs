@@ -18,12 +18,27 @@ pub struct TrainedTurns(BTreeSet<String>);
 impl TrainedTurns {
     /// Whether the pack was trained on these words. None if there is no telling.
     pub fn has(&self, text: &str) -> Option<bool> {
-        let text = text.to_lowercase();
-        let words = Vec::from_iter(text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()));
-        let hash = format!("{:.16}", hash(words.join(" ").as_bytes()));
+        let hash = hash_of_turn(text)?;
         let would_be_listed = self.0.len() < MOST_LISTED || self.0.last() >= Some(&hash);
-        (words.len() >= LEAST_WORDS && would_be_listed).then(|| self.0.contains(&hash))
+        would_be_listed.then(|| self.0.contains(&hash))
     }
+
+    pub fn add(&mut self, text: &str) {
+        self.0.extend(hash_of_turn(text));
+        if self.0.len() > MOST_LISTED {
+            self.0.pop_last();
+        }
+    }
+
+    pub fn into_hashes(self) -> Vec<String> {
+        self.0.into_iter().collect()
+    }
+}
+
+fn hash_of_turn(text: &str) -> Option<String> {
+    let text = text.to_lowercase();
+    let words = Vec::from_iter(text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()));
+    (words.len() >= LEAST_WORDS).then(|| format!("{:.16}", hash(words.join(" ").as_bytes())))
 }
 
 #[cfg(test)]
