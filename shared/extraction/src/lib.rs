@@ -14,6 +14,7 @@ mod language;
 mod line;
 mod mentions;
 mod metadata;
+mod placeholders;
 mod records;
 mod region;
 mod roles;
@@ -30,6 +31,7 @@ pub use agent::apply_hints;
 pub use grounding::Proposed;
 pub use language::foreign_turns;
 pub use mentions::{Period, exact_forms_of};
+pub use placeholders::has_placeholder;
 pub use roles::infer_roles;
 pub use settings::{ExtractionSettings, SettingsError};
 

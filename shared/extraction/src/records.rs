@@ -9,6 +9,7 @@ use crate::{
     Extractor,
     finding::{Finding, Marks},
     line::Line,
+    placeholders::without_placeholders,
     region::Region,
     text::{Token, spell},
     values::{Due, Tense, date, email, money, phone, time},
@@ -30,7 +31,7 @@ impl Extractor {
             records.extend(of_turn.iter().map(|it| call.record(it, &masked, self.policy.masks(it.kind))));
         }
         call.join_phone_pieces(findings, &mut records);
-        records
+        without_placeholders(records, turns)
     }
 }
 

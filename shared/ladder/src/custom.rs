@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use callmem_domain::{Example, Field, Record, Task, TaskField};
+use callmem_extraction::has_placeholder;
 use serde_json::{Map, Value, json};
 
 use crate::{
@@ -58,7 +59,7 @@ pub fn fields_of<'a>(
 }
 
 /// Gives the record the answers that hold up, and says how many did. It is unsettled unless each field has one.
-/// An empty answer means that the call does not tell.
+/// An empty answer, or a vendor's placeholder, means that the call does not tell.
 pub fn settle(
     record: &mut Record,
     answers: &BTreeMap<String, Option<String>>,
@@ -68,7 +69,7 @@ pub fn settle(
     let (mut taken, mut is_settled) = (0, true);
     for (name, field) in fields_of(record, reading) {
         match answers.get(name).map(|answer| answer.as_deref().unwrap_or_default().trim()) {
-            Some("") => _ = record.fields.remove(name),
+            Some(answer) if answer.is_empty() || has_placeholder(answer) => _ = record.fields.remove(name),
             Some(answer) if let Some(value) = grounded(field, answer, record, chunk) => {
                 record.fields.insert(name.clone(), value);
             }

@@ -23,6 +23,24 @@ fn rules_and_candidates_give_one_entity_a_stretch() {
 }
 
 #[test]
+fn what_a_vendor_left_for_words_it_removed_is_no_value() {
+    finds_in(
+        |call| call,
+        &[
+            ("I'm {person_name [PII]}, or [{person_name PERSON}_NAME].", ""),
+            ("It's {address 12 [PII] Lane}, for {person_name <PERSON_1>} or {person_name Jo}.", "person_name Jo=Jo"),
+            ("Order {reference AB-####}, or {reference XXXX1234}, for {person_name REDACTED}.", ""),
+            ("I'm [{person_name inaudible}], or {person_name [redacted]}, or {personal_detail [PII]}.", ""),
+            ("{preference Ring me on [PII] instead}.", "preference Ring me on [PII] instead=?"),
+            (
+                "[PII] {person_name Jo} [PII] <{email jo@example.com}>",
+                "person_name Jo=Jo; email jo@example.com=jo@example.com",
+            ),
+        ],
+    );
+}
+
+#[test]
 fn a_promise_is_due_on_the_day_it_names() {
     let cases = [
         ("{commitment I'll ring you on Monday}.", "2026-06-15"),
