@@ -54,6 +54,9 @@ pub enum Command {
     Show {
         #[arg(value_parser = id)]
         id: String,
+        /// Print it as a vCon, masked
+        #[arg(long)]
+        vcon: bool,
     },
     /// Save the audio that is kept of a conversation, with its secrets silenced
     Audio(audio::Args),

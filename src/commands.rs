@@ -117,7 +117,8 @@ pub async fn run(args: Args, mut config: Config, output: &Output) -> Result<Outc
     let outcome = match args.command {
         Command::Ingest(ingest) => ingest.run(&venue, &config, output).await,
         Command::Extract(calls) | Command::Transcribe(calls) => process::run(calls, &venue, output).await,
-        Command::Show { id } => recall::show(&venue.client, &id, output).await,
+        Command::Show { id, vcon: false } => recall::show(&venue.client, &id, output).await,
+        Command::Show { id, vcon: true } => recall::vcon(&venue.client, &id, output).await,
         Command::List(filters) => recall::list(&venue.client, filters, output).await,
         Command::Search(search) => search.run(&venue.client, output).await,
         Command::Memory(command) => command.run(&venue, output).await,

@@ -30,7 +30,7 @@ pub enum Command {
     /// Show, set and apply how long things are kept
     #[command(subcommand)]
     Retention(retention::Command),
-    /// Print all that is held about a customer
+    /// Print all that is held about a customer, or records as CSV
     Export(export::Args),
 }
 

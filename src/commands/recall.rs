@@ -45,6 +45,12 @@ pub async fn show(client: &Client, id: &str, output: &Output) -> Result<Outcome>
     Ok(Outcome::Done)
 }
 
+pub async fn vcon(client: &Client, id: &str, output: &Output) -> Result<Outcome> {
+    let vcon = client.vcon(id).await.map_err(|problem| anyhow!("{id}: {problem}"))?;
+    output.bytes(if output.is_json() { format!("{vcon}\n") } else { format!("{vcon:#}\n") }.as_bytes())?;
+    Ok(Outcome::Done)
+}
+
 pub async fn list(client: &Client, filters: Filters, output: &Output) -> Result<Outcome> {
     let Filters { customer, status, since, until, topic, complaint, outcome, meta: metadata } = filters;
     let complaint = complaint.then_some(true);

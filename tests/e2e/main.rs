@@ -35,4 +35,5 @@ mod serving;
 mod setup;
 mod speakers;
 mod stores;
+mod transcripts;
 mod webhooks;

@@ -6,6 +6,7 @@ mod conversations;
 mod costs;
 mod customers;
 mod estimate;
+mod exports;
 mod memory;
 mod overview;
 mod reviews;
@@ -75,6 +76,7 @@ impl Api {
                 .merge(memory::routes())
                 .merge(briefs::routes())
                 .merge(audio::routes())
+                .merge(exports::routes())
                 .merge(customers::routes())
                 .merge(overview::routes())
                 .merge(estimate::routes())

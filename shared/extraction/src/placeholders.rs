@@ -46,7 +46,10 @@ fn touches_placeholder(text: &[char], span: Range<usize>) -> bool {
         is_shouted && inside.iter().take(3).filter(|c| c.is_ascii_uppercase()).count() == 3
             || ["redact", "pii", "removed", "masked"].iter().any(|start| word.starts_with(start))
     };
-    let said = String::from_iter(&text[span.clone()]);
+    // A record of `AB-####` has been trimmed to `AB`, so whole words are looked at.
+    let before = text[..span.start].iter().rev().take(LONGEST).take_while(|c| !c.is_whitespace()).count();
+    let after = text[span.end..].iter().take(LONGEST).take_while(|c| !c.is_whitespace()).count();
+    let said = String::from_iter(&text[span.start - before..span.end + after]);
     bracketed(text, &span).any(|pair| is_label(&text[pair.start + 1..pair.end - 1]))
         || ["##", "XXXX", "xxxx", "REDACTED"].iter().any(|mark| said.contains(mark))
 }

@@ -23,16 +23,19 @@ pub(crate) fn recognise(text: &str) -> Option<Format> {
 
 pub(crate) fn read(text: &str, format: Format, options: &ReadOptions) -> Result<Reading, FormatError> {
     let has_voice_tags = text.contains("<v ") || text.contains("<v.");
-    let (mut cast, mut cues, mut labelled) = (Cast::default(), 0, 0);
+    let (mut cast, mut cues, mut labelled, mut opens_with_label) = (Cast::default(), 0, 0, false);
     for cue in self::cues(text).take_while(|_| !has_voice_tags).flatten() {
         let labels = cue.lines.iter().filter_map(|line| label(line));
         labelled += usize::from(labels.map(|(label, _)| cast.count(label)).count() > 0);
         cues += 1;
+        opens_with_label |= (cues, labelled) == (1, 1);
     }
-    // Where nearly every cue has a label, even an odd one is a name. Elsewhere one must prove itself.
+    // Where nearly every cue has a label, even an odd one is a name. Where few have, one must prove itself.
+    let (is_usual, is_known) = (cues > 3 && labelled * 4 > cues * 3, opens_with_label || labelled * 2 > cues);
     let is_speaker = |label: &str, is_first: bool| {
-        let is_usual = labelled * 4 > cues * 3;
-        !has_voice_tags && (cast.is_sure_of(label) || is_first && (cast.admits(label) || is_usual && cues > 3))
+        !has_voice_tags
+            && (cast.is_sure_of(label)
+                || is_first && (is_usual && !labels::is_field(label) || is_known && cast.admits(label)))
     };
 
     let mut draft = Draft::new(format, options);

@@ -9,7 +9,7 @@ use jiff::{
     tz::TimeZone,
 };
 
-pub(crate) use self::spelling::time_of_day;
+pub(crate) use self::spelling::{SERIALS, time_of_day};
 use crate::{FormatError, error::Problem};
 
 /// A date and time, as far as its own spelling settles it.

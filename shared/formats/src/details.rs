@@ -60,7 +60,8 @@ impl Detail {
 }
 
 pub(crate) fn is_blank(value: &str) -> bool {
-    ["", "-", "null", "none", "nan", "n/a", "#n/a", "\\n"].iter().any(|blank| value.eq_ignore_ascii_case(blank))
+    const BLANKS: [&str; 10] = ["", "-", "null", "none", "nan", "n/a", "#n/a", "\\n", "[pii]", "[redacted]"];
+    BLANKS.iter().any(|blank| value.eq_ignore_ascii_case(blank))
 }
 
 /// What one field of a form says of a call, unless no detail has that name.

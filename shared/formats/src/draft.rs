@@ -21,7 +21,7 @@ use crate::{
     details::name,
     error::Problem,
     limits::{MAX_PIECES, MAX_TEXT_BYTES, TOO_MUCH_TEXT},
-    text::is_space,
+    text::{is_space, tidy},
 };
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -194,6 +194,6 @@ impl<'o> Draft<'o> {
         if self.bytes > MAX_TEXT_BYTES {
             return Err(TOO_MUCH_TEXT);
         }
-        Ok(if text.is_ascii() { text.into() } else { text.nfc().collect() })
+        Ok(if text.is_ascii() { tidy(text).into() } else { tidy(text).nfc().collect() })
     }
 }

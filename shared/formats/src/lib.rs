@@ -8,8 +8,10 @@ mod dates;
 mod details;
 mod draft;
 mod error;
+pub mod export;
 mod fields;
 mod format;
+mod gathered;
 mod inner;
 mod json;
 mod labels;
@@ -51,14 +53,8 @@ pub fn read(bytes: &[u8], options: &ReadOptions) -> Result<Vec<Result<Reading, F
     let text = text::decode(bytes)?;
     let conversations = if json::recognises(&text) {
         json::read(&text, Context::new(options))?
-    } else if let Some(table) = sheet::find(&text) {
-        sheet::read(&table, options)?
-    } else if let Some(format) = captions::recognise(&text) {
-        vec![captions::read(&text, format, options)]
-    } else if let Some(script) = Script::of(&text) {
-        script.read(options)?
     } else {
-        return Err(sheet::refusal(&text).unwrap_or(Problem::Unknown).into());
+        read_text(&text::tidy(&text), options)?
     };
     match conversations.first() {
         None => Err(Problem::NoConversations.into()),
@@ -66,6 +62,18 @@ pub fn read(bytes: &[u8], options: &ReadOptions) -> Result<Vec<Result<Reading, F
             Err(first.clone().and_others(conversations.len() - 1))
         }
         Some(_) => Ok(conversations),
+    }
+}
+
+fn read_text(text: &str, options: &ReadOptions) -> Outcomes {
+    if let Some(table) = sheet::find(text) {
+        sheet::read(&table, options)
+    } else if let Some(format) = captions::recognise(text) {
+        Ok(vec![captions::read(text, format, options)])
+    } else if let Some(script) = Script::of(text) {
+        script.read(options)
+    } else {
+        Err(sheet::refusal(text).unwrap_or(Problem::Unknown).into())
     }
 }
 

@@ -6,6 +6,7 @@ pub const MAX_FILE_BYTES: usize = 256 << 20;
 /// Conversations in a file, or rows in a manifest.
 pub(crate) const MAX_ITEMS: usize = 1_000_000;
 pub(crate) const MAX_TURNS: usize = 1_000_000;
+pub(crate) const MAX_FILE_TURNS: usize = 5_000_000;
 /// The words, cues or lines that a conversation's turns are made of, and the rows of a table.
 pub(crate) const MAX_PIECES: usize = 2_000_000;
 pub(crate) const MAX_SPEAKERS: usize = 1_000;

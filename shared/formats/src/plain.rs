@@ -3,15 +3,17 @@
 mod header;
 mod line;
 
-use callmem_domain::ReadOptions;
+use callmem_domain::{ReadOptions, Role};
 
 use self::{header::Header, line::Line};
 use crate::{
     Format, FormatError, Outcomes, dates,
-    draft::{Draft, Grain, Span, Voice, ends_sentence},
+    draft::{Draft, Grain, Span, Voice},
     error::Problem,
+    gathered::Gathered,
     labels::{self, Cast},
-    limits::{MAX_ITEMS, MAX_PIECES, MAX_TITLE_LINES, TOO_MANY_CALLS},
+    limits::{MAX_PIECES, MAX_TITLE_LINES},
+    roles,
     text::is_space,
 };
 
@@ -41,27 +43,33 @@ impl<'a> Script<'a> {
         let (cast, labelled) = if has_headings { by_heading } else { by_colon };
         let script = Self { text, cast, has_headings, is_timed: times * 2 > labelled };
 
-        let head = Vec::from_iter(lines(text).filter(|line| !is_idle(line)).take(MAX_TITLE_LINES).map(Line::parse));
-        let turns = Vec::from_iter(head.iter().filter_map(|line| Some((script.speaker(line)?, line))));
-        let is_spoken = |line: &Line| ends_sentence(line.words) || line.times.is_some();
-        let is_dialogue = turns.iter().any(|(speaker, _)| labels::is_explicit(speaker))
-            || turns.iter().any(|(speaker, _)| script.cast.is_sure_of(speaker)) && turns.len() * 8 > head.len()
-            || turns.len() > 1 && turns.len() * 2 >= head.len() && turns.iter().all(|(_, line)| is_spoken(line));
+        script.is_transcript().then_some(script)
+    }
+
+    fn is_transcript(&self) -> bool {
+        let head = Vec::from_iter(lines(self.text).filter(|line| !is_idle(line)).take(MAX_TITLE_LINES));
+        // What is indented is more often a setting or an example, unless everything is.
+        let indent = |line: &str| line.len() - line.trim_start().len();
+        let margin = head.iter().map(|line| indent(line)).min();
+        let outer = head.iter().enumerate().filter(|(_, line)| Some(indent(line)) == margin);
+        let turns = Vec::from_iter(outer.filter_map(|(at, line)| Some((at, self.speaker(&Line::parse(line))?))));
+        let is_named = |speaker: &str| labels::is_explicit(speaker) || roles::of_label(speaker) != Role::Unknown;
+        let is_dense = turns.len() * 8 > head.len();
         // Whisper prints times in brackets, and no names.
-        let is_timed_speech =
-            head.iter().filter(|line| line.times.is_some_and(|it| it.end.is_some())).count() * 2 > head.len();
-        (is_dialogue || is_timed_speech).then_some(script)
+        let ranges = head.iter().filter(|line| Line::parse(line).times.is_some_and(|times| times.end.is_some()));
+
+        turns.iter().any(|&(at, speaker)| is_named(speaker) && (is_dense || at < 12))
+            || turns.iter().any(|(_, speaker)| self.cast.is_sure_of(speaker)) && is_dense
+            || turns.len() > 1 && turns.len() * 2 >= head.len() && !turns[0].1.starts_with(char::is_lowercase)
+            || ranges.count() * 2 > head.len()
     }
 
     /// One call, or one for each header that gives an id.
     pub fn read(&self, options: &ReadOptions) -> Outcomes {
         let starts = lines(self.text).filter_map(|line| Some(Line::parse(line).times?.start));
         let options = dates::informed_by(options, starts.take(MAX_PIECES));
-        let (mut calls, mut rest) = (Vec::new(), (1..).zip(lines(self.text)).peekable());
+        let (mut calls, mut rest) = (Gathered::default(), (1..).zip(lines(self.text)).peekable());
         while let Some(&(first, _)) = rest.peek() {
-            if calls.len() == MAX_ITEMS {
-                return Err(TOO_MANY_CALLS.into());
-            }
             let header = Header::of(rest.clone().map(|(_, line)| line), self);
             let mut draft = Draft::new(Format::Text, &options);
             let described = header.describe(&mut draft).map_err(|error| error.on_line(first));
@@ -69,9 +77,9 @@ impl<'a> Script<'a> {
             let mut body = std::iter::from_fn(|| rest.next_if(|(_, line)| !header.is_begun_again_by(line)));
             let read = described.and_then(|()| self.read_turns(&mut body, &mut draft));
             body.for_each(drop);
-            calls.push(read.and_then(|()| draft.finish()));
+            calls.add([read.and_then(|()| draft.finish())])?;
         }
-        Ok(calls)
+        Ok(calls.calls)
     }
 
     fn read_turns(&self, lines: impl Iterator<Item = (usize, &'a str)>, draft: &mut Draft) -> Result<(), FormatError> {

@@ -11,6 +11,7 @@ use crate::{
     draft::{Draft, Grain, START, Span, Voice},
     error::Problem,
     fields::Fields,
+    gathered::Gathered,
     limits::{MAX_ITEMS, TOO_MANY_CALLS},
 };
 
@@ -61,12 +62,12 @@ pub(crate) struct Calls<'o> {
     drafts: Vec<Result<Draft<'o>, FormatError>>,
     by_id: HashMap<String, usize>,
     latest: Option<usize>,
-    wholes: Vec<Result<Reading, FormatError>>,
+    wholes: Gathered,
 }
 
 impl<'o> Calls<'o> {
     pub fn new(format: Format, options: &'o ReadOptions) -> Self {
-        Self { format, options, drafts: Vec::new(), by_id: HashMap::new(), latest: None, wholes: Vec::new() }
+        Self { format, options, drafts: Vec::new(), by_id: HashMap::new(), latest: None, wholes: Gathered::default() }
     }
 
     /// Lets `read` add to the call of this id, or else to the one before. Its error spoils that call alone.
@@ -116,12 +117,12 @@ impl<'o> Calls<'o> {
             draft.lend(&mut call);
             Ok(call)
         };
-        self.wholes.push(read().map_err(|error| error.on_line(line)));
-        if self.wholes.len() > MAX_ITEMS { Err(TOO_MANY_CALLS.into()) } else { Ok(()) }
+        let call = read().map_err(|error| error.on_line(line));
+        Ok(self.wholes.add([call])?)
     }
 
     pub fn finish(self) -> Vec<Result<Reading, FormatError>> {
-        self.drafts.into_iter().map(|draft| draft?.finish()).chain(self.wholes).collect()
+        self.drafts.into_iter().map(|draft| draft?.finish()).chain(self.wholes.calls).collect()
     }
 }
 

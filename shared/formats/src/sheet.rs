@@ -25,7 +25,9 @@ pub(crate) fn find(text: &str) -> Option<Table<'_>> {
     Table::find_by(text, |row| {
         let header = header(row);
         let others = [SPEAKER, ROLE, CHANNEL, CALL_ID, MAYBE_ID, DATE, FILE, Detail::Customer.names(), &["name"]];
-        header.has(TEXT) && (others.iter().any(|names| header.has(*names)) || is_timed(&header))
+        // Markdown's tables are full of such words.
+        let is_prose = row.cells().any(|title| title.contains('`'));
+        !is_prose && header.has(TEXT) && (others.iter().any(|names| header.has(*names)) || is_timed(&header))
     })
 }
 

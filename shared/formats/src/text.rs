@@ -42,6 +42,21 @@ pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, FormatError> {
     if text.chars().all(is_space) { Err(Problem::Empty.into()) } else { Ok(text) }
 }
 
+/// Without what copying from a page or a terminal leaves: no-break spaces and colour codes.
+pub(crate) fn tidy(text: &str) -> Cow<'_, str> {
+    const NO_BREAK: [char; 2] = ['\u{a0}', '\u{202f}'];
+
+    if !text.contains('\x1b') && NO_BREAK.iter().all(|&space| !text.contains(space)) {
+        return text.into();
+    }
+    let mut parts = text.split("\x1b[");
+    let first = parts.next();
+    let after_codes = parts.map(|part| {
+        part.trim_start_matches(|c: char| c.is_ascii_digit() || c == ';').strip_prefix('m').unwrap_or(part)
+    });
+    first.into_iter().chain(after_codes).map(|part| part.replace(NO_BREAK, " ")).collect()
+}
+
 /// What was copied out of a chat or a Markdown page. The first line ending is kept, so lines keep their numbers.
 fn inside_fence(text: &str) -> Option<&str> {
     let fenced = text.strip_prefix("```")?.trim_end().strip_suffix("```")?;

@@ -12,6 +12,7 @@ pub mod client;
 pub mod costs;
 pub mod datasets;
 pub mod erasure;
+pub mod exports;
 mod extract;
 pub mod imports;
 pub mod keys;

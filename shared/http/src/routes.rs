@@ -28,6 +28,7 @@ use crate::{Code, Problem};
 /// The media types that operations take and give.
 pub mod media {
     pub const BYTES: &str = "application/octet-stream";
+    pub const CSV: &str = "text/csv";
     pub const EVENTS: &str = "text/event-stream";
     pub const FORM: &str = "multipart/form-data";
     pub const HTML: &str = "text/html";

@@ -10,6 +10,8 @@ use anyhow::{Result, anyhow, bail};
 use axum::body::{Body, to_bytes};
 use callmem_http::{
     Client,
+    exports::{RecordsFormat, RecordsOptions},
+    search::Moment,
     subjects::{Export, ExportFormat, LeadKind},
 };
 use clap::ArgGroup;
@@ -32,15 +34,27 @@ pub struct Args {
     customer: Option<String>,
     #[command(flatten)]
     person: Person,
+    /// Print only records, a row each, as CSV: everybody's, unless somebody is named
+    #[arg(long, group = "whom")]
+    records: bool,
+    /// Records of calls from this day or time on: 2026-03-05, or 2026-03-05T10:00:00-05:00
+    #[arg(long, value_name = "TIME", requires = "records")]
+    since: Option<Moment>,
+    /// Records of calls up to and including this day or time
+    #[arg(long, value_name = "TIME", requires = "records")]
+    until: Option<Moment>,
     /// Write it to this new or empty folder instead, as JSON and as a page, with any kept audio
-    #[arg(long, value_name = "DIR")]
+    #[arg(long, value_name = "DIR", conflicts_with = "records")]
     out: Option<PathBuf>,
 }
 
 impl Args {
     pub async fn run(self, client: &Client, output: &Output) -> Result<Outcome> {
+        let format = if output.is_json() { RecordsFormat::Jsonl } else { RecordsFormat::Csv };
+        let records = RecordsOptions { customer: None, since: self.since, until: self.until, format };
         let customer = match self.customer {
             Some(customer) => customer,
+            None if !self.person.is_given() => return print_records(records, client, output).await,
             None => match self.person.choose(client, true, output).await? {
                 Some(lead) if lead.kind != LeadKind::Mention => lead.customer,
                 Some(_) => bail!("that call is somebody else's; read it with `show`, and pass on only what is theirs"),
@@ -50,6 +64,9 @@ impl Args {
                 }
             },
         };
+        if self.records {
+            return print_records(RecordsOptions { customer: Some(customer), ..records }, client, output).await;
+        }
         let fetch = async |format| client.export(&customer, format).await.map_err(|it| anyhow!("{customer}: {it}"));
         let json = fetch(ExportFormat::Json).await?;
         if let Some(folder) = &self.out {
@@ -71,6 +88,11 @@ impl Args {
         }
         Ok(Outcome::Done)
     }
+}
+
+async fn print_records(options: RecordsOptions, client: &Client, output: &Output) -> Result<Outcome> {
+    copy(client.export_records(&options).await?, |bytes| output.bytes(bytes)).await?;
+    Ok(Outcome::Done)
 }
 
 /// The ids of the calls in an export whose sound is kept. The rest of the file is passed over, not held.

@@ -1,7 +1,7 @@
 //! The list of calls. What a filter asks about is sealed, so it looks through them in order, and only so far a request.
 
 use axum::{Extension, Json, extract::State};
-use callmem_domain::{CustomerKey, Header, Metadata, Status};
+use callmem_domain::{CustomerKey, Header, Metadata, Status, Tenant};
 use callmem_http::{Access, Caller, Code, Limits, ListOptions, Listed, Listing, Problem, Query};
 use callmem_recall::{Window, metadata_pairs};
 use callmem_store::{Conversation, Cursor, Tx};
@@ -34,30 +34,37 @@ pub async fn list(
     access: Access,
     Query(options): Query<ListOptions>,
 ) -> Result<Json<Listing>, Problem> {
-    let (size, mut filter) = (limits.page(options.limit)?, Filter::of(&options)?);
-    let asked = options.cursor.map(|cursor| cursor.parse()).transpose().map_err(|_| Problem::bad_cursor())?;
-    if let Some(id) = access.confine(options.customer).await? {
-        filter.family = Some(api.ports.family(&tenant, api.ports.keys.hashes(&tenant).await?.customer(&id)).await?);
-    }
-    let (during, mut tx) = (filter.window.micros(), api.ports.store.read(&tenant).await?);
-    let mut after = asked.unwrap_or(Cursor::at(i64::MAX)).min(Cursor::at(during.end));
-    let (mut conversations, mut looked_at, mut batch) = (Vec::new(), 0, size.min(AT_ONCE));
+    let (size, customer) = (limits.page(options.limit)?, access.confine(options.customer.clone()).await?);
+    api.page(&tenant, ListOptions { customer, ..options }, size).await.map(Json)
+}
 
-    while looked_at < MOST_LOOKED_AT.max(size) {
-        let mut rows = filter.candidates(&mut tx, after, batch).await?;
-        rows.retain(|row| row.cursor >= Cursor::at(during.start));
-        let next = rows.get(batch as usize - 1).map(|last| last.cursor);
-        for call in open(&api, &mut tx, rows).await?.into_iter().filter(|call| filter.admits(call)) {
-            let cursor = call.row.cursor;
-            conversations.push(describe(&mut tx, call).await?);
-            if conversations.len() == size as usize {
-                return Ok(Json(Listing { conversations, cursor: Some(cursor.to_string()) }));
-            }
+impl Api {
+    pub(crate) async fn page(&self, tenant: &Tenant, options: ListOptions, size: u32) -> Result<Listing, Problem> {
+        let mut filter = Filter::of(&options)?;
+        let asked = options.cursor.map(|cursor| cursor.parse()).transpose().map_err(|_| Problem::bad_cursor())?;
+        if let Some(id) = options.customer {
+            filter.family = Some(self.ports.family(tenant, self.ports.keys.hashes(tenant).await?.customer(&id)).await?);
         }
-        let Some(next) = next else { return Ok(Json(Listing { conversations, cursor: None })) };
-        (after, looked_at, batch) = (next, looked_at + batch, AT_ONCE);
+        let (during, mut tx) = (filter.window.micros(), self.ports.store.read(tenant).await?);
+        let mut after = asked.unwrap_or(Cursor::at(i64::MAX)).min(Cursor::at(during.end));
+        let (mut conversations, mut looked_at, mut batch) = (Vec::new(), 0, size.min(AT_ONCE));
+
+        while looked_at < MOST_LOOKED_AT.max(size) {
+            let mut rows = filter.candidates(&mut tx, after, batch).await?;
+            rows.retain(|row| row.cursor >= Cursor::at(during.start));
+            let next = rows.get(batch as usize - 1).map(|last| last.cursor);
+            for call in open(self, &mut tx, rows).await?.into_iter().filter(|call| filter.admits(call)) {
+                let cursor = call.row.cursor;
+                conversations.push(describe(&mut tx, call).await?);
+                if conversations.len() == size as usize {
+                    return Ok(Listing { conversations, cursor: Some(cursor.to_string()) });
+                }
+            }
+            let Some(next) = next else { return Ok(Listing { conversations, cursor: None }) };
+            (after, looked_at, batch) = (next, looked_at + batch, AT_ONCE);
+        }
+        Ok(Listing { conversations, cursor: Some(after.to_string()) })
     }
-    Ok(Json(Listing { conversations, cursor: Some(after.to_string()) }))
 }
 
 impl Filter {

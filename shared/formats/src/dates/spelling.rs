@@ -1,5 +1,7 @@
 //! Takes a written date and time apart.
 
+use std::ops::Range;
+
 use jiff::{
     SignedDuration, Timestamp,
     civil::{Date, DateTime, Time, date},
@@ -9,6 +11,8 @@ use jiff::{
 
 use super::{Day, Place, Stamp};
 
+/// A spreadsheet's days, from 1982 to 2091.
+pub(crate) const SERIALS: Range<f64> = 30_000.0..70_000.0;
 const MAX_BYTES: usize = 100;
 const MONTHS: [&str; 12] = [
     "january",
@@ -60,8 +64,7 @@ fn number(text: &str) -> Option<Stamp> {
     let count: f64 = text.parse().ok()?;
     let since_1970 = |millis: f64| Timestamp::from_millisecond(millis.round() as i64).ok().map(Stamp::Instant);
     match whole.len() {
-        // A spreadsheet's days, from 1982 to 2091.
-        5 if (30_000.0..70_000.0).contains(&count) => {
+        5 if SERIALS.contains(&count) => {
             let since = SignedDuration::from_secs((count * 86_400.0).round() as i64);
             date(1899, 12, 30).at(0, 0, 0, 0).checked_add(since).ok().map(Stamp::unplaced)
         }

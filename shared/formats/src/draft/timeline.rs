@@ -5,7 +5,7 @@ use jiff::SignedDuration;
 
 use super::{Span, turns::Piece};
 use crate::{
-    dates::{Stamp, time_of_day},
+    dates::{SERIALS, Stamp, time_of_day},
     details::is_blank,
     error::Problem,
 };
@@ -34,7 +34,11 @@ impl Timeline {
         if is_blank(text) {
             return Ok(None);
         }
-        if let Some(count) = number(text).filter(|count| count * unit.unwrap_or(1.0) < ABSOLUTE) {
+        // No call's first words come eight hours in, so such a number is a spreadsheet's date.
+        let may_be_date = unit.is_none() && self.are_whole.is_none() && (self.first.is_some() || text.contains('.'));
+        let is_offset =
+            |count: &f64| count * unit.unwrap_or(1.0) < ABSOLUTE && !(may_be_date && SERIALS.contains(count));
+        if let Some(count) = number(text).filter(is_offset) {
             if unit.is_none() {
                 self.are_whole = Some(self.are_whole != Some(false) && count.fract() == 0.0);
             }

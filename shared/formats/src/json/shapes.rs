@@ -9,6 +9,7 @@ use crate::{
     draft::Draft,
     error::Problem,
     fields::Fields,
+    gathered::Gathered,
     inner::Context,
     limits::{MAX_ITEMS, TOO_MANY_VALUES},
     rows::CALL_ID,
@@ -94,19 +95,16 @@ pub(super) fn read(items: Vec<Result<Item, FormatError>>, context: Context) -> O
     let are_messages = count(|it| matches!(it, Shape::Message)) > count(|it| matches!(it, Shape::Wrapper(_)));
     // A call is spread over these values, so a broken one spoils the whole.
     if is_stream {
-        return Ok(streams(items.into_iter().collect::<Result<Vec<_>, _>>()?.into_iter().zip(shapes), context));
+        return streams(items.into_iter().collect::<Result<Vec<_>, _>>()?.into_iter().zip(shapes), context);
     } else if are_messages && !has_calls {
         return messages::read(&items.into_iter().collect::<Result<Vec<_>, _>>()?, context);
     }
-    let mut calls = Vec::new();
+    let mut calls = Gathered::default();
     for (item, shape) in items.into_iter().zip(shapes) {
         let read = |(json, line)| whole(json, line, shape, context).map_err(|error| error.on_line(line));
-        calls.extend(item.and_then(read).unwrap_or_else(|error| vec![Err(error)]));
-        if calls.len() > MAX_ITEMS {
-            return Err(TOO_MANY_VALUES.into());
-        }
+        calls.add(item.and_then(read).unwrap_or_else(|error| vec![Err(error)]))?;
     }
-    Ok(calls)
+    Ok(calls.calls)
 }
 
 fn whole(json: Json, line: usize, shape: Shape, context: Context) -> Outcomes {
@@ -164,12 +162,9 @@ fn describe(call: &mut Reading, wrapper: &Fields, context: Context) -> Result<()
 }
 
 /// The results of live recognition, by call. The other messages of a session hold no words.
-fn streams<'a>(
-    items: impl Iterator<Item = (Item<'a>, Shape<'a>)>,
-    context: Context,
-) -> Vec<Result<Reading, FormatError>> {
+fn streams<'a>(items: impl Iterator<Item = (Item<'a>, Shape<'a>)>, context: Context) -> Outcomes {
     let (mut streams, mut places) = (Vec::<(&Vendor, usize, Vec<Json>)>::new(), HashMap::new());
-    let mut calls = Vec::new();
+    let mut calls = Gathered::default();
     for ((json, line), shape) in items {
         match shape {
             Shape::Vendor(vendor, Extent::Part) => {
@@ -178,7 +173,7 @@ fn streams<'a>(
                 streams[at].2.push(json);
             }
             Shape::Own | Shape::Vcon | Shape::Vendor(..) => {
-                calls.extend(whole(json, line, shape, context).unwrap_or_else(|it| vec![Err(it.on_line(line))]));
+                calls.add(whole(json, line, shape, context).unwrap_or_else(|it| vec![Err(it.on_line(line))]))?;
             }
             Shape::Message | Shape::Wrapper(_) | Shape::Other => {}
         }
@@ -186,6 +181,6 @@ fn streams<'a>(
     let read = |(vendor, line, parts): (&Vendor, _, Vec<_>)| {
         vendor.read(&parts, context.options).map_err(|it| it.on_line(line))
     };
-    calls.extend(streams.into_iter().map(read));
-    calls
+    calls.add(streams.into_iter().map(read))?;
+    Ok(calls.calls)
 }

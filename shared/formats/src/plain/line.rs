@@ -39,7 +39,14 @@ impl<'a> Line<'a> {
             let (times, words) = (times.or(own).or(after.map(|it| it.0)), after.map_or(words, |it| it.1));
             Some(Self { times, label: Some(labels::candidate(label.trim_matches('*'))?), words, ..unlabelled })
         });
-        by_colon.or_else(|| unlabelled.with_heading()).unwrap_or(unlabelled)
+        by_colon.or_else(|| unlabelled.with_heading()).or_else(|| unlabelled.with_dash()).unwrap_or(unlabelled)
+    }
+
+    /// `Agent - Hello`.
+    fn with_dash(self) -> Option<Self> {
+        let mut parts = [" - ", " – ", "\t"].into_iter().filter_map(|dash| self.untimed.split_once(dash));
+        let (label, words) = parts.find(|(label, _)| labels::is_explicit(label))?;
+        Some(Self { label: Some(label), words, ..self })
     }
 
     /// `Maria  0:03`, with the words on the next line or after a wide gap.

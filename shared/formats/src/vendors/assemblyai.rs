@@ -13,7 +13,7 @@ fn recognise(transcript: &Fields) -> Option<Extent> {
     let has_model = transcript.has(["acoustic_model", "language_model", "speech_model", "audio_duration"]);
     let has_job = transcript.has("audio_url") && transcript.has("status");
     // Others have these lists too, with times in seconds.
-    let item = transcript.first(["utterances", "sentences", "paragraphs", "words"]);
+    let item = transcript.list(["utterances", "sentences", "paragraphs", "words"]).take(5).last().unwrap_or_default();
     let ends_whole =
         item.label("end").is_some_and(|end| end.parse::<f64>().is_ok_and(|it| it.fract() == 0.0 && it >= 100.0));
     let has_items = item.has("text") && item.has("confidence") && ends_whole && !transcript.has("start");

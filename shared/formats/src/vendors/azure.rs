@@ -10,6 +10,7 @@ use crate::{
 
 pub(super) const VENDOR: Vendor = Vendor { format: Format::Azure, unit: Some(1e-7), recognise, read };
 
+const TEXT: Names = &["display", "display_text", "text", "lexical"];
 const PHRASES: Names = &["recognized_phrases", "segment_results", "phrases"];
 
 fn recognise(file: &Fields) -> Option<Extent> {
@@ -32,16 +33,15 @@ fn read(parts: &mut dyn Iterator<Item = Fields>, draft: &mut Draft) -> Result<()
 
 /// A phrase is read whole, since its list of words is unpunctuated and spells numbers out.
 fn add(phrase: Fields, within: &Voice, draft: &mut Draft) -> Result<(), FormatError> {
-    if phrase.has("recognition_status")
-        && !phrase.is("recognition_status", "success")
-        && !phrase.is("recognition_status", "0")
-    {
+    let phrase = phrase.best();
+    // Silence and noise have a status, and no words.
+    if !phrase.has(TEXT) && phrase.has("recognition_status") && !phrase.is("recognition_status", "success") {
         return Ok(());
     }
     note_language(draft, &phrase.inside("primary_language"));
     let mut voice = Voice::of(&phrase).or(within);
     // These are numbers given to strangers, and say nothing of their roles.
     voice.speaker = voice.speaker.map(|label| label.strip_prefix("Guest-").unwrap_or(&label).into());
-    let (phrase, span) = (phrase.clone().best(), draft.span(&phrase)?);
-    draft.add(Grain::Phrase, &voice, &phrase.required_text(&["display", "display_text", "text", "lexical"])?, span)
+    let span = draft.span(&phrase)?;
+    draft.add(Grain::Phrase, &voice, &phrase.required_text(TEXT)?, span)
 }

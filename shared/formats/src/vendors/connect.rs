@@ -63,8 +63,8 @@ fn describe(file: &Fields, draft: &mut Draft) {
 
 fn add(turn: &Fields, roles: &HashMap<String, String>, draft: &mut Draft) -> Result<(), FormatError> {
     // A chat also lists who joined and left, and files and menus.
-    let is_message = turn.label("type").is_none_or(|kind| kind.eq_ignore_ascii_case("message"));
-    if !is_message || turn.label("content_type").is_some_and(|media| !media.starts_with("text/")) {
+    let is_event = turn.has("type") && !turn.is("type", "message") && !turn.has("content");
+    if is_event || turn.label("content_type").is_some_and(|media| !media.starts_with("text/")) {
         return Ok(());
     }
     let (text, span) = (turn.required_text(&["content", "transcript"])?, draft.span(turn)?);
@@ -74,5 +74,5 @@ fn add(turn: &Fields, roles: &HashMap<String, String>, draft: &mut Draft) -> Res
 fn voice(turn: &Fields, roles: &HashMap<String, String>) -> Voice {
     let id = turn.label("participant_id");
     let role = turn.label("participant_role").or_else(|| roles.get(id.as_ref()?).cloned());
-    Voice { speaker: turn.label("display_name").or(role.clone()).or(id), channel: None, role }
+    Voice { speaker: turn.label("display_name").or(role.as_deref().map(str::to_uppercase)).or(id), channel: None, role }
 }

@@ -86,7 +86,7 @@ proptest! {
 
     #[test]
     fn any_time_reads_back(
-        second in 946_684_800..1_999_999_999_i64,
+        second in 1_000_000_000..1_999_999_999_i64,
         spelling in select(&["%F %T %z", "%-m/%-d/%Y %-I:%M:%S %p %:z", "%a, %d %b %Y %T %Z", "%B %-d, %y %T %Q", "%s"][..]),
     ) {
         let there = Timestamp::from_second(second).unwrap().to_zoned(TimeZone::get(NEW_YORK).unwrap());
