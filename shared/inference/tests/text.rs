@@ -9,8 +9,8 @@ use callmem_domain::{
     Span, Stance, Topic, Turn, slice_chars,
 };
 use callmem_inference::{
-    Engine, EngineSettings,
-    text::{Embedder, Pack},
+    Engine, EngineSettings, HubFile,
+    text::{Embedder, Pack, PackFiles},
 };
 use serde_json::{Value, json};
 use tempfile::TempDir;
@@ -308,7 +308,7 @@ fn a_broken_manifest_is_refused_with_its_cause() {
         ("/context", json!(64), "three times its context"),
         ("/window", json!(0), "three times its context"),
         ("/tasks/0/threshold", json!(7), "person_name must have"),
-        ("/tasks/0/type", json!("colour"), "unknown variant `colour`"),
+        ("/tasks/0/type", json!("Colour"), "lower-case letters"),
         ("/known_answers/spans", json!([]), "no known answers"),
         ("/stance/owned", json!(0), "must be from 1"),
         ("/stance/channels", json!(["text"]), "stance graph does not give"),
@@ -319,6 +319,32 @@ fn a_broken_manifest_is_refused_with_its_cause() {
         assert!(error.contains(cause), "{error}");
     }
     assert!(load_error(&engine, &TempDir::new().unwrap()).contains("cannot read pack.json"));
+}
+
+#[test]
+fn a_pack_may_bring_its_base_and_its_id_follows_its_files() {
+    let (engine, mut base) = (engine(1), Vec::new());
+    let folder = edited_pack(|manifest| {
+        manifest["name"] = json!("my pack.v2");
+        for part in ["weights", "tokenizer"] {
+            let file: HubFile = serde_json::from_value(manifest[part].take()).unwrap();
+            manifest[part] = json!({"name": file.name, "sha256": file.sha256});
+            base.push(file);
+        }
+    });
+    for file in base {
+        fs::copy(engine.fetch(&file).unwrap(), folder.path().join(&file.name)).unwrap();
+    }
+    let pack = Pack::load(&engine, Some(folder.path())).unwrap();
+    assert!(pack.id().starts_with("my-pack-v2-") && pack.failed_tasks().is_empty(), "{}", pack.id());
+    fs::write(folder.path().join("model.safetensors"), "other weights").unwrap();
+    assert!(load_error(&engine, &folder).contains("does not match its checksum"));
+
+    let id = |context: u8| {
+        let folder = edited_pack(|manifest| manifest["context"] = json!(context));
+        PackFiles::read(Some(folder.path())).unwrap().id().to_owned()
+    };
+    assert!(id(30) == id(30) && id(30) != id(31));
 }
 
 fn similarity(a: &[f32], b: &[f32]) -> f32 {

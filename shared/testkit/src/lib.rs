@@ -12,6 +12,7 @@ pub mod keys;
 pub mod knowledge;
 pub mod live;
 pub mod memory;
+pub mod models;
 pub mod servers;
 pub mod store;
 pub mod summaries;

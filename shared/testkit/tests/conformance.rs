@@ -32,6 +32,8 @@ conform!(keys, sqlite_keys);
 conform!(keys, postgres_keys, #[cfg_attr(not(postgres), ignore = "needs CALLMEM_TEST_POSTGRES_URL")]);
 conform!(knowledge, sqlite_knowledge);
 conform!(knowledge, postgres_knowledge, #[cfg_attr(not(postgres), ignore = "needs CALLMEM_TEST_POSTGRES_URL")]);
+conform!(models, sqlite_models);
+conform!(models, postgres_models, #[cfg_attr(not(postgres), ignore = "needs CALLMEM_TEST_POSTGRES_URL")]);
 conform!(index, sqlite_index);
 conform!(index, packed_sqlite_index);
 conform!(index, pgvector_index, #[cfg_attr(not(postgres), ignore = "needs CALLMEM_TEST_POSTGRES_URL")]);
@@ -67,6 +69,14 @@ async fn sqlite_memory() -> (Store, TempDir) {
 }
 
 async fn postgres_memory() -> (Store, ()) {
+    postgres_store().await
+}
+
+async fn sqlite_models() -> (Store, TempDir) {
+    sqlite_store().await
+}
+
+async fn postgres_models() -> (Store, ()) {
     postgres_store().await
 }
 

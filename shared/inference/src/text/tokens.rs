@@ -112,3 +112,26 @@ fn pieces(mut text: &str) -> impl Iterator<Item = &str> {
         (!piece.is_empty()).then_some(piece)
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::EngineSettings;
+
+    #[test]
+    fn a_vocabulary_that_marks_spaces_gives_words_without_them() {
+        let vocabulary = ["<unk>", "<s>", "</s>", "▁", "▁Ann", "ette", "é"].map(|piece| json!([piece, -1.0]));
+        let json = json!({
+            "pre_tokenizer": {"type": "Metaspace", "replacement": "▁", "prepend_scheme": "always"},
+            "model": {"type": "Unigram", "unk_id": 0, "vocab": vocabulary},
+        });
+        let engine = Engine::new(EngineSettings::default(), None).unwrap();
+        let tokenizer = Tokenizer::from_data(&engine, &Data::Bytes(json.to_string().into_bytes().into())).unwrap();
+        let tokens = tokenizer.tokenize("Ann  Annette é").unwrap();
+        let read = Vec::from_iter(tokens.into_iter().map(|it| (it.chars, it.first_char, it.continues_word)));
+        assert_eq!(read, [(0..3, 'A', false), (5..8, 'A', false), (8..12, 'e', true), (13..14, 'é', false)]);
+        assert_eq!((tokenizer.open, tokenizer.close), (1, 2));
+    }
+}
