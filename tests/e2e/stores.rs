@@ -41,6 +41,7 @@ impl Callmem {
 fn the_registry_names_every_table_and_blob_prefix() {
     let callmem = Callmem::new().with("CALLMEM_AUDIO_KEEP", "true");
     callmem.one(&["ingest", &example("lost-card.mp3")]);
+    callmem.one(&["models", "add", "default"]);
     let blobs = std::fs::read_dir(callmem.path("data/blobs/default")).unwrap();
     let blobs = blobs.map(|prefix| format!("{:?}/{}", Place::Blobs, prefix.unwrap().file_name().display()));
     let mut found: Vec<String> = callmem.all_rows().into_keys().chain(blobs).collect();

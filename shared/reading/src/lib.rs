@@ -49,9 +49,9 @@ impl<'a> Reader<'a> {
             if let Some(alone) = alone.filter(|alone| alone.turns != extraction.turns) {
                 extraction = beside(alone, (&own_tasks, &others), &rules, started_at);
             }
+            found.sign(&mut extraction.records);
             for record in &mut extraction.records {
                 record.stance = read.stance(record.kind, record.span).filter(|_| !record.secret);
-                record.pack = found.packs.get(&record.kind).filter(|_| record.tier == Tier::Span).cloned();
             }
             Ok(Ok((extraction, found)))
         };

@@ -6,7 +6,7 @@ use std::{
     time::Duration,
 };
 
-use callmem_domain::{Candidate, MaskedTurn, Record, RecordType, Turn, estimate_tokens};
+use callmem_domain::{Candidate, MaskedTurn, Record, RecordType, Span, Turn, estimate_tokens};
 use callmem_extraction::Extractor;
 use callmem_inference::text::Pack;
 use callmem_runtime::{Failure, Model, blocking};
@@ -31,7 +31,7 @@ pub struct Found {
     pub failed: BTreeMap<RecordType, String>,
     pub ungated: BTreeSet<RecordType>,
     /// The id of the pack that did each task.
-    pub packs: BTreeMap<RecordType, String>,
+    packs: BTreeMap<RecordType, String>,
 }
 
 impl Found {
@@ -44,6 +44,16 @@ impl Found {
             failed: failed.map(|&task| (task, "it misses its known answers".into())).collect(),
             ungated: tasks.iter().copied().filter(|&task| !pack.has_passed_gate(task)).collect(),
             packs: tasks.iter().map(|&task| (task, pack.id().into())).collect(),
+        }
+    }
+
+    /// Names its pack in each record that one pointed at, with or without a rule.
+    pub(crate) fn sign(&self, records: &mut [Record]) {
+        let pointed = BTreeSet::from_iter(self.candidates.iter().map(|candidate| (candidate.kind, candidate.span)));
+        for Record { kind, span, pack, .. } in records {
+            let last_before_its_end = pointed.range(..(*kind, Span { start: span.end, end: 0, ..*span })).next_back();
+            let was_pointed_at = last_before_its_end.is_some_and(|(other, at)| other == kind && at.overlaps(*span));
+            *pack = self.packs.get(kind).filter(|_| was_pointed_at).cloned();
         }
     }
 

@@ -29,7 +29,8 @@ fn frontier(stray: Arc<AtomicBool>) -> Scripted {
         let amount = seen.data.split_whitespace().find(|word| word.starts_with('$') && *word != "$13");
         let quotes =
             amount.filter(|_| !stray.load(Relaxed)).map(|it| json!({"line": 1, "quote": it, "right_after": ""}));
-        Answer::json(json!({TASK: quotes.as_slice()}))
+        let answer = |task| (task, if task == TASK { json!(quotes.as_slice()) } else { json!([]) });
+        Answer::json(tasks(seen).into_iter().map(answer).collect())
     })
 }
 
@@ -86,7 +87,7 @@ fn a_candidate_is_compared_and_changes_nothing_however_it_fails() {
     assert_eq!((&trial["agreement"], &trial["disagreements"]), (&json!(1.0), &json!([])));
 
     // It is given no time, and then its files are lost.
-    let callmem = callmem.with("CALLMEM_LADDER_TASK_TIMEOUT_S", "1e-9");
+    let callmem = callmem.with("CALLMEM_LADDER_TASK_TIMEOUT_S", "0.000000001");
     for (amount, failure) in [(14, "it timed out"), (15, "missing or damaged")] {
         assert_eq!(each(&ingest(&callmem, [amount]), "status"), ["complete"]);
         let trial = callmem.one(&["models", "shadow"]);
@@ -107,6 +108,7 @@ fn a_promoted_task_leaves_the_frontier_which_then_only_watches_for_drift() {
     assert_eq!(callmem.one(&["models", "promote", &pack])["on_frontier"], false);
     let served = ingest(&callmem, [20]);
     assert_eq!((&record(&served[0], TASK)["pack"], times_asked(&frontier)), (&json!(pack), 0));
+    assert_eq!(record(&callmem.one(&["extract", "calls.jsonl"]), TASK)["pack"], pack);
     assert_eq!(callmem.one(&["eval", "set.jsonl"])["types"][TASK]["recall"], 1.0);
     assert_eq!(callmem.one(&["replay", "c20", "--offline"])["removed"], json!([]));
 

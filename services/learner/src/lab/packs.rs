@@ -144,5 +144,5 @@ async fn receive(mut form: Multipart) -> Result<PackFiles, Problem> {
             files.insert(name, Vec::from(part.bytes().await.map_err(malformed)?).into());
         }
     }
-    blocking(move || PackFiles::from_files("that was sent".into(), files)).await?.map_err(invalid)
+    blocking(move || PackFiles::from_files("uploaded pack".into(), files)).await?.map_err(invalid)
 }

@@ -88,7 +88,7 @@ impl PackFiles {
     pub fn base(&self) -> &str {
         match &self.manifest.weights {
             BaseFile::Hub(file) => &file.repo,
-            BaseFile::Own { .. } => "its own",
+            BaseFile::Own { .. } => "in the pack",
         }
     }
 
