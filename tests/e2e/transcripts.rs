@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use crate::{
     harness::{Callmem, each, has_record, items},
-    server::{Server, send},
+    server::{ADMIN_KEY, Server, send},
 };
 
 const TABLE: &str = "\
@@ -52,7 +52,7 @@ fn a_request_settles_times_by_its_query_or_its_form_and_an_export_goes_past_a_pa
     let callmem = Callmem::new();
     let server = Server::start(&callmem);
     let post = |path: &str, media: &str, body: String| {
-        send(server.request(Method::POST, path).header("content-type", media).body(body)).ok()
+        send(server.request(Method::POST, path).bearer_auth(ADMIN_KEY).header("content-type", media).body(body)).ok()
     };
     let start = |accepted: Value| {
         server.get(&format!("/v1/conversations/{}", accepted["id"].as_str().unwrap())).ok()["started_at"].clone()
