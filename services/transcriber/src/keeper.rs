@@ -127,7 +127,9 @@ mod tests {
         let file: Vec<u8> = chunks.into_values().flatten().collect();
         assert_eq!(file.len() as u64, extent.bytes);
         let [copy, original] = [file, CALL.to_vec()].map(|it| callmem_audio::inspect(Cursor::new(it)).unwrap());
-        assert_eq!(copy, original);
+        assert_eq!((copy.channels, copy.sample_rate), (original.channels, original.sample_rate));
+        // An MP3 encoder's delay, which is trimmed in decoding and so is no part of any turn's times.
+        assert_eq!(((original.seconds - copy.seconds) * f64::from(copy.sample_rate)).round(), 1105.0);
     }
 
     #[test]

@@ -53,10 +53,12 @@ struct Leak {
 impl Leak {
     /// If `sink` follows `source` at one delay and gain, for most of the time that `source` is loud.
     fn of(source: &[f64], sink: &[f64]) -> Option<Self> {
-        let least = LOUD_SHARE * source.iter().copied().fold(0.0, f64::max);
         let at_delay = |delay: usize| {
-            let pairs = source.iter().zip(sink.get(delay..)?).filter(|(source, _)| **source > least);
-            let mut gains: Vec<f64> = pairs.map(|(source, sink)| sink / source).collect();
+            // Where the sink is the louder, any leak runs the other way.
+            let pairs = source.iter().zip(sink.get(delay..)?).filter(|(source, sink)| source > sink);
+            let least = LOUD_SHARE * pairs.clone().map(|(source, _)| *source).fold(0.0, f64::max);
+            let mut gains: Vec<f64> =
+                pairs.filter(|(source, _)| **source > least).map(|(source, sink)| sink / source).collect();
             gains.sort_by(f64::total_cmp);
             let gain = *gains.get(gains.len() / 2).filter(|_| gains.len() >= LEAST_LOUD_FRAMES)?;
             let near = gains.iter().filter(|it| (gain / LEAK_SPREAD..gain * LEAK_SPREAD).contains(*it)).count();

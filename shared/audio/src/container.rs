@@ -105,8 +105,8 @@ impl Packets for Demuxer {
             match self.reader.next_packet() {
                 Ok(Some(mut packet)) if packet.track_id == self.track_id => {
                     // The end is trimmed to the stated length, which is only the first's of files joined end to end.
-                    let ticks = packet.dur.saturating_add(std::mem::take(&mut packet.trim_end));
-                    packet.dur = Duration::from((ticks.get() as f64 * self.frames_a_tick).round() as u64);
+                    packet.trim_end = Duration::ZERO;
+                    packet.dur = Duration::from((packet.dur.get() as f64 * self.frames_a_tick).round() as u64);
                     return Ok(Some(packet));
                 }
                 Ok(Some(_)) => {}

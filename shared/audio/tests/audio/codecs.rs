@@ -104,6 +104,7 @@ fn a_file_is_read_to_its_end_whatever_length_it_states() {
     let g722 = call_as("call.wav", "-ac 1 -c:a g722");
     let len_at = g722.windows(4).position(|name| name == b"data").unwrap() + 4;
     assert_eq!(read(&spliced(&g722, len_at, 4, &800_u32.to_le_bytes())), read(&g722));
+    assert!((seconds(&call_as("call.mp3", "").repeat(3)) - 30.0).abs() < 0.5);
     let joined = [call_as("first.opus", ""), call_as("second.opus", "")].concat();
     assert!((seconds(&joined) - 20.0).abs() < 0.1);
 }

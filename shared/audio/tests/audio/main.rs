@@ -202,7 +202,8 @@ fn cross_talk_that_runs_into_a_channels_own_speech_is_cut_from_it() {
     let [agent, customer] = &*VOICES;
     // The customer begins as the agent ends.
     let customer = [&customer[SAMPLE_RATE * 7 / 10..], &[0.0; SAMPLE_RATE * 7 / 10]].concat();
-    for (gain, delay) in [(0.05, 1000), (0.3, 0), (0.5, 100)] {
+    for (gain, delay, softer) in [(0.05, 1000, 0.0), (0.3, 0, 0.75), (0.5, 100, 0.0)] {
+        let agent = &sum(agent, -softer, agent);
         let late = |voice: &[f32]| [&vec![0.0; delay], voice].concat();
         let clips = clips(&wav(&[&sum(agent, gain, &late(&customer)), &sum(&customer, gain, &late(agent))]));
         for clip in &clips {
