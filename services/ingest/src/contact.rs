@@ -75,7 +75,9 @@ impl Rivalry {
             _ if status == Status::Failed => Decision::Open,
             Ordering::Greater => Decision::Open,
             Ordering::Equal if replace => Decision::Open,
-            Ordering::Equal | Ordering::Less => Decision::Yield(status),
+            // It may be another part of the call, which must not be dropped in silence.
+            Ordering::Equal => Decision::Conflict,
+            Ordering::Less => Decision::Yield(status),
         }
     }
 }
@@ -98,7 +100,7 @@ mod tests {
             (Greater, other, false, Complete, Open, Open),
             (Less, other, true, Complete, Yield(Complete), Yield(Complete)),
             (Less, other, false, Failed, Open, Open),
-            (Equal, other, false, Complete, Yield(Complete), Open),
+            (Equal, other, false, Complete, Conflict, Open),
             (Equal, this, false, Complete, Keep(Complete), Keep(Complete)),
             (Equal, this, false, Failed, Retry, Open),
             (Equal, this, true, Complete, Open, Open),

@@ -51,7 +51,7 @@ pub(crate) enum Problem {
     NoWords,
     #[error("this tells of a job that failed, is not finished or keeps its result elsewhere; it holds no transcript")]
     Unfinished,
-    #[error("it has neither messages nor a transcript; if it holds a recording, ingest that")]
+    #[error("it has a recording without a transcript, or no words at all; ingest the recording itself")]
     NoTranscript,
     #[error("it is encrypted; decrypt it first")]
     Encrypted,

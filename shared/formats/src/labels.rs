@@ -73,7 +73,7 @@ pub(crate) fn is_field(label: &str) -> bool {
 }
 
 /// `Maria`, `Dr. de la Cruz`, `Smith, Jo (Billing)`, `田中`, or a caller's number.
-fn is_name(label: &str) -> bool {
+pub(crate) fn is_name(label: &str) -> bool {
     let name = label.split('(').next().unwrap_or(label);
     let is_capital = |word: &str| !word.starts_with(char::is_lowercase);
     let words = || name.split_whitespace();

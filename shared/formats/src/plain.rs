@@ -146,5 +146,6 @@ fn next_label(text: &str) -> Option<usize> {
 fn is_idle(line: &str) -> bool {
     let line = line.trim_matches(is_space);
     let is_rule = ["---", "===", "___", "# ", "## ", "### "].iter().any(|start| line.starts_with(start));
-    line.is_empty() || is_rule
+    let is_house_number = line.strip_prefix("# ").is_some_and(|rest| rest.starts_with(char::is_numeric));
+    line.is_empty() || is_rule && !is_house_number
 }

@@ -29,7 +29,8 @@ const ALSO_AGENTS: Names = &["ai", "assistant", "associate", "custom_bot", "empl
 const ALSO_CUSTOMERS: Names = &["cust", "end_user", "guest", "human", "member", "patient", "user"];
 const NOBODY: Names = &["unknown", "", "other", "system"];
 /// After `customer`, these make it the company's side.
-const DEPARTMENTS: Names = &["service", "services", "care", "success", "relations"];
+const DEPARTMENTS: Names =
+    &["service", "services", "care", "success", "relations", "experience", "advocate", "specialist", "team", "manager"];
 
 /// What a field that holds roles says, if it is one.
 pub(crate) fn named(word: &str) -> Option<Role> {

@@ -40,6 +40,7 @@ pub(crate) const WHOLE: Names = &["transcript", "transcript_text", "transcriptio
 pub(crate) const CALL_ID: Names = &[
     "conversation_id",
     "call_id",
+    "call_sid",
     "contact_id",
     "interaction_id",
     "chat_id",

@@ -18,7 +18,7 @@ use crate::{
 
 const FILE: Names = &["file", "file_name", "file_path", "path"];
 /// These name a call only if their values repeat. Otherwise they number the rows.
-const MAYBE_ID: Names = &["id", "call", "conversation", "file", "file_name"];
+const MAYBE_ID: Names = &["call", "conversation", "file", "file_name", "id"];
 
 /// The table in a text, if its header has a column of words and another that is known.
 pub(crate) fn find(text: &str) -> Option<Table<'_>> {

@@ -51,6 +51,9 @@ pub(crate) fn read(vcon: &Fields, context: Context) -> Result<Reading, FormatErr
             call.add_text(&dialog, span, is_only)?;
         } else if let Some(entries) = transcripts.get(&at) {
             call.add_transcript(entries, &dialog, span)?;
+        } else if transcripts.is_empty() && dialog.is("type", "recording") {
+            // Or its messages would pass for the whole of it.
+            return Err(Problem::NoTranscript.into());
         }
     }
     if call.draft.is_empty() { Err(Problem::NoTranscript.into()) } else { call.draft.finish() }

@@ -35,7 +35,7 @@ impl<'a> Header<'a> {
                 _ if line.times.is_some() && script.is_timed => break,
                 (_, Some(label)) if is_name(&line) => names.push((label, line.words)),
                 (_, Some(_)) => break,
-                _ if is_idle(text) && (among_fields || introduces(&names, script)) => {
+                _ if is_idle(text) && (among_fields && are_people(&names) || introduces(&names, script)) => {
                     header.fields.append(&mut names);
                     (header.length, among_fields) = (index + 1, false);
                 }
@@ -80,6 +80,10 @@ fn field(line: &str) -> Option<(&str, &str)> {
 fn introduces(names: &[(&str, &str)], script: &Script) -> bool {
     let speaks = |name: &str| script.cast.has(name) || name.split(' ').next().is_some_and(|it| script.cast.has(it));
     names.len() > 1 && names.iter().all(|(label, name)| labels::is_explicit(label) && speaks(name))
+}
+
+fn are_people(names: &[(&str, &str)]) -> bool {
+    names.iter().all(|(_, name)| crate::labels::is_name(name))
 }
 
 fn is_name(line: &Line) -> bool {

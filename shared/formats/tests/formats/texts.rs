@@ -246,3 +246,21 @@ fn one_turn_may_be_very_long_and_speakers_are_limited() {
     let crowd = String::from_iter((0..1001).map(|number| format!("Speaker {number}: Hi.\n")));
     assert_starts(refusal(crowd), "line 1001: over the limit of 1000 speakers");
 }
+
+#[test]
+fn rows_are_grouped_by_their_call_and_not_by_their_number() {
+    for call in ["conversation", "CallSid"] {
+        let table = format!("{call},id,speaker,text\nA,1,Agent,Hi\nA,2,Customer,Ann\nB,1,Agent,Hi\nB,2,Customer,Bob\n");
+        let calls = crate::all(table).into_iter().map(|it| it.transcript);
+        let calls = Vec::from_iter(calls.map(|it| (it.details.id.unwrap(), it.turns[1].text.clone())));
+        assert_eq!(calls, [("A".into(), "Ann".into()), ("B".into(), "Bob".into())]);
+    }
+}
+
+#[test]
+fn speech_is_not_taken_for_a_title_or_a_heading() {
+    let text =
+        "Date: 2026-03-05T10:00:00Z\nAgent: Hello\nCustomer: Cancel my order\n\nAgent: It went to\n# 12 Mill Lane.\n";
+    let said = Vec::from_iter(crate::one(text).transcript.turns.into_iter().map(|turn| turn.text));
+    assert_eq!(said, ["Hello", "Cancel my order", "It went to # 12 Mill Lane."]);
+}

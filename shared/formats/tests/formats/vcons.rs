@@ -63,7 +63,7 @@ fn the_order_of_parties_says_nothing_of_unlabelled_words() {
 fn what_cannot_be_read_is_named() {
     let elsewhere = json!([{"type": "transcript", "url": "https://example.com/a"}]);
     for (file, cause) in [
-        (vcon(json!([{"type": "recording", "body": "AAAA"}]), json!([])), "it has neither messages nor a transcript"),
+        (vcon(json!([{"type": "recording", "body": "AAAA"}]), json!([])), "it has a recording without a transcript"),
         (vcon(json!([{"type": "recording"}]), elsewhere), "`body` is at a URL"),
         (recorded("!".into(), "base64url"), "`body` should be base64url"),
         (json!({"ciphertext": "AA", "iv": "AA"}), "it is encrypted"),
