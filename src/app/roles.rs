@@ -64,7 +64,8 @@ impl App {
             }
             Role::Transcriber => {
                 workers.work(Splitter, *threads);
-                workers.work(Transcriber { whisper: whisper.clone() }, *threads);
+                // One piece is encoded while another is decoded. More would only wait for the model, holding memory.
+                workers.work(Transcriber { whisper: whisper.clone() }, (*threads).min(2));
                 workers.work(Assembler, 1);
                 workers.work(Keeper, *threads);
             }

@@ -9,9 +9,9 @@ const ROWS: [f32; 4] = [697.0, 770.0, 852.0, 941.0];
 const COLUMNS: [f32; 4] = [1209.0, 1336.0, 1477.0, 1633.0];
 const WINDOW_MS: usize = 25;
 const HOP_MS: usize = 10;
-/// The least share of the sound's power in the two tones, and of the louder's in the fainter.
+/// The least share of the sound's power in the two tones, and of the louder's in the fainter (exchanges accept 8 dB).
 const TONES_SHARE: f32 = 0.3;
-const FAINTER_SHARE: f32 = 0.25;
+const FAINTER_SHARE: f32 = 0.14;
 /// A vowel passes through such a pair now and then, but seldom stays for this many windows.
 const HELD_WINDOWS: usize = 3;
 
