@@ -5,7 +5,7 @@ use std::{fmt, str::FromStr};
 use axum::{Extension, Json, extract::State};
 use callmem_domain::{Record, RecordType, Review, Revision};
 use callmem_http::{
-    About, Action, Caller, Code, Limits, Operation, Path, Problem, Query, Routes, Scope,
+    About, Access, Action, Caller, Code, Limits, Operation, Path, Problem, Query, Routes, Scope,
     reviews::{QueueOptions, ReviewQueue, TurnInDoubt},
     tasks::check_types,
 };
@@ -51,6 +51,7 @@ async fn queue(
     State(api): State<Api>,
     Extension(tenant): Caller,
     Extension(limits): Extension<Limits>,
+    access: Access,
     Query(options): Query<QueueOptions>,
 ) -> Result<Json<ReviewQueue>, Problem> {
     let size = limits.page(options.limit)? as usize;
@@ -71,7 +72,11 @@ async fn queue(
     for (row, first) in calls {
         let Some(key) = keys.get(&row.shown.conversation) else { continue };
         if tx.are_records_settled(&row).await? {
-            turns.extend(in_doubt(&mut tx, key, row.shown, options.kind, first, size - turns.len()).await?);
+            let doubts = in_doubt(&mut tx, key, row.shown, options.kind, first, size - turns.len()).await?;
+            if !doubts.is_empty() {
+                access.about(Some(row.customer), Some(row.shown.conversation));
+            }
+            turns.extend(doubts);
         }
         if let Some(last) = turns.get(size - 1) {
             let cursor = Some(Place { call: row.cursor, turn: last.turn + 1 }.to_string());

@@ -53,7 +53,7 @@ async fn remove(
 ) -> Result<Json<Task>, Problem> {
     let task = ports.tasks(&tenant).await?.into_iter().find(|task| task.name.as_str() == name);
     let task = task.ok_or_else(|| Code::NotFound.because("no task of that name is defined"))?;
-    let mut tx = ports.store.write_tasks(&tenant).await?;
+    let mut tx = ports.store.write_models(&tenant).await?;
     tx.remove_task(task.name).await?;
     tx.commit().await?;
     Ok(Json(task))

@@ -95,6 +95,12 @@ impl<T> Labelled<T> {
         self.marked_as(kind.as_str())
     }
 
+    /// The turns that hold a label of this type, as a span or as a whole.
+    pub fn turns_with(&self, kind: RecordType) -> std::collections::BTreeSet<usize> {
+        let requests = self.requests.iter().filter(|it| kind == RecordType::Request && it.topic.is_some());
+        self.marked(kind).iter().map(|span| span.turn).chain(requests.map(|it| it.turn)).collect()
+    }
+
     /// Nothing, unless the type is labelled.
     fn tally_spans(&self, kind: RecordType, records: &[Record]) -> Option<Tally> {
         let found = records.iter().filter(|record| record.kind == kind).map(|record| record.span);

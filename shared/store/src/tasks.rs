@@ -3,6 +3,7 @@
 use callmem_domain::{Task, TaskName, Tenant};
 use callmem_seal::HashKey;
 use callmem_sql::now;
+use sqlx::AssertSqlSafe;
 
 use crate::{Result, Store, Tx, scoped, sealed};
 
@@ -43,9 +44,14 @@ impl Tx {
         Ok(tasks)
     }
 
+    /// With all that packs earned at it, as the name may be given another meaning.
     pub async fn remove_task(&mut self, name: TaskName) -> Result<()> {
         let delete = sqlx::query("DELETE FROM tasks WHERE tenant = $1 AND name = $2");
         scoped!(delete, self, by name).execute(&mut *self.sql).await?;
+        for table in ["duties", "gate_results", "comparisons"] {
+            let delete = sqlx::query(AssertSqlSafe(format!("DELETE FROM {table} WHERE tenant = $1 AND task = $2")));
+            scoped!(delete, self, by name).execute(&mut *self.sql).await?;
+        }
         Ok(())
     }
 }

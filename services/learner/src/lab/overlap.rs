@@ -18,10 +18,20 @@ pub fn overlap(
     dataset: &BTreeSet<ConversationKey>,
     was_trained_on: impl Fn(&str) -> Option<bool>,
 ) -> Option<String> {
+    // Task by task, or one's new turns would hide another's old ones.
+    tasks.iter().find_map(|&task| overlap_at(calls, task, dataset, &was_trained_on))
+}
+
+fn overlap_at(
+    calls: &[Call],
+    task: RecordType,
+    dataset: &BTreeSet<ConversationKey>,
+    was_trained_on: impl Fn(&str) -> Option<bool>,
+) -> Option<String> {
     let (mut copies, mut labelled, mut met) = (0, 0, 0);
     for Call { conversation, labels } in calls {
         let trained = Vec::from_iter(labels.turns.iter().map(|turn| was_trained_on(turn.text.as_str())));
-        let with_labels = BTreeSet::from_iter(tasks.iter().flat_map(|&task| labels.marked(task)).map(|span| span.turn));
+        let with_labels = labels.turns_with(task);
         let is_copy = trained.iter().flatten().count() >= TURNS_OF_A_COPY && !trained.contains(&Some(false));
         let is_in_dataset = conversation.is_some_and(|it| dataset.contains(&it));
         copies += usize::from(is_in_dataset || is_copy && !with_labels.is_empty());
@@ -61,6 +71,17 @@ mod tests {
     fn one_call_that_was_trained_on_is_too_many() {
         assert_eq!(check(&["nn"], true).unwrap(), "1 of its 1 calls");
         assert_eq!(check(&["n", "n", "sTTT"], false).unwrap(), "1 of its 3 calls");
+    }
+
+    #[test]
+    fn one_task_does_not_hide_another_whose_labels_are_by_turn() {
+        let turns = Vec::from_iter("Tnnnnnn".chars().map(|turn| json!({"text": turn})));
+        let spans = Vec::from_iter((1..7).map(|turn| json!({"type": "place", "turn": turn, "start": 0, "end": 1})));
+        let labels =
+            json!({"turns": turns, "labelled": ["place"], "spans": spans, "requests": [{"turn": 0, "topic": "any"}]});
+        let calls = [Call { conversation: None, labels: serde_json::from_value(labels).unwrap() }];
+        let met = overlap(&calls, &[RecordType::Place, RecordType::Request], &BTreeSet::new(), |it| Some(it == "T"));
+        assert_eq!(met.unwrap(), "1 of its 1 labelled turns, word for word");
     }
 
     #[test]

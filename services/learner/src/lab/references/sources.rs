@@ -23,7 +23,8 @@ pub async fn from_file(lab: &Lab, tenant: &Tenant, file: Bytes) -> Result<Vec<Ca
     for mut labels in blocking(move || read(&file, &defined)).await?.map_err(invalid)? {
         let (read, _) = Reader::new(&lab.main_pack, &rules).read(std::mem::take(&mut labels.turns)).await?;
         let turns = without_secrets(read.turns, &labels, &rules);
-        let conversation = labels.id.as_str().map(|id| hashes.conversation(id));
+        let id = labels.id.as_str().map(String::from).or(labels.id.as_number().map(ToString::to_string));
+        let conversation = id.map(|id| hashes.conversation(&id));
         calls.push(Call { conversation, labels: labels.with_turns(turns) });
     }
     Ok(calls)
