@@ -89,11 +89,14 @@ struct Known {
     last_piece: Option<usize>,
 }
 
+/// What tells one voice from another.
+type Marks = (Option<String>, Option<String>, Option<Role>);
+
 /// The voices of a call, each known by its number. Spellings of one label are one voice.
 #[derive(Default)]
 pub(super) struct Voices {
     known: Vec<Known>,
-    numbers: HashMap<(Option<String>, Option<String>, Option<Role>), usize>,
+    numbers: HashMap<Marks, usize>,
     latest_on: HashMap<Option<String>, usize>,
     latest: Option<(Voice, usize)>,
 }

@@ -23,6 +23,7 @@ pub struct Hits {
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "kind", rename_all = "snake_case")]
+#[expect(clippy::large_enum_variant, reason = "a search gives few")]
 pub enum Hit {
     Turn(TurnHit),
     Fact(FactHit),
