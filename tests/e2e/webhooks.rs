@@ -202,7 +202,7 @@ fn a_wrong_webhook_is_refused_and_a_right_one_is_sealed() {
 
     let callmem = callmem.with("CALLMEM_WEBHOOKS_ALLOW", "127.0.0.1");
     let added = callmem.one(&["webhooks", "add", &format!("{}/zq-marker", receiver.url)]);
-    assert!(added["secret"].as_str().unwrap().starts_with("whsec_") && items(&added["events"]).len() == 5);
+    assert!(added["secret"].as_str().unwrap().starts_with("whsec_") && items(&added["events"]).len() == 6);
     assert_eq!(callmem.one(&["webhooks", "list"])["secret"], Value::Null);
     for file in callmem.files("data") {
         assert!(!String::from_utf8_lossy(&std::fs::read(&file).unwrap()).contains("zq-marker"), "{}", file.display());

@@ -51,7 +51,7 @@ pub(crate) fn read(vcon: &Fields, context: Context) -> Result<Reading, FormatErr
             call.add_text(&dialog, span, is_only)?;
         } else if let Some(entries) = transcripts.get(&at) {
             call.add_transcript(entries, &dialog, span)?;
-        } else if transcripts.is_empty() && dialog.is("type", "recording") {
+        } else if transcripts.is_empty() && dialog.is("type", "recording") && dialog.has(["body"]) {
             // Or its messages would pass for the whole of it.
             return Err(Problem::NoTranscript.into());
         }

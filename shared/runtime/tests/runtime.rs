@@ -300,7 +300,7 @@ async fn a_recording_streams_back_across_chunks_until_it_is_shredded() {
     assert!(read().await == Ok(Some(recording)));
 
     bench.ports.discard_upload(&bench.work.tenant, staging.id()).await.unwrap();
-    staging.put(Item::RecordingLength, &2).await.unwrap();
+    staging.put(Item::RecordingLength, &(5 << 20)).await.unwrap();
     assert!(matches!(read().await, Err(Failure::Permanent(reason)) if reason.contains("missing")));
 }
 
