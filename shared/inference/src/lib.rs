@@ -19,5 +19,5 @@ mod wheel;
 pub use engine::{Engine, EngineSettings};
 pub use error::Error;
 pub use graph::{Data, Graph, HubFile};
-pub use process::exit;
+pub use process::{exit, give_back_free_memory};
 pub use progress::Progress;

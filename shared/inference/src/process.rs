@@ -15,7 +15,7 @@ static DISABLE_TELEMETRY: extern "C" fn() = {
 };
 
 /// glibc keeps freed memory for reuse, and optimising a model frees several times what running it needs.
-pub(crate) fn give_back_free_memory() {
+pub fn give_back_free_memory() {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     {
         unsafe extern "C" {

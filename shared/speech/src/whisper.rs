@@ -64,6 +64,8 @@ impl Whisper {
             let mut skipped = Vec::new();
             for batch in Window::pack(&clips).chunks(BATCH) {
                 let hearings = self.hear(batch, WINDOW_SAMPLES, &earlier, &mut language)?;
+                // Pieces run on whichever thread is free, and each would keep a batch's worth for itself.
+                callmem_inference::give_back_free_memory();
                 for (window, (language, heard)) in batch.iter().zip(hearings) {
                     skipped.extend(passed_over(window, &heard));
                     for (clip, heard) in window.clips.iter().zip(heard) {
