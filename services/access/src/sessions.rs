@@ -10,7 +10,7 @@ use axum::{
     http::{HeaderMap, Method},
     response::{IntoResponse, Redirect, Response},
 };
-use callmem_domain::{Action, Deed, Upshot};
+use callmem_domain::{Action, AuditOutcome, Deed};
 use callmem_http::{CONSOLE, Code, Grant, Problem};
 use callmem_store::{self as store, KeyName};
 pub use invitation::Invitations;
@@ -101,7 +101,7 @@ impl Gate {
 
     async fn note(&self, grant: &Grant, operation: &str) -> Result<(), Problem> {
         let (actor, operation, action) = (grant.actor.clone(), operation.into(), Action::Admin);
-        let deed = Deed { actor, action, operation, outcome: Upshot::Done, customer: None, conversation: None };
+        let deed = Deed { actor, action, operation, outcome: AuditOutcome::Done, customer: None, conversation: None };
         Ok(self.ports.audit.record(&grant.tenant, vec![deed]).await?)
     }
 

@@ -47,7 +47,7 @@ pub enum Action {
 #[derive(Serialize, Deserialize, JsonSchema, Display, EnumString)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
-pub enum Upshot {
+pub enum AuditOutcome {
     Done,
     /// The key did not allow it.
     Denied,
@@ -64,7 +64,7 @@ pub struct Deed {
     pub actor: String,
     pub action: Action,
     pub operation: String,
-    pub outcome: Upshot,
+    pub outcome: AuditOutcome,
     pub customer: Option<CustomerKey>,
     pub conversation: Option<ConversationKey>,
 }
@@ -73,6 +73,6 @@ impl Deed {
     /// What callmem did with no request to cause it.
     pub fn unasked(action: Action, operation: &'static str) -> Self {
         let (actor, operation) = ("callmem".into(), operation.into());
-        Self { actor, action, operation, outcome: Upshot::Done, customer: None, conversation: None }
+        Self { actor, action, operation, outcome: AuditOutcome::Done, customer: None, conversation: None }
     }
 }

@@ -1,4 +1,4 @@
-use std::{borrow::Cow, collections::BTreeMap, str::FromStr};
+use std::{borrow::Cow, str::FromStr};
 
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::{Deserialize, Serialize};
@@ -40,9 +40,6 @@ impl Hints {
         }
     }
 }
-
-/// The language of each turn that is not in English, by its English name.
-pub type Languages = BTreeMap<usize, String>;
 
 /// Enough for a roster.
 pub type AgentNames = Terms<20_000>;

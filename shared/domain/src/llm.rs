@@ -3,6 +3,7 @@
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 use strum::{Display, EnumString, IntoStaticStr, VariantArray};
 
 use crate::RecordType;
@@ -78,6 +79,12 @@ impl std::ops::AddAssign for Cost {
         // To the billionth, as it is stored, so that sums print as people expect.
         self.usd = ((self.usd + other.usd) * 1e9).round() / 1e9;
     }
+}
+
+/// The JSON Schema of an object that has all of these properties and no others, as structured output demands.
+pub fn object_schema(properties: Value) -> Value {
+    let required = Vec::from_iter(properties.as_object().into_iter().flat_map(|properties| properties.keys()));
+    json!({"type": "object", "properties": properties, "required": required, "additionalProperties": false})
 }
 
 /// About how many tokens an LLM makes of `text`, for budgets that must be kept without its tokenizer.

@@ -12,7 +12,7 @@ pub struct Stance {
     pub qualifier: Option<Qualifier>,
     /// For a preference, the ways of being reached that it allows or rules out.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub contact: Vec<Contact>,
+    pub contact: Vec<ContactWish>,
 }
 
 macro_rules! labels {
@@ -58,7 +58,7 @@ labels! {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-pub struct Contact {
+pub struct ContactWish {
     pub channel: Channel,
     pub allowed: bool,
 }

@@ -1,3 +1,5 @@
+use std::collections::BTreeMap;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -46,6 +48,9 @@ impl<T> Turn<T> {
         Turn { role, role_inferred, speaker, text: convert(text), start_s, end_s }
     }
 }
+
+/// The language of each turn that is not in English, by its English name.
+pub type Languages = BTreeMap<usize, String>;
 
 pub type Metadata = serde_json::Map<String, serde_json::Value>;
 

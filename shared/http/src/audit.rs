@@ -1,6 +1,6 @@
 //! The audit log.
 
-use callmem_domain::{Action, Upshot};
+use callmem_domain::{Action, AuditOutcome};
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -27,7 +27,7 @@ pub struct AuditEntry {
     pub action: Action,
     /// The route, or what callmem did by itself.
     pub operation: String,
-    pub outcome: Upshot,
+    pub outcome: AuditOutcome,
     /// A keyed hash of the id.
     pub customer: Option<String>,
     /// A keyed hash of the id.

@@ -3,7 +3,7 @@
 use std::{fs, num::NonZeroUsize, path::Path, sync::LazyLock, thread};
 
 use callmem_domain::{
-    Candidate, Channel, Contact, Mode, Owner, Qualifier,
+    Candidate, Channel, ContactWish, Mode, Owner, Qualifier,
     RecordType::{self, *},
     Role::{self, Agent, Customer},
     Span, Stance, Topic, Turn, slice_chars,
@@ -195,7 +195,7 @@ fn qualifiers_and_channels_are_read_and_other_types_have_no_stance() {
     assert_eq!(stance(&PACK, &turns, Phone, "303-555-0171").unwrap().qualifier, Some(Qualifier::Work));
     for (said, channel, allowed) in [("Don't ever phone me", Channel::Call, false), ("use email", Channel::Email, true)]
     {
-        assert!(stance(&PACK, &turns, Preference, said).unwrap().contact.contains(&Contact { channel, allowed }));
+        assert!(stance(&PACK, &turns, Preference, said).unwrap().contact.contains(&ContactWish { channel, allowed }));
     }
     assert_eq!(stance(&PACK, &turns, Money, "$40"), None);
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use callmem_domain::{Example, Field, Record, Task, TaskField};
+use callmem_domain::{Example, Field, Record, Task, TaskField, object_schema};
 use callmem_extraction::has_placeholder;
 use serde_json::{Map, Value, json};
 
@@ -10,7 +10,6 @@ use crate::{
     Reading,
     align::Folded,
     chunk::{Chunk, Piece},
-    glossary::object,
     snippet::one_line,
 };
 
@@ -47,7 +46,7 @@ pub fn schema(task: &Task) -> Value {
         true => json!({"type": "string"}),
         false => json!({"type": "string", "enum": Vec::from_iter(values.iter().map(String::as_str).chain([""]))}),
     };
-    object(Map::from_iter(task.fields.iter().map(|(name, field)| (name.clone(), shape(field)))).into())
+    object_schema(Map::from_iter(task.fields.iter().map(|(name, field)| (name.clone(), shape(field)))).into())
 }
 
 /// The fields that a record's task has.

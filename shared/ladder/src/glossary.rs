@@ -1,7 +1,6 @@
 //! What the prompts share: what the types mean, and how values are written.
 
 use callmem_domain::{CallTime, RecordType, Topic};
-use serde_json::{Value, json};
 use strum::VariantArray;
 
 /// None for a secret, which no LLM is asked to find, and for a task that has a definition.
@@ -49,10 +48,4 @@ pub fn topics() -> Vec<String> {
 /// The line of a prompt that relative dates are counted from.
 pub fn date_line(started_at: Option<CallTime>) -> String {
     started_at.map(|time| format!("The call was on {}.\n", time.date().strftime("%A %Y-%m-%d"))).unwrap_or_default()
-}
-
-/// The schema of an object that has just these properties.
-pub fn object(properties: Value) -> Value {
-    let required: Vec<&String> = properties.as_object().into_iter().flat_map(|properties| properties.keys()).collect();
-    json!({"type": "object", "required": required, "properties": properties, "additionalProperties": false})
 }

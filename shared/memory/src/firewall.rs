@@ -10,7 +10,7 @@ mod owners;
 mod tests;
 
 use callmem_domain::{
-    Contact, Field, Header, MaskedText, MaskedTurn, Mode, Owner, Record, RecordType, Role, Span, Stance, Tier, Turn,
+    ContactWish, Field, Header, MaskedText, MaskedTurn, Mode, Owner, Record, RecordType, Role, Span, Stance, Tier, Turn,
 };
 pub(crate) use context::Call;
 use context::Reply;
@@ -60,7 +60,7 @@ pub fn correction(fact: &Fact, value: &MaskedText) -> (MaskedTurn, Record) {
     let mut stance = Stance { owner: Owner::Customer, mode, qualifier: None, contact: Vec::new() };
     match fact.qualifier {
         Some(Label::Kind(qualifier)) => stance.qualifier = Some(qualifier),
-        Some(Label::Channel(channel)) => stance.contact.push(Contact { channel, allowed: value == "yes" }),
+        Some(Label::Channel(channel)) => stance.contact.push(ContactWish { channel, allowed: value == "yes" }),
         None => {}
     }
     let kind = RecordType::BUILT_IN.iter().copied().find(|&kind| key_of(kind) == Some(fact.key));

@@ -3,7 +3,7 @@
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use callmem_domain::{
-    CallTime, Contact, Field, Header, MaskedText, MaskedTurn, Mode, Owner, Record, RecordType, Role, Span, Stance,
+    CallTime, ContactWish, Field, Header, MaskedText, MaskedTurn, Mode, Owner, Record, RecordType, Role, Span, Stance,
     Tier, Turn,
 };
 use jiff::Timestamp;
@@ -58,7 +58,7 @@ impl Script {
 fn record(labels: &str, words: &str, span: Span) -> Record {
     let labels: Vec<&str> = labels.split(' ').collect();
     let (kind, has) = (labels[0].parse::<RecordType>().unwrap(), |label| labels.contains(&label));
-    let wish = |label: &&str| Some(Contact { channel: label[1..].parse().ok()?, allowed: label.starts_with('+') });
+    let wish = |label: &&str| Some(ContactWish { channel: label[1..].parse().ok()?, allowed: label.starts_with('+') });
     let stance = Stance {
         owner: if has("other") { Owner::Other } else { Owner::Customer },
         mode: labels.iter().find_map(|label| label.parse().ok()).unwrap_or(Mode::Stated),

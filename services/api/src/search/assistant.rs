@@ -3,7 +3,7 @@
 
 use std::fmt::Display;
 
-use callmem_domain::{ConversationKey, LlmTier, MaskedText};
+use callmem_domain::{ConversationKey, LlmTier, MaskedText, object_schema};
 use callmem_gateway::{Ask, Request, Unanswered};
 use callmem_http::{
     Problem,
@@ -133,11 +133,10 @@ impl<'a> Assistant<'a> {
         let Some(tier) = self.tier(step).filter(|_| !shown.is_empty()) else { return Ok(None) };
         let numbered = (1..).zip(shown).map(|(number, it)| json!({"number": number, "text": dated_passage(it)}));
         let data = json!({"question": self.question, "passages": Vec::from_iter(numbered)});
-        let required = Vec::from_iter(shape.as_object().into_iter().flat_map(|fields| fields.keys()));
         let request = Request {
             instructions: format!("{GROUND_RULES} {}", step.instructions),
             data: MaskedText::derived(data.to_string()),
-            schema: json!({"type": "object", "properties": shape, "required": required, "additionalProperties": false}),
+            schema: object_schema(shape),
             max_output_tokens: 400,
         };
         let reply = match &self.down {

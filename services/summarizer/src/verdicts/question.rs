@@ -1,6 +1,6 @@
 //! What is asked about a dispute, and what is believed of the answer.
 
-use callmem_domain::{CallTime, MaskedText, MaskedTurn, Role};
+use callmem_domain::{CallTime, MaskedText, MaskedTurn, Role, object_schema};
 use callmem_gateway::Request;
 use callmem_memory::{Dispute, Entry, Key, Outcome};
 use serde::{Deserialize, Serialize};
@@ -73,12 +73,8 @@ impl Question {
     }
 
     pub fn request(&self) -> Request {
-        let schema = json!({
-            "type": "object",
-            "properties": {"quote": {"type": "string"}, "verdict": {"type": "string", "enum": self.outcomes}},
-            "required": ["quote", "verdict"],
-            "additionalProperties": false,
-        });
+        let schema =
+            object_schema(json!({"quote": {"type": "string"}, "verdict": {"type": "string", "enum": self.outcomes}}));
         let data = MaskedText::derived(json!(self).to_string());
         Request { instructions: INSTRUCTIONS.into(), data, schema, max_output_tokens: 300 }
     }

@@ -9,7 +9,7 @@ use axum::{
     middleware::Next,
     response::{IntoResponse, Response},
 };
-use callmem_domain::{Action, Deed, Upshot};
+use callmem_domain::{Action, AuditOutcome, Deed};
 use callmem_runtime::{Failure, Ports};
 use tracing::Instrument;
 
@@ -73,11 +73,11 @@ impl Guard {
     /// One for each subject.
     fn deeds(&self, action: Action, access: &Access, status: StatusCode) -> Vec<Deed> {
         let outcome = match status {
-            StatusCode::FORBIDDEN => Upshot::Denied,
-            StatusCode::NOT_FOUND => Upshot::NotFound,
-            _ if status.is_client_error() => Upshot::Refused,
-            _ if status.is_server_error() => Upshot::Failed,
-            _ => Upshot::Done,
+            StatusCode::FORBIDDEN => AuditOutcome::Denied,
+            StatusCode::NOT_FOUND => AuditOutcome::NotFound,
+            _ if status.is_client_error() => AuditOutcome::Refused,
+            _ if status.is_server_error() => AuditOutcome::Failed,
+            _ => AuditOutcome::Done,
         };
         let mut noted = access.noted();
         let path = match &noted.object {

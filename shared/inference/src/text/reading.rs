@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use callmem_domain::{Candidate, Contact, Mode, Owner, Qualifier, RecordType, Span, Stance};
+use callmem_domain::{Candidate, ContactWish, Mode, Owner, Qualifier, RecordType, Span, Stance};
 
 use super::manifest::StanceHeads;
 
@@ -74,11 +74,11 @@ impl Stances {
         }
     }
 
-    fn contact(&self, span: Span) -> Vec<Contact> {
+    fn contact(&self, span: Span) -> Vec<ContactWish> {
         let votes = |column| self.mean(span, |row| f32::from(row(column) > 0.5));
         let said = self.heads.channels().filter_map(|(channel, allowed, refused)| {
             let lead = votes(allowed) - votes(refused);
-            (lead.abs() >= LEAST_CONTACT).then_some(Contact { channel, allowed: lead > 0.0 })
+            (lead.abs() >= LEAST_CONTACT).then_some(ContactWish { channel, allowed: lead > 0.0 })
         });
         said.collect()
     }
@@ -167,7 +167,7 @@ mod tests {
         let said = |tag| [("customer", 1.0), ("stated", 1.0), (tag, 0.9)];
         let contact = stance(Preference, &[&said("no_call"), &said("email"), &said("email")]).contact;
         let expected = [(Channel::Call, false), (Channel::Email, true)];
-        assert_eq!(contact, expected.map(|(channel, allowed)| Contact { channel, allowed }));
+        assert_eq!(contact, expected.map(|(channel, allowed)| ContactWish { channel, allowed }));
         assert_eq!(stance(Preference, &[&said("no_text"), &said("text")]).contact, []);
     }
 }

@@ -1,14 +1,13 @@
 use std::sync::LazyLock;
 
-use callmem_domain::{MaskedText, Measure, Record, RecordType, Tally, Task, estimate_tokens};
+use callmem_domain::{MaskedText, Measure, Record, RecordType, Tally, Task, estimate_tokens, object_schema};
 use callmem_llm::Request;
 use serde_json::{Map, Value, json};
 
 use crate::{
     Errand,
     chunk::{Chunk, Piece},
-    custom,
-    glossary::{self, object},
+    custom, glossary,
     question::value_type,
     snippet::one_line,
 };
@@ -86,9 +85,9 @@ fn schema(tasks: &[RecordType], defined: &[Task]) -> Value {
             "plain".into()
         };
         properties.insert(task.to_string(), json!({"type": "array", "items": {"$ref": format!("#/$defs/{shape}")}}));
-        shapes.insert(shape, object(fields));
+        shapes.insert(shape, object_schema(fields));
     }
-    let mut schema = object(properties.into());
+    let mut schema = object_schema(properties.into());
     schema["$defs"] = shapes.into();
     schema
 }

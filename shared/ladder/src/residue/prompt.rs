@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use callmem_domain::{Field, MaskedText, RecordType};
+use callmem_domain::{Field, MaskedText, RecordType, object_schema};
 use callmem_llm::Request;
 use serde_json::json;
 
@@ -51,7 +51,7 @@ pub fn request(errand: &Errand, prompt: &str) -> Request {
     Request {
         instructions: [prompt.trim_end().to_owned()].into_iter().chain(notes).collect(),
         data: MaskedText::derived(glossary::date_line(errand.reading.started_at.filter(|_| has_dates)) + &lines),
-        schema: glossary::object(json!({"answers": {"type": "array", "items": glossary::object(answer)}})),
+        schema: object_schema(json!({"answers": {"type": "array", "items": object_schema(answer)}})),
         max_output_tokens: LEAST_OUTPUT_TOKENS.max(TOKENS_AN_ANSWER * questions.len() as u32),
     }
 }

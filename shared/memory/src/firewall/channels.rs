@@ -1,6 +1,6 @@
 //! Wishes about how to be reached.
 
-use callmem_domain::{Channel, Contact, Mode, Record, Tier};
+use callmem_domain::{Channel, ContactWish, Mode, Record, Tier};
 
 use super::Call;
 use crate::{
@@ -15,13 +15,13 @@ const PLAIN: &str = "i|id|im|me|my|she|her|he|him|his|they|them|their|customer|y
                      receive|message|messages|now|from|just|in|future|asked|asks";
 
 /// The `contact_by` claims that a preference comes to.
-pub(super) fn claims(preference: &Claim, wishes: &[Contact]) -> Vec<Claim> {
+pub(super) fn claims(preference: &Claim, wishes: &[ContactWish]) -> Vec<Claim> {
     let mode = match preference.mode {
         // "Don't text me" takes nothing back but the channel, which `allowed` says already.
         Mode::Supposed | Mode::Former => Mode::Supposed,
         _ => Mode::Update,
     };
-    let claim = |&Contact { channel, allowed }: &Contact| Claim {
+    let claim = |&ContactWish { channel, allowed }: &ContactWish| Claim {
         key: Key::ContactBy,
         qualifier: Some(Label::Channel(channel)),
         value: if allowed { "yes" } else { "no" }.into(),
@@ -32,7 +32,7 @@ pub(super) fn claims(preference: &Claim, wishes: &[Contact]) -> Vec<Claim> {
 }
 
 /// The channels that the heads read, each allowed or not as the words say if they are plain enough to leave no doubt.
-pub(super) fn checked(call: &Call, record: &Record, read: &[Contact]) -> Vec<Contact> {
+pub(super) fn checked(call: &Call, record: &Record, read: &[ContactWish]) -> Vec<ContactWish> {
     let around = Words::of(&format!("{} {}", call.before(record.span), call.after(record.span)));
     let plain = if around.has(NEGATIONS) || around.has("stop") { Vec::new() } else { wishes(&record.text) };
     read.iter().map(|read| *plain.iter().find(|it| it.channel == read.channel).unwrap_or(read)).collect()
@@ -40,7 +40,7 @@ pub(super) fn checked(call: &Call, record: &Record, read: &[Contact]) -> Vec<Con
 
 /// The wishes that the sentence can be making. A complaint of being texted is no leave to text, nor one of not being
 /// called back a ban on calls; and "call me Jim" is not about calls.
-pub(super) fn meant(call: &Call, record: &Record, wishes: &[Contact]) -> Vec<Contact> {
+pub(super) fn meant(call: &Call, record: &Record, wishes: &[ContactWish]) -> Vec<ContactWish> {
     if record.tier == Tier::Human {
         return wishes.into();
     }
@@ -51,21 +51,21 @@ pub(super) fn meant(call: &Call, record: &Record, wishes: &[Contact]) -> Vec<Con
         sentence.has("you never|you didnt|you havent|nobody|no one") && !sentence.has("please|stop|want");
     let names = call.names().chain(TITLES.split('|').map(String::from));
     let is_naming = sentence.has("call me") && { names }.any(|name| sentence.has(&format!("call me {name}")));
-    let is_meant = |wish: &&Contact| {
+    let is_meant = |wish: &&ContactWish| {
         !(if wish.allowed { is_pestered } else { is_neglected } || is_naming && wish.channel == Channel::Call)
     };
     wishes.iter().filter(is_meant).copied().collect()
 }
 
 /// The channels that `text` allows or rules out, if it says that and nothing else: "no calls before noon" does not.
-pub(super) fn wishes(text: &str) -> Vec<Contact> {
+pub(super) fn wishes(text: &str) -> Vec<ContactWish> {
     let all = Words::of(text);
     let is_known =
         |word| channel(word).is_some() || [WISHING, PLAIN, NEGATIONS, "but"].iter().any(|it| is_among(word, it));
     if !all.iter().all(is_known) || !(all.has(WISHING) || all.has(NEGATIONS)) {
         return Vec::new();
     }
-    let mut wishes: Vec<Contact> = Vec::new();
+    let mut wishes: Vec<ContactWish> = Vec::new();
     for clause in text.split([',', ';', ':']).map(Words::of) {
         // "Texts are not ok."
         let is_denied_after =
@@ -74,7 +74,7 @@ pub(super) fn wishes(text: &str) -> Vec<Contact> {
         for word in clause.iter() {
             match (word, channel(word)) {
                 (_, Some(channel)) if !is_compared && wishes.iter().all(|wish| wish.channel != channel) => {
-                    wishes.push(Contact { channel, allowed });
+                    wishes.push(ContactWish { channel, allowed });
                 }
                 // To like one more is not to rule out the other.
                 ("than" | "over" | "to", _) if clause.has("prefer|prefers|rather") => is_compared = !wishes.is_empty(),

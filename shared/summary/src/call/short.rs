@@ -1,10 +1,10 @@
 //! The short fields, which the small tier may write from the sentences that would be quoted for them.
 
-use callmem_domain::{MaskedText, Role, Span};
+use callmem_domain::{MaskedText, Role, Span, object_schema};
 use serde_json::{Map, Value, json};
 
 use super::{CONDITIONS, CallSummary};
-use crate::{Author, Prompt, Sentence, Unfaithful, fidelity::Reading, prompt::object, wording::gist};
+use crate::{Author, Prompt, Sentence, Unfaithful, fidelity::Reading, wording::gist};
 
 const INSTRUCTIONS: &str = "You write notes on a customer service call. You get JSON in which each key holds what one side \
     said. Answer in JSON, with one short line in the third person under each key. Under \"reason\", put why the customer \
@@ -31,7 +31,7 @@ impl CallSummary {
         let snippets: Map<String, Value> = self.clone().fields().map(snippet).collect();
         (!snippets.is_empty()).then(|| Prompt {
             instructions: INSTRUCTIONS,
-            schema: object(snippets.keys().map(|name| (name, json!({"type": "string"})))),
+            schema: object_schema(snippets.keys().map(|name| (name, json!({"type": "string"}))).collect()),
             max_output_tokens: TOKENS_A_FIELD * (snippets.len() as u32 + 1),
             data: MaskedText::derived(Value::from(snippets).to_string()),
         })

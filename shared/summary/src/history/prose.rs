@@ -1,11 +1,11 @@
 //! A draft in an LLM's words.
 
-use callmem_domain::{LlmTier, MaskedText};
+use callmem_domain::{LlmTier, MaskedText, object_schema};
 use serde::Deserialize;
 use serde_json::json;
 
 use super::{Draft, Note};
-use crate::{Prompt, Sentence, Unfaithful, fidelity::Reading, prompt::object};
+use crate::{Prompt, Sentence, Unfaithful, fidelity::Reading};
 
 const INSTRUCTIONS: &str = "You get numbered notes on one customer's calls to a call centre, as JSON. Rewrite them as a \
     short paragraph for an agent who is about to speak with that customer: what they call about, how it went, and what has \
@@ -40,11 +40,11 @@ impl Draft {
             .map(|(number, it)| json!({"number": number, "text": it.sentence.text, "open": it.owed.is_some()}))
             .collect();
         let cites = json!({"type": "array", "items": {"type": "integer"}});
-        let sentence = object([("text", json!({"type": "string"})), ("notes", cites)]);
+        let sentence = object_schema(json!({"text": {"type": "string"}, "notes": cites}));
         (self.calls > 1 && !notes.is_empty()).then(|| Prompt {
             instructions: INSTRUCTIONS,
             data: MaskedText::derived(json!({"notes": notes}).to_string()),
-            schema: object([("sentences", json!({"type": "array", "items": sentence}))]),
+            schema: object_schema(json!({"sentences": {"type": "array", "items": sentence}})),
             max_output_tokens: MAX_OUTPUT_TOKENS,
         })
     }
