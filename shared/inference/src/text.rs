@@ -7,7 +7,6 @@ mod files;
 mod manifest;
 mod onnx;
 mod pack;
-mod pool;
 mod reading;
 mod reranker;
 mod stance;

@@ -367,7 +367,7 @@ fn embeddings_are_unit_vectors_that_follow_meaning() {
 #[test]
 fn a_text_embeds_alike_alone_and_at_two_places_in_a_padded_batch() {
     let text = "My card was declined at the station.";
-    let longer = "The engineer never came, although I stayed at home all day for him.";
+    let longer = "The engineer never came, although I stayed at home.";
     let alone = EMBEDDER.embed(&[text]).unwrap().remove(0);
     let batch = EMBEDDER.embed(&["Hi", text, longer, text]).unwrap();
     assert_eq!(

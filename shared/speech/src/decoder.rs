@@ -1,7 +1,6 @@
 //! Greedy decoding of a batch of windows. A step is bound by reading the weights, which the batch shares.
 
-use std::sync::{Mutex, PoisonError};
-
+use callmem_inference::{Error, Pool};
 use ort::{
     memory::{Allocator, MemoryInfo},
     session::{IoBinding, Session, SessionOutputs},
@@ -20,7 +19,7 @@ const HEAD_SIZE: usize = 64;
 pub(crate) const POSITIONS: usize = 448;
 
 pub(crate) struct Decoder {
-    session: Mutex<Session>,
+    sessions: Pool,
     manifest: Manifest,
 }
 
@@ -31,14 +30,25 @@ struct Caches {
 }
 
 impl Decoder {
-    pub fn new(session: Session, manifest: Manifest) -> Self {
-        Self { session: Mutex::new(session), manifest }
+    pub fn new(sessions: Pool, manifest: Manifest) -> Self {
+        Self { sessions, manifest }
     }
 
     /// Writes each hypothesis to its end, from its row of `sound`, as if it followed the tokens `earlier`.
     /// `choose` gives each row's language, in order, from the probability of each.
     pub fn decode(
         &self,
+        sound: Vec<Tensor<f32>>,
+        hypotheses: &mut [Hypothesis],
+        earlier: &[i64],
+        choose: impl FnMut(usize, &[f32]) -> Language,
+    ) -> Result<(), Error> {
+        self.sessions.with(|session| Ok(self.decode_on(session, sound, hypotheses, earlier, choose)?))
+    }
+
+    fn decode_on(
+        &self,
+        session: &mut Session,
         sound: Vec<Tensor<f32>>,
         hypotheses: &mut [Hypothesis],
         earlier: &[i64],
@@ -52,8 +62,7 @@ impl Decoder {
         let past = || Tensor::new(&Allocator::default(), [hypotheses.len(), heads, capacity, HEAD_SIZE]);
         let mut caches = Caches { sound, past: (0..2 * layers).map(|_| past()).collect::<ort::Result<_>>()? };
         let mut rows: Vec<&mut Hypothesis> = hypotheses.iter_mut().collect();
-        let mut session = self.session.lock().unwrap_or_else(PoisonError::into_inner);
-        let mut binding = caches.bind(&session)?;
+        let mut binding = caches.bind(session)?;
 
         // Whether anyone speaks, and in which language, is asked before any earlier words can sway the answer.
         feed(&mut binding, vec![start; rows.len()], 0)?;
@@ -95,7 +104,7 @@ impl Decoder {
                 binding.clear();
                 rows = rows.into_iter().zip(&unfinished).filter_map(|(row, keep)| keep.then_some(row)).collect();
                 caches.keep_rows(&unfinished)?;
-                binding = caches.bind(&session)?;
+                binding = caches.bind(session)?;
             }
         }
         Ok(())

@@ -1,8 +1,8 @@
 use std::sync::{Mutex, PoisonError};
 
+use callmem_inference::{Error, Pool};
 use ort::{
     memory::Allocator,
-    session::Session,
     value::{Tensor, TensorRef},
 };
 
@@ -13,33 +13,32 @@ pub(crate) const POSITION_SAMPLES: usize = 2 * mel::HOP;
 
 pub(crate) struct Encoder {
     mel: Mel,
-    session: Mutex<Session>,
+    sessions: Pool,
 }
 
 impl Encoder {
-    pub fn new(session: Session) -> Self {
-        Self { mel: Mel::new(), session: Mutex::new(session) }
+    pub fn new(sessions: Pool) -> Self {
+        Self { mel: Mel::new(), sessions }
     }
 
     /// The keys and values that each layer of the decoder attends to, with a row for each sound, padded to `samples`.
-    ///
-    /// One sound's matrices are large enough to fill the cores, so sounds take turns.
-    pub fn encode(&self, sounds: &[Vec<i16>], samples: usize) -> ort::Result<Vec<Tensor<f32>>> {
+    pub fn encode(&self, sounds: &[Vec<i16>], samples: usize) -> Result<Vec<Tensor<f32>>, Error> {
         let frames = samples / mel::HOP;
-        let mut batch: Vec<Tensor<f32>> = Vec::new();
-        for (row, sound) in sounds.iter().enumerate() {
-            let mel = self.mel.spectrogram(sound, frames);
-            let mut session = self.session.lock().unwrap_or_else(PoisonError::into_inner);
+        let batch: Mutex<Vec<Tensor<f32>>> = Mutex::default();
+        self.sessions.map(&Vec::from_iter(0..sounds.len()), |session, &row| {
+            let mel = self.mel.spectrogram(&sounds[row], frames);
             let outputs = session.run(ort::inputs![TensorRef::from_array_view(([1, BANDS, frames], &*mel))?])?;
+            let mut batch = batch.lock().unwrap_or_else(PoisonError::into_inner);
             for (slot, output) in outputs.values().enumerate() {
                 let (shape, values) = output.try_extract_tensor::<f32>()?;
-                if row == 0 {
+                if slot == batch.len() {
                     batch.push(with_rows(sounds.len(), shape)?);
                 }
                 batch[slot].extract_tensor_mut().1[row * values.len()..][..values.len()].copy_from_slice(values);
             }
-        }
-        Ok(batch)
+            Ok(())
+        })?;
+        Ok(batch.into_inner().unwrap_or_else(PoisonError::into_inner))
     }
 }
 

@@ -2,7 +2,7 @@ use std::io::Cursor;
 
 use callmem_audio::{Clip, Piece, SAMPLE_RATE, VoiceMeter};
 use callmem_domain::Glossary;
-use callmem_inference::{Engine, Error};
+use callmem_inference::{Engine, Error, Pool};
 
 use crate::{
     Speech, SpeechSettings,
@@ -17,6 +17,8 @@ use crate::{
 
 /// Windows decoded together. Each holds 37 MB of keys and values with the base model.
 const BATCH: usize = 4;
+/// Sessions of each graph, which divide the cores. Threads that two runs share spend much time waiting for each other.
+const SESSIONS: usize = 2;
 /// Whisper sometimes skips a sentence or stops early. Anything shorter is mostly a stammer or a noise.
 const WORTH_REHEARING: usize = SAMPLE_RATE * 3 / 2;
 const HEARINGS: usize = 3;
@@ -41,8 +43,8 @@ impl Whisper {
             settings.model.error(&format!("its vocabulary cannot be read ({error}); fetch it again"))
         })?;
         let whisper = Self {
-            encoder: Encoder::new(engine.session(&export.encoder, engine.threads())?),
-            decoder: Decoder::new(engine.session(&export.decoder, engine.threads())?, export.manifest),
+            encoder: Encoder::new(Pool::of_at_most(SESSIONS, engine, export.encoder)?),
+            decoder: Decoder::new(Pool::of_at_most(SESSIONS, engine, export.decoder)?, export.manifest),
             vocabulary,
             glossary: settings.vocabulary.clone(),
         };

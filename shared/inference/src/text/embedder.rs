@@ -1,3 +1,5 @@
+use std::time::{Duration, Instant};
+
 use serde::Deserialize;
 
 use super::{
@@ -50,8 +52,17 @@ impl Embedder {
 
     /// A unit vector for each text, in order. Only a text's first 254 tokens, about 200 words, count.
     pub fn embed(&self, texts: &[&str]) -> Result<Vec<Vec<f32>>, Error> {
-        let sequences = texts.iter().map(|text| self.sequence(text)).collect::<Result<Vec<_>, _>>()?;
-        self.encoder.run(&sequences, unit_mean)
+        self.encoder.run(&self.sequences(texts)?, unit_mean)
+    }
+
+    /// Times the forward pass of [`Self::embed`] alone.
+    pub fn bare_pass(&self, texts: &[&str]) -> Result<Duration, Error> {
+        let (sequences, began) = (self.sequences(texts)?, Instant::now());
+        self.encoder.run(&sequences, |_| ()).map(|_| began.elapsed())
+    }
+
+    fn sequences(&self, texts: &[&str]) -> Result<Vec<Sequence>, Error> {
+        texts.iter().map(|text| self.sequence(text)).collect()
     }
 
     fn sequence(&self, text: &str) -> Result<Sequence, Error> {

@@ -1,19 +1,15 @@
 //! Runs token sequences through a graph: batched by length, on all cores.
 
-use std::{
-    cmp::Reverse,
-    panic::resume_unwind,
-    sync::atomic::{AtomicUsize, Ordering},
-    thread,
-};
+use std::cmp::Reverse;
 
 use ort::{session::Session, value::Tensor};
 
-use super::pool::Pool;
-use crate::{Engine, Error, Graph};
+use crate::{Engine, Error, Graph, Pool};
 
 /// Padding included. Larger batches are no faster on a core, and share the work among cores less evenly.
 const BATCH_TOKENS: usize = 512;
+/// Another run costs about as much as this many tokens, so a batch is not worth more padding.
+const MOST_PADDING: usize = 10;
 
 #[derive(Clone, Debug, Default)]
 pub struct Sequence {
@@ -39,24 +35,10 @@ impl Encoder {
     /// or on the number of threads, so the same input always gives the same output.
     pub fn run<T: Send>(&self, sequences: &[Sequence], reduce: impl Fn(&[f32]) -> T + Sync) -> Result<Vec<T>, Error> {
         let batches = batches(sequences);
-        let next = AtomicUsize::new(0);
-        let work = || {
-            let mut done = Vec::new();
-            while let Some(batch) = batches.get(next.fetch_add(1, Ordering::Relaxed)) {
-                let rows: Vec<&Sequence> = batch.iter().map(|&at| &sequences[at]).collect();
-                let outputs = self.pool.with(|session| self.forward(session, &rows, &reduce))?;
-                done.extend(batch.iter().copied().zip(outputs));
-            }
-            Ok::<_, Error>(done)
-        };
-        let mut done = thread::scope(|scope| {
-            let others: Vec<_> = (1..self.pool.size().min(batches.len())).map(|_| scope.spawn(work)).collect();
-            let mut done = work()?;
-            for other in others {
-                done.extend(other.join().unwrap_or_else(|panic| resume_unwind(panic))?);
-            }
-            Ok::<_, Error>(done)
+        let outputs = self.pool.map(&batches, |session, batch| {
+            self.forward(session, &Vec::from_iter(batch.iter().map(|&at| &sequences[at])), &reduce)
         })?;
+        let mut done = Vec::from_iter(batches.into_iter().flatten().zip(outputs.into_iter().flatten()));
         done.sort_unstable_by_key(|&(at, _)| at);
         Ok(done.into_iter().map(|(_, output)| output).collect())
     }
@@ -107,14 +89,27 @@ fn batches(sequences: &[Sequence]) -> Vec<Vec<usize>> {
     order.sort_by_key(|&at| Reverse(length(at)));
     let mut batches: Vec<Vec<usize>> = Vec::new();
     for at in order {
+        let fits = |batch: &[usize]| {
+            let padded = (batch.len() + 1) * length(batch[0]);
+            let real = batch.iter().map(|&other| length(other)).sum::<usize>() + length(at);
+            padded <= BATCH_TOKENS && padded - real <= MOST_PADDING
+        };
         match batches.last_mut() {
-            Some(batch)
-                if (batch.len() + 1) * length(batch[0]) <= BATCH_TOKENS && length(batch[0]) <= 2 * length(at) =>
-            {
-                batch.push(at);
-            }
+            Some(batch) if fits(batch) => batch.push(at),
             _ => batches.push(vec![at]),
         }
     }
     batches
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_batch_ends_before_it_has_much_padding_or_many_tokens() {
+        let lengths = [14, 200, 20, 14, 200, 18, 200, 3];
+        let sequences = lengths.map(|length| Sequence { ids: vec![0; length], styles: Vec::new() });
+        assert_eq!(batches(&sequences), [&[1, 4][..], &[6], &[2, 5, 0], &[3], &[7]]);
+    }
 }

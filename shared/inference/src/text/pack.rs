@@ -15,10 +15,12 @@ use super::{
     tokens::{Token, Tokenizer, role_style},
     windows::{Window, windows},
 };
-use crate::{Engine, Error};
+use crate::{Engine, Error, spread::spread};
 
 /// Windows are encoded this many at a time, and finished turns decoded, so a long call's logits are never all held.
 const ROUND_WINDOWS: usize = 384;
+/// Fewer turns are not worth another thread.
+const TOKENIZED_AT_ONCE: usize = 128;
 
 /// An encoder, with an adapter and heads, that points at spans.
 pub struct Pack {
@@ -29,15 +31,17 @@ pub struct Pack {
     encoder: Encoder,
     stance: Option<StanceReader>,
     failed: Vec<RecordType>,
+    threads: usize,
 }
 
-/// What the encoder alone costs on a call.
+/// What a pack's graphs alone cost on a call.
 #[derive(Clone, Copy, Debug)]
 pub struct BarePass {
     /// The call's own tokens, without markers or overlap.
     pub tokens: usize,
     pub windows: usize,
-    pub forward: Duration,
+    pub encoder: Duration,
+    pub stances: Duration,
 }
 
 /// A call's turns end to end, each followed by the closing marker.
@@ -80,7 +84,8 @@ impl Pack {
         let encoder = Encoder::load(engine, files.graph(), manifest.width())?;
         let stance = files.stance_graph().zip(manifest.stance.clone());
         let stance = stance.map(|(graph, heads)| StanceReader::load(engine, graph, heads)).transpose()?;
-        let mut pack = Self { id, name, manifest, tokenizer, encoder, stance, failed: Vec::new() };
+        let (failed, threads) = (Vec::new(), engine.threads());
+        let mut pack = Self { id, name, manifest, tokenizer, encoder, stance, failed, threads };
 
         let known = &pack.manifest.known_answers;
         pack.failed = known.missed_in(&pack.read(&known.turns)?);
@@ -160,22 +165,31 @@ impl Pack {
         Ok(probabilities)
     }
 
-    /// Times the forward pass of [`Self::read`] alone, on the same batches and threads.
+    /// Times the forward passes of [`Self::read`] alone, on the same batches and threads.
     pub fn bare_pass(&self, turns: &[Turn]) -> Result<BarePass, Error> {
         let stream = self.stream(turns, |turn| turn.role)?;
         let windows = self.windows(&stream);
-        let mut forward = Duration::ZERO;
+        let mut encoder = Duration::ZERO;
         for round in windows.chunks(ROUND_WINDOWS) {
-            let sequences = self.sequences(&stream, round);
-            let started = Instant::now();
+            let (sequences, began) = (self.sequences(&stream, round), Instant::now());
             self.encoder.run(&sequences, |_| ())?;
-            forward += started.elapsed();
+            encoder += began.elapsed();
         }
-        Ok(BarePass { tokens: stream.tokens.iter().map(Vec::len).sum(), windows: windows.len(), forward })
+        let began = Instant::now();
+        if let Some(reader) = &self.stance {
+            // Its time does not depend on the features' values.
+            let (row, tokens) = (vec![0.5; reader.heads.features], stream.whole.ids.len());
+            reader.pass(tokens).advance(std::iter::repeat_n(&row[..], tokens))?;
+        }
+        let tokens = stream.tokens.iter().map(Vec::len).sum();
+        Ok(BarePass { tokens, windows: windows.len(), encoder, stances: began.elapsed() })
     }
 
     fn stream(&self, turns: &[Turn], role: impl Fn(&Turn) -> Role) -> Result<Stream, Error> {
-        let tokens = turns.iter().map(|turn| self.tokenizer.tokenize(&turn.text)).collect::<Result<Vec<_>, _>>()?;
+        let shares = spread(&Vec::from_iter(turns.chunks(TOKENIZED_AT_ONCE)), self.threads, |turns| {
+            turns.iter().map(|turn| self.tokenizer.tokenize(&turn.text)).collect::<Result<Vec<_>, _>>()
+        })?;
+        let tokens = Vec::from_iter(shares.into_iter().flatten());
         let roles: Vec<Role> = turns.iter().map(role).collect();
         let mut whole = Sequence::default();
         let mut turn_ends = Vec::with_capacity(turns.len());

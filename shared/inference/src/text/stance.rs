@@ -1,12 +1,12 @@
 //! Runs a pack's stance graph along a call. It reads the encoder's features across the encoder's windows, so a
 //! value is judged with the turns after it: the answer to a read-back, or a correction.
 
-use std::{ops::Range, panic::resume_unwind, thread};
+use std::ops::Range;
 
 use ort::{session::Session, value::Tensor};
 
-use super::{manifest::StanceHeads, pool::Pool};
-use crate::{Engine, Error, Graph};
+use super::manifest::StanceHeads;
+use crate::{Engine, Error, Graph, Pool};
 
 /// Stretches that are run together. The groups do not depend on the number of threads, so nor does the result.
 const BATCH_STRETCHES: usize = 8;
@@ -43,18 +43,8 @@ impl StanceReader {
 
     /// The owned rows of all the stretches, end to end.
     fn run(&self, stretches: &[Stretch]) -> Result<Vec<f32>, Error> {
-        let share = stretches.len().div_ceil(BATCH_STRETCHES * self.pool.size()).max(1) * BATCH_STRETCHES;
-        let work = |share: &[Stretch]| {
-            let batches = share.chunks(BATCH_STRETCHES);
-            batches.map(|batch| self.pool.with(|session| self.forward(session, batch))).collect::<Vec<_>>()
-        };
-        let rows = thread::scope(|scope| {
-            let workers: Vec<_> = stretches.chunks(share).map(|share| scope.spawn(move || work(share))).collect();
-            let done =
-                workers.into_iter().flat_map(|worker| worker.join().unwrap_or_else(|panic| resume_unwind(panic)));
-            done.collect::<Result<Vec<_>, _>>()
-        })?;
-        Ok(rows.concat())
+        let batches = Vec::from_iter(stretches.chunks(BATCH_STRETCHES));
+        Ok(self.pool.map(&batches, |session, batch| self.forward(session, batch))?.concat())
     }
 
     fn forward(&self, session: &mut Session, batch: &[Stretch]) -> Result<Vec<f32>, Error> {

@@ -4,7 +4,7 @@ use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 
 use ort::session::Session;
 
-use crate::{Engine, Error, Graph};
+use crate::{Engine, Error, Graph, spread::spread};
 
 /// A session a core is fastest, but each holds its own packed weights, so on large machines they get more threads.
 const MOST_SESSIONS: usize = 6;
@@ -12,7 +12,7 @@ const MOST_SESSIONS: usize = 6;
 pub struct Pool {
     engine: Engine,
     graph: Graph,
-    threads_each: usize,
+    size: usize,
     desk: Mutex<Desk>,
     changed: Condvar,
 }
@@ -30,14 +30,16 @@ impl Pool {
     /// Opens one session now, so that a fault shows at load.
     pub fn new(engine: &Engine, graph: Graph) -> Result<Self, Error> {
         let threads_each = engine.threads().div_ceil(MOST_SESSIONS);
-        let mut idle: Vec<_> = (1..engine.threads() / threads_each).map(|_| None).collect();
-        idle.push(Some(engine.session(&graph, threads_each)?));
-        let desk = Mutex::new(Desk { idle, ..Desk::default() });
-        Ok(Self { engine: engine.clone(), graph, threads_each, desk, changed: Condvar::new() })
+        Self::of_at_most(engine.threads() / threads_each, engine, graph)
     }
 
-    pub fn size(&self) -> usize {
-        self.engine.threads() / self.threads_each
+    /// The same for a graph whose sessions are large. They divide the threads.
+    pub fn of_at_most(sessions: usize, engine: &Engine, graph: Graph) -> Result<Self, Error> {
+        let size = sessions.clamp(1, engine.threads());
+        let mut idle: Vec<_> = (1..size).map(|_| None).collect();
+        idle.push(Some(engine.session(&graph, engine.threads() / size)?));
+        let desk = Mutex::new(Desk { idle, ..Desk::default() });
+        Ok(Self { engine: engine.clone(), graph, size, desk, changed: Condvar::new() })
     }
 
     pub fn name(&self) -> &str {
@@ -49,9 +51,18 @@ impl Pool {
         let mut loan = self.borrow();
         let session = match loan.session.take() {
             Some(session) => session,
-            None => self.engine.session(&self.graph, self.threads_each)?,
+            None => self.engine.session(&self.graph, self.engine.threads() / self.size)?,
         };
         work(loan.session.insert(session))
+    }
+
+    /// Works through `items` on as many sessions as come free, and gives the results in order.
+    pub fn map<I: Sync, T: Send>(
+        &self,
+        items: &[I],
+        work: impl Fn(&mut Session, &I) -> Result<T, Error> + Sync,
+    ) -> Result<Vec<T>, Error> {
+        spread(items, self.size, |item| self.with(|session| work(session, item)))
     }
 
     fn borrow(&self) -> Loan<'_> {
