@@ -6,31 +6,41 @@ use std::{
 };
 
 use anyhow::Result;
+use serde::Serialize;
 
+#[derive(Serialize)]
 pub struct Figure {
     name: &'static str,
     value: f64,
-    limit: Limit,
+    #[serde(flatten)]
+    limit: Option<Limit>,
 }
 
+#[derive(Serialize)]
+#[serde(rename_all = "snake_case")]
 enum Limit {
     AtMost(f64),
     AtLeast(f64),
 }
 
 impl Figure {
+    pub fn plain(name: &'static str, value: f64) -> Self {
+        Self { name, value, limit: None }
+    }
+
     pub fn at_most(name: &'static str, value: f64, limit: f64) -> Self {
-        Self { name, value, limit: Limit::AtMost(limit) }
+        Self { name, value, limit: Some(Limit::AtMost(limit)) }
     }
 
     pub fn at_least(name: &'static str, value: f64, limit: f64) -> Self {
-        Self { name, value, limit: Limit::AtLeast(limit) }
+        Self { name, value, limit: Some(Limit::AtLeast(limit)) }
     }
 
     pub fn fails(&self) -> bool {
         let holds = match self.limit {
-            Limit::AtMost(limit) => self.value <= limit,
-            Limit::AtLeast(limit) => self.value >= limit,
+            Some(Limit::AtMost(limit)) => self.value <= limit,
+            Some(Limit::AtLeast(limit)) => self.value >= limit,
+            None => true,
         };
         !holds
     }
@@ -38,12 +48,14 @@ impl Figure {
 
 impl fmt::Display for Figure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:<44}{:>9.3}", self.name, self.value)?;
         let (side, limit) = match self.limit {
-            Limit::AtMost(limit) => ("most", limit),
-            Limit::AtLeast(limit) => ("least", limit),
+            Some(Limit::AtMost(limit)) => ("most", limit),
+            Some(Limit::AtLeast(limit)) => ("least", limit),
+            None => return Ok(()),
         };
         let verdict = if self.fails() { "  FAILS" } else { "" };
-        write!(f, "{:<44}{:>9.3}  (at {side} {limit}){verdict}", self.name, self.value)
+        write!(f, "  (at {side} {limit}){verdict}")
     }
 }
 

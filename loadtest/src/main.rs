@@ -10,9 +10,9 @@ mod search;
 mod server;
 mod serving;
 
-use std::{path::PathBuf, process::ExitCode};
+use std::{fs, path::PathBuf, process::ExitCode};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use clap::{Parser, Subcommand};
 
 use crate::{figures::Figure, process::Binary};
@@ -23,16 +23,21 @@ struct Args {
     /// The binary to time [default: callmem, beside this program]
     #[arg(long, global = true)]
     binary: Option<PathBuf>,
+    /// Also write the figures to this file, as JSON
+    #[arg(long, global = true)]
+    figures: Option<PathBuf>,
     #[command(subcommand)]
     benchmark: Benchmark,
 }
 
 #[derive(Subcommand)]
 enum Benchmark {
-    /// Time `extract` on a long call against the encoder alone, and on ten times as much
+    /// Time `extract` and `ingest` on a long call against their models alone, and against the same turns as short calls
     LongCall(long_call::Args),
     /// Time searches and briefs in a large tenant against the embedder alone
     Search(search::Args),
+    /// Time one customer's searches in a large tenant against one with a tenth of the turns
+    Growth(search::growth::Args),
     /// Time and weigh the erasure of a large customer against one with a tenth of the calls
     Erasure(erasure::Args),
     /// Time searches and pick-ups during a backfill against an idle server, and weigh a large upload
@@ -50,10 +55,14 @@ fn main() -> Result<ExitCode> {
         Benchmark::LongCall(args) => long_call::run(&args, &binary)?,
         Benchmark::Erasure(args) => erasure::run(&args, &binary)?,
         Benchmark::Search(args) => search::run(&args, &binary)?,
+        Benchmark::Growth(args) => search::growth::run(&args, &binary)?,
         Benchmark::Serving(args) => serving::run(&args, &binary)?,
         Benchmark::Faults(args) => faults::run(&args, &binary)?,
         Benchmark::Scaling(args) => scaling::run(&args, &binary)?,
     };
     figures.iter().for_each(|figure| println!("{figure}"));
+    if let Some(file) = args.figures {
+        fs::write(&file, serde_json::to_vec(&figures)?).with_context(|| format!("cannot write {}", file.display()))?;
+    }
     Ok(ExitCode::from(u8::from(figures.iter().any(Figure::fails))))
 }

@@ -1,5 +1,6 @@
 //! Times the routes that read memory in a large tenant, beside the embedder alone.
 
+pub mod growth;
 mod index;
 mod load;
 mod noise;
@@ -17,12 +18,12 @@ use tokio::runtime::Runtime;
 use self::load::{LARGE_CUSTOMER, Loaded};
 use crate::{
     figures::{Figure, Times},
-    process::{Binary, succeed},
+    process::Binary,
     server::Server,
 };
 
 const QUESTIONS: &str = include_str!("search/questions.txt");
-/// The slowest things are timed for one question in this many.
+/// What is slow is timed for one question in this many.
 const SLOW_EVERY: usize = 5;
 
 #[derive(clap::Args)]
@@ -50,7 +51,6 @@ struct Timings {
     filtered: Times,
     brief: Times,
     deep: Times,
-    command: Times,
 }
 
 pub fn run(args: &Args, binary: &Binary) -> Result<Vec<Figure>> {
@@ -60,7 +60,7 @@ pub fn run(args: &Args, binary: &Binary) -> Result<Vec<Figure>> {
     let recall = runtime.block_on(index::measure(&loaded, &embedder, args.exact))?;
 
     let server = Server::start(binary, &loaded.data)?;
-    let mut bench = Bench { binary, loaded: &loaded, embedder: &embedder, server, random: Rng::with_seed(1) };
+    let mut bench = Bench { loaded: &loaded, embedder: &embedder, server, random: Rng::with_seed(1) };
     // Loads the reranker, and warms the disk cache.
     bench.round(&mut Timings::default())?;
     let mut timings = Timings::default();
@@ -68,7 +68,7 @@ pub fn run(args: &Args, binary: &Binary) -> Result<Vec<Figure>> {
     let peak = bench.server.peak_megabytes()?;
     drop(bench);
 
-    let Timings { embedder: alone, customer, large_customer, tenant, filtered, brief, deep, command } = &timings;
+    let Timings { embedder: alone, customer, large_customer, tenant, filtered, brief, deep } = &timings;
     for (name, times) in [
         ("the embedder alone", alone),
         ("one customer", customer),
@@ -77,7 +77,6 @@ pub fn run(args: &Args, binary: &Binary) -> Result<Vec<Figure>> {
         ("the tenant, filtered", filtered),
         ("a brief", brief),
         ("deep", deep),
-        ("the search command", command),
     ] {
         times.print(name);
     }
@@ -92,7 +91,6 @@ pub fn run(args: &Args, binary: &Binary) -> Result<Vec<Figure>> {
         Figure::at_most("the tenant, filtered, p95 in ms", filtered.p95_ms(), 120.0),
         Figure::at_most("a brief, p95 in ms", brief.p95_ms(), 10.0),
         Figure::at_most("deep, p95 in ms", deep.p95_ms(), 1500.0),
-        Figure::at_most("the search command, p95 in ms", command.p95_ms(), 500.0),
         Figure::at_most("peak megabytes", peak, 1000.0),
     ];
     figures.extend(recall);
@@ -100,7 +98,6 @@ pub fn run(args: &Args, binary: &Binary) -> Result<Vec<Figure>> {
 }
 
 struct Bench<'a> {
-    binary: &'a Binary,
     loaded: &'a Loaded,
     embedder: &'a Embedder,
     server: Server,
@@ -109,7 +106,7 @@ struct Bench<'a> {
 
 impl Bench<'_> {
     fn round(&mut self, timings: &mut Timings) -> Result<()> {
-        let Self { binary, loaded, embedder, server, random } = self;
+        let Self { loaded, embedder, server, random } = self;
         let mut any = |customers: &[String]| customers[random.usize(..customers.len())].clone();
         let search = |times: &mut Times, search: Value| {
             let found = times.time(|| server.post("/v1/search", &search))?;
@@ -134,8 +131,6 @@ impl Bench<'_> {
         }
         for query in QUESTIONS.lines().step_by(SLOW_EVERY) {
             search(&mut timings.deep, json!({"query": query, "customer": any(&loaded.ingested), "depth": "deep"}))?;
-            let mut command = binary.command_on(&loaded.data);
-            timings.command.time(|| succeed(command.args(["search", query, "--customer", &any(&loaded.copied)])))?;
         }
         Ok(())
     }

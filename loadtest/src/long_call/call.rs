@@ -14,9 +14,9 @@ const PLANT_EVERY: usize = 97;
 
 const QUESTION: &str = "And who should the parcel be addressed to?";
 const ANSWER: &str = "My name is Marisol Okafor, and you can reach me on 415 555 0132.";
+pub const PLANTED_NAME: &str = "Marisol Okafor";
 /// One that only the model can find, and one that rules settle.
-const PLANTED: [(RecordType, &str); 2] =
-    [(RecordType::PersonName, "Marisol Okafor"), (RecordType::Phone, "+14155550132")];
+const PLANTED: [(RecordType, &str); 2] = [(RecordType::PersonName, PLANTED_NAME), (RecordType::Phone, "+14155550132")];
 
 pub struct LongCall {
     pub turns: Vec<Turn>,
@@ -46,6 +46,12 @@ impl LongCall {
 
     pub fn repeated(&self, times: usize) -> Self {
         Self { turns: self.turns.iter().cycle().take(self.turns.len() * times).cloned().collect() }
+    }
+
+    /// Its turns as this many calls of like length.
+    pub fn cut_into(&self, calls: usize) -> Vec<&[Turn]> {
+        let start = |call: usize| call * self.turns.len() / calls;
+        (0..calls).map(|call| &self.turns[start(call)..start(call + 1)]).collect()
     }
 
     /// How many of the planted spans are not among `records`.

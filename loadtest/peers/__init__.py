@@ -1,0 +1,1 @@
+"""callmem beside its peers: python -m loadtest.peers"""
