@@ -29,7 +29,7 @@ def enter(cache: Path) -> None:
         run(base, "-m", "venv", "--system-site-packages", venv)
         run(python, "-m", "pip", "install", "--quiet", "--requirement", REQUIREMENTS)
         shutil.copy(REQUIREMENTS, installed)
-    os.execv(python, [python, "-m", "loadtest.peers", *sys.argv[1:]])
+    os.execv(python, [str(python), "-m", "loadtest.peers", *sys.argv[1:]])
 
 
 def spacy_model(cache: Path) -> Path:
