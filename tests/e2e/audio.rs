@@ -80,7 +80,7 @@ fn a_range_is_read_from_its_own_chunks() {
         check(first, last);
     }
     let past_the_end = send(ask(&format!("bytes={}-", file.len())));
-    assert_eq!(past_the_end.problem(), (416, "bad_range".into()));
+    assert_eq!(past_the_end.problem(), (416, "range_not_satisfiable".into()));
     assert_eq!(past_the_end.headers["content-range"], format!("bytes */{}", file.len()));
     let tag = send(ask("bytes=0-1")).headers["etag"].to_str().unwrap().to_owned();
     assert_eq!([&tag, "\"other\""].map(|known| send(ask("bytes=0-1").header("if-range", known)).status), [206, 200]);

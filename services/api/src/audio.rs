@@ -62,7 +62,7 @@ async fn audio(
         Asked::Whole => (StatusCode::OK, 0..length),
         Asked::Part(bytes) => (StatusCode::PARTIAL_CONTENT, bytes),
         Asked::Unsatisfiable => {
-            let problem = Code::BadRange.because(format!("the audio has {length} bytes"));
+            let problem = Code::RangeNotSatisfiable.because(format!("the audio has {length} bytes"));
             return Ok(([(header::CONTENT_RANGE, format!("bytes */{length}"))], problem).into_response());
         }
     };

@@ -25,7 +25,6 @@ pub enum Code {
     /// The `Idempotency-Key` was used for another request.
     KeyReused,
     TooLarge,
-    BadRange,
     Conflict,
     /// A legal hold forbids it.
     Held,
@@ -68,7 +67,6 @@ impl Code {
             Self::BadRequest => StatusCode::BAD_REQUEST,
             Self::Unauthorized => StatusCode::UNAUTHORIZED,
             Self::InvalidInput | Self::KeyReused => StatusCode::UNPROCESSABLE_ENTITY,
-            Self::BadRange => StatusCode::RANGE_NOT_SATISFIABLE,
             Self::TooLarge => StatusCode::PAYLOAD_TOO_LARGE,
             Self::Forbidden => StatusCode::FORBIDDEN,
             Self::Conflict | Self::Held => StatusCode::CONFLICT,

@@ -6,10 +6,7 @@ use callmem_domain::{CallTime, MaskedTurn, Record, RecordType, Review, Span, Sta
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{
-    Client, Problem,
-    client::{query, segment},
-};
+use crate::{Client, Problem, client::segment};
 
 /// What a person decides about a conversation's records. It is added to what people decided before.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
@@ -40,7 +37,7 @@ pub struct Marked {
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 pub struct QueueOptions {
     /// Only records of this type.
     #[serde(rename = "type")]
@@ -81,10 +78,6 @@ pub struct Reprocessing {
 }
 
 impl Client {
-    pub async fn review_queue(&self, options: &QueueOptions) -> Result<ReviewQueue, Problem> {
-        self.get(format!("/v1/reviews?{}", query(options)?)).await
-    }
-
     pub async fn review(&self, conversation: &str, decisions: &Decisions) -> Result<Review, Problem> {
         self.post(&format!("/v1/conversations/{}/review", segment(conversation)), decisions).await
     }

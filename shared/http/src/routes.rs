@@ -56,7 +56,7 @@ pub mod media {
 ///   headers. Its schemas are drawn from those types.
 /// - What types cannot tell is declared on the [`Operation`]: `.answers(StatusCode::ACCEPTED)`,
 ///   `.takes(media::BYTES)`, `.takes_form::<Options>()`, `.gives(media::HTML)`, `.header(…)`, `.takes_up_to(bytes)`.
-/// - Each operation has a method on [`Client`](crate::Client).
+/// - An operation that a command or a tool calls has a method on [`Client`](crate::Client).
 pub struct Routes<S = ()> {
     entries: Vec<(Operation, MethodRouter<S>)>,
 }

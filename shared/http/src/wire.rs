@@ -84,7 +84,7 @@ impl Accepted {
 }
 
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize, JsonSchema)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 pub struct WaitOptions {
     /// Seconds to hold the answer while the conversation is still being worked on.
     pub wait: u64,
@@ -129,7 +129,7 @@ pub struct RawTranscript {
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 pub struct ListOptions {
     /// With every id merged with it.
     pub customer: Option<String>,
@@ -150,7 +150,7 @@ pub struct ListOptions {
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 pub struct PageOptions {
     /// As the page before gave it.
     pub cursor: Option<String>,
