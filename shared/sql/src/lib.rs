@@ -1,7 +1,7 @@
 //! One way to open, lock and migrate SQLite and PostgreSQL, so that each query is written once.
 //!
 //! Queries use `$1` placeholders and only `BIGINT`, `TEXT` and `BLOB` columns. They name their columns: a prepared
-//! `SELECT *` breaks when another process migrates the table.
+//! `SELECT *`, or an `INSERT` without a list, breaks when a later version adds one.
 
 mod error;
 mod flag;

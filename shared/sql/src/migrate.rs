@@ -72,7 +72,7 @@ impl Database {
             }
         }
         sqlx::query(
-            "INSERT INTO schema_versions VALUES ($1, $2, $3)
+            "INSERT INTO schema_versions (name, version, usable_from) VALUES ($1, $2, $3)
              ON CONFLICT (name) DO UPDATE SET version = $2, usable_from = $3",
         )
         .bind(self.schema.name)

@@ -41,16 +41,19 @@ impl Store {
 
 impl Tx {
     pub async fn add_api_key(&mut self, sealing: &DataKey, key: &ApiKey, name: &str, hash: &str) -> Result<()> {
-        sqlx::query("INSERT INTO api_keys VALUES ($1, $2, $3, $4, $5, NULLIF($6, ''), $7, NULL)")
-            .bind(self.tenant.as_str())
-            .bind(&key.id)
-            .bind(hash)
-            .bind(sealed::seal(sealing, &place(&key.id), name)?)
-            .bind(words(&key.scopes))
-            .bind(key.limited_to.map(|customer| customer.to_string()).unwrap_or_default())
-            .bind(key.created_at)
-            .execute(&mut *self.sql)
-            .await?;
+        sqlx::query(
+            "INSERT INTO api_keys (tenant, id, hash, name, scopes, limited_to, created_at)
+             VALUES ($1, $2, $3, $4, $5, NULLIF($6, ''), $7)",
+        )
+        .bind(self.tenant.as_str())
+        .bind(&key.id)
+        .bind(hash)
+        .bind(sealed::seal(sealing, &place(&key.id), name)?)
+        .bind(words(&key.scopes))
+        .bind(key.limited_to.map(|customer| customer.to_string()).unwrap_or_default())
+        .bind(key.created_at)
+        .execute(&mut *self.sql)
+        .await?;
         Ok(())
     }
 

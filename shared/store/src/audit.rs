@@ -64,7 +64,8 @@ impl AuditLog {
             fields.iter().fold(query, |query, field| query.bind(field)).bind(link).execute(&mut *tx).await?;
         }
         sqlx::query(
-            "INSERT INTO audit_heads VALUES ($1, $2, $3) ON CONFLICT (tenant) DO UPDATE SET number = $2, seal = $3",
+            "INSERT INTO audit_heads (tenant, number, seal) VALUES ($1, $2, $3)
+             ON CONFLICT (tenant) DO UPDATE SET number = $2, seal = $3",
         )
         .bind(tenant.as_str())
         .bind(chain.number)

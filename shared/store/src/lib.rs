@@ -37,6 +37,8 @@ mod sessions;
 mod spend;
 pub mod summaries;
 mod tasks;
+#[cfg(test)]
+mod tests;
 mod uploads;
 mod workload;
 

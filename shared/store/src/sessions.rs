@@ -51,7 +51,10 @@ impl Tx {
     pub async fn add_session(&mut self, sealing: &DataKey, session: &Session, name: &str) -> Result<()> {
         let delete = sqlx::query("DELETE FROM sessions WHERE tenant = $1 AND expires_at <= $2");
         delete.bind(self.tenant.as_str()).bind(now()).execute(&mut *self.sql).await?;
-        let insert = sqlx::query("INSERT INTO sessions VALUES ($1, $2, $3, $4, $5, $6, NULLIF($7, ''), $8)");
+        let insert = sqlx::query(
+            "INSERT INTO sessions (tenant, hash, actor, voucher, name, scopes, limited_to, expires_at)
+             VALUES ($1, $2, $3, $4, $5, $6, NULLIF($7, ''), $8)",
+        );
         scoped!(insert, self, by session.hash)
             .bind(&session.actor)
             .bind(&session.voucher)

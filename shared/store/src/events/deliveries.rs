@@ -2,14 +2,7 @@ use callmem_domain::{EventId, EventType, Tenant, WebhookId};
 use callmem_sql::now;
 
 use super::PUBLIC_TOPIC;
-use crate::{Result, Store, StoreError, Tx};
-
-/// Binds the tenant as `$1` and the webhook as `$2`.
-macro_rules! of_webhook {
-    ($query:expr, $tx:expr, $webhook:expr) => {
-        $query.bind($tx.tenant.as_str()).bind($webhook.to_string())
-    };
-}
+use crate::{Result, Store, StoreError, Tx, scoped};
 
 /// An event that a webhook has not accepted yet.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -74,14 +67,14 @@ impl Tx {
                  ORDER BY due_at LIMIT $4)
              RETURNING event, attempts",
         );
-        let query = of_webhook!(query, self, webhook).bind(now()).bind(i64::from(limit)).bind(until);
+        let query = scoped!(query, self, by webhook).bind(now()).bind(i64::from(limit)).bind(until);
         let rows: Vec<(String, i64)> = query.fetch_all(&mut *self.sql).await?;
         rows.into_iter().map(|(event, attempt)| Ok((event.parse()?, attempt as u32))).collect()
     }
 
     pub async fn end_delivery(&mut self, webhook: WebhookId, event: EventId) -> Result<()> {
         let query = sqlx::query("DELETE FROM deliveries WHERE tenant = $1 AND webhook = $2 AND event = $3");
-        of_webhook!(query, self, webhook).bind(event.to_string()).execute(&mut *self.sql).await?;
+        scoped!(query, self, by webhook).bind(event.to_string()).execute(&mut *self.sql).await?;
         Ok(())
     }
 
@@ -97,7 +90,7 @@ impl Tx {
             "UPDATE deliveries SET failure = $4, due_at = NULLIF(CAST($5 AS BIGINT), 0)
              WHERE tenant = $1 AND webhook = $2 AND event = $3",
         );
-        let query = of_webhook!(query, self, webhook).bind(event.to_string()).bind(failure).bind(due_at.unwrap_or(0));
+        let query = scoped!(query, self, by webhook).bind(event.to_string()).bind(failure).bind(due_at.unwrap_or(0));
         query.execute(&mut *self.sql).await?;
         Ok(())
     }
@@ -108,7 +101,7 @@ impl Tx {
             "UPDATE deliveries SET due_at = $3, attempts = 0, failure = NULL
              WHERE tenant = $1 AND webhook = $2 AND failure IS NOT NULL",
         );
-        Ok(of_webhook!(query, self, webhook).bind(now()).execute(&mut *self.sql).await?.rows_affected())
+        Ok(scoped!(query, self, by webhook).bind(now()).execute(&mut *self.sql).await?.rows_affected())
     }
 
     /// Up to `limit` of the deliveries whose last attempt failed, newest first.
@@ -119,7 +112,7 @@ impl Tx {
              WHERE tenant = $1 AND webhook = $2 AND failure IS NOT NULL ORDER BY it.happened_at DESC LIMIT $3",
         );
         let rows: Vec<(String, String, i64, i64, Option<i64>, String)> =
-            of_webhook!(query, self, webhook).bind(i64::from(limit)).fetch_all(&mut *self.sql).await?;
+            scoped!(query, self, by webhook).bind(i64::from(limit)).fetch_all(&mut *self.sql).await?;
         rows.into_iter()
             .map(|(event, event_type, happened_at, attempts, due_at, failure)| {
                 let (event, attempts) = (event.parse()?, attempts as u32);
@@ -131,7 +124,7 @@ impl Tx {
 
     pub async fn delivery_backlog(&mut self, webhook: WebhookId) -> Result<Backlog> {
         let query = sqlx::query_as("SELECT COUNT(*), COUNT(due_at) FROM deliveries WHERE tenant = $1 AND webhook = $2");
-        Ok(backlog(of_webhook!(query, self, webhook).fetch_one(&mut *self.sql).await?))
+        Ok(backlog(scoped!(query, self, by webhook).fetch_one(&mut *self.sql).await?))
     }
 }
 

@@ -32,7 +32,8 @@ impl Keyring {
         let master = &self.masters.first();
         let mut tx = self.database.write(MASTERS).await?;
         sqlx::query("UPDATE master_keys SET wraps = 0").execute(&mut *tx).await?;
-        let name = sqlx::query("INSERT INTO master_keys VALUES ($1, 1) ON CONFLICT (id) DO UPDATE SET wraps = 1");
+        let name =
+            sqlx::query("INSERT INTO master_keys (id, wraps) VALUES ($1, 1) ON CONFLICT (id) DO UPDATE SET wraps = 1");
         name.bind(master.id()).execute(&mut *tx).await?;
         tx.commit().await?;
 
@@ -82,7 +83,7 @@ impl Keyring {
             }
             tx.commit().await?;
             let mut tx = self.database.write(MASTERS).await?;
-            let name = "INSERT INTO master_keys SELECT $1, 1 WHERE NOT EXISTS (SELECT 1 FROM master_keys)";
+            let name = "INSERT INTO master_keys (id, wraps) SELECT $1, 1 WHERE NOT EXISTS (SELECT 1 FROM master_keys)";
             sqlx::query(name).bind(self.masters.first().id()).execute(&mut *tx).await?;
             tx.commit().await?;
         }

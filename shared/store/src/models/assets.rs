@@ -38,7 +38,7 @@ impl Tx {
     }
 
     /// Of what has this name, whole or not.
-    pub async fn asset_id(&mut self, kind: AssetKind, name: &str) -> Result<Option<AssetId>> {
+    async fn asset_id(&mut self, kind: AssetKind, name: &str) -> Result<Option<AssetId>> {
         let select = sqlx::query_scalar("SELECT asset FROM assets WHERE tenant = $1 AND kind = $2 AND name = $3");
         let id: Option<String> = scoped!(select, self, by kind).bind(name).fetch_optional(&mut *self.sql).await?;
         Ok(id.map(|id| id.parse()).transpose()?)
