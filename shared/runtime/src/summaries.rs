@@ -15,7 +15,7 @@ const MOST_PERIODS: usize = 120;
 
 impl Ports {
     /// What the summarizer stored for a revision, once it has.
-    pub async fn stored_summary(&self, tenant: &Tenant, revision: Revision) -> Result<Option<CallSummary>, Failure> {
+    async fn stored_summary(&self, tenant: &Tenant, revision: Revision) -> Result<Option<CallSummary>, Failure> {
         let key = self.conversation_key(tenant, revision.conversation).await?;
         Ok(self.store.read(tenant).await?.call_summary(&key, revision).await?)
     }

@@ -13,7 +13,7 @@ use std::{
 use async_trait::async_trait;
 use callmem_bus::{Message, SqliteBus};
 use callmem_domain::{Stage, Status, Work};
-use callmem_runtime::{Failure, Handler, Item, Model, Policy, Ports, Stores, Supervisor};
+use callmem_runtime::{Failure, Handler, Item, Layout, Model, OpenError, Policy, Ports, Stores, Supervisor};
 use callmem_sql::Durability;
 use callmem_testkit::calls::Call;
 use metrics_util::debugging::{DebugValue, DebuggingRecorder};
@@ -313,4 +313,18 @@ async fn a_model_loads_once_and_its_failure_reaches_those_that_need_it() {
     assert_eq!(pack.get().await, Err(Failure::NoModel("no library on try 0".into())));
     assert_eq!(engine.get().await, Err(Failure::NoModel("no library on try 0".into())));
     assert_eq!(loads.load(SeqCst), 1);
+}
+
+#[tokio::test]
+async fn a_lost_store_is_noticed_in_a_folder_that_has_no_bus() {
+    let folder = TempDir::new().unwrap();
+    let (layout, file) = (Layout::in_folder(folder.path()), |name| folder.path().join(name));
+    for lost in [&[][..], &["bus.db"], &["audit.db"]] {
+        lost.iter().for_each(|name| std::fs::remove_file(file(name)).unwrap());
+        Stores::open(&layout).await.unwrap().close().await;
+    }
+    for name in ["bus.db", "store.db"] {
+        std::fs::remove_file(file(name)).unwrap();
+    }
+    assert!(matches!(Stores::open(&layout).await, Err(OpenError::Missing(lost)) if lost == file("store.db")));
 }

@@ -34,9 +34,11 @@ impl Layout {
     pub(super) fn refuse_lost_files(&self) -> Result<(), OpenError> {
         // They are made in this order, and looked for in the other, so that one which another process is about to
         // make is not taken for lost.
-        let made = [KEYS, INDEX, STORE, BUS].into_iter().filter(|&name| name != INDEX || self.index.url.is_none());
+        let were_all_made = has_content(&self.path(AUDIT)?) || has_content(&self.path(BUS)?);
+        let made = [KEYS, INDEX, STORE].into_iter().filter(|&name| name != INDEX || self.index.url.is_none());
         let made = made.map(|name| self.path(name)).collect::<Result<Vec<_>, _>>()?;
-        let lost = made.into_iter().rev().skip_while(|file| !has_content(file)).find(|file| !has_content(file));
+        let mut expected = made.into_iter().rev().skip_while(|file| !were_all_made && !has_content(file));
+        let lost = expected.find(|file| !has_content(file));
         match lost {
             Some(file) if file.ends_with(INDEX) => Err(OpenError::NoIndex(file)),
             Some(file) => Err(OpenError::Missing(file)),

@@ -22,7 +22,7 @@ pub struct StoreSettings {
     /// A PostgreSQL database for the wrapped keys alone. Without one, they are beside the store.
     pub keys_url: Option<Hidden>,
     /// The most connections that a process opens for each of the store, the keys, the audit log and pgvector.
-    #[schemars(range(min = 2))]
+    #[schemars(range(min = 4))]
     pub connections: u32,
 }
 
