@@ -35,9 +35,11 @@ impl Handler for Sweeper {
         tx.record_found(erasure, self.stage, &found).await?;
         tx.commit().await?;
 
+        let mut named = Vec::new();
         for kind in Store::KINDS {
             let (mut pages, mut gathered) = (pages(ports, work, kind), Vec::new());
             while let Some(page) = pages.try_next().await? {
+                named.push(kind);
                 gathered.extend(page);
                 if gathered.len() >= store.removes_at_once() {
                     store.remove(ports, work, kind, &std::mem::take(&mut gathered)).await?;
@@ -47,7 +49,7 @@ impl Handler for Sweeper {
                 store.remove(ports, work, kind, &gathered).await?;
             }
         }
-        store.scrub(ports).await?;
+        store.scrub(ports, &named).await?;
 
         let remaining = count(ports, work, store).await?;
         if remaining.total() > 0 {

@@ -64,11 +64,15 @@ fn each_kind_expires_on_its_own_and_for_one_tenant() {
 
     let files = &callmem.one(&["export", "--customer", "ann", "--out", "copy"])["files"];
     assert_eq!(*files, json!(["copy/export.json", "copy/export.html", "copy/audio-1-sound.wav"]));
+    // A vacuum adds one to it.
+    let key_file_version = || callmem.select::<i64>(Place::Keys, "PRAGMA schema_version")[0];
+    let before = key_file_version();
     expire("--audio", "audio");
     assert!(callmem.files("data/blobs").is_empty() && callmem.ids().len() == 3);
     callmem.select::<i64>(Place::Store, "UPDATE llm_calls SET called_at = 1");
     let costs = callmem.lines(&["costs", "--conversation", "ann-0188"]);
     expire("--llm-log", "llm_logs");
+    assert_eq!(key_file_version(), before + 1, "only an erasure that destroys a key rewrites their file");
     let logged = "SELECT DISTINCT tenant FROM llm_calls WHERE sealed IS NOT NULL";
     assert_eq!(callmem.select::<String>(Place::Store, logged), ["other"]);
     assert_eq!(callmem.lines(&["costs", "--conversation", "ann-0188"]), costs);

@@ -118,8 +118,12 @@ impl Store {
     }
 
     /// Clears away the copies of deleted rows that a database keeps for itself, as far as it lets us.
-    pub async fn scrub(self, ports: &Ports) -> Result<(), StoreError> {
+    ///
+    /// It goes by the kinds that were `named`, since a try that follows a crash may have found nothing left to delete.
+    pub async fn scrub(self, ports: &Ports, named: &[Kind]) -> Result<(), StoreError> {
         match self {
+            // An LLM's log has no key of its own.
+            Self::Keys if named.iter().all(|&kind| kind == Kind::LlmCall) => Ok(()),
             Self::Keys => Ok(ports.keys.database().scrub().await?),
             Self::Rows => Ok(ports.store.database().empty_log().await?),
             Self::Index | Self::Blobs | Self::Bus => Ok(()),
