@@ -32,6 +32,7 @@ crate::suite! { store, Store:
     a_replacement_drops_older_work_and_is_shown_once_whole
     work_is_announced_once_and_again_when_overdue
     failed_work_rests_until_it_is_retried
+    a_stage_of_a_later_version_is_left_to_it_and_holds_up_no_other
     listing_is_newest_first_a_page_at_a_time
     an_identifier_finds_all_who_share_it
     an_upload_is_claimed_or_expires_but_never_both
@@ -162,6 +163,21 @@ mod tests {
         finish(store, &work).await.unwrap();
         store.fail(&work, "too late").await.unwrap();
         assert_eq!(standing(store, &work).await.0, Status::Complete);
+    }
+
+    pub async fn a_stage_of_a_later_version_is_left_to_it_and_holds_up_no_other(store: &Store) {
+        let work = Call::numbered(1).open(store).await;
+        let open_another =
+            "INSERT INTO parts (tenant, conversation, revision, stage, part, opened_at, background, announced_at)
+             SELECT tenant, conversation, revision, 'not.known', 0, 0, 0, 0 FROM parts";
+        sqlx::query(open_another).execute(store.database().writer()).await.unwrap();
+        assert_eq!(unannounced(store, &work).await, std::slice::from_ref(&work));
+        assert!(matches!(&store.overdue(now()).await.unwrap()[..], [only] if only.work == work));
+        assert_eq!(Vec::from_iter(store.workloads().await.unwrap().into_keys()), [work.stage]);
+
+        finish(store, &work).await.unwrap();
+        assert_eq!(store.overdue(now()).await.unwrap(), []);
+        assert_eq!(standing(store, &work).await.0, Status::Processing);
     }
 
     pub async fn listing_is_newest_first_a_page_at_a_time(store: &Store) {

@@ -10,6 +10,7 @@ use std::{
 use callmem_domain::Tenant;
 use callmem_index::{Batch, Query, Selection, Vector};
 use callmem_runtime::{Layout, Stores};
+use callmem_store::KeyName;
 use serde_json::json;
 
 use super::{KEY, begin_long_ingest, fill, keyed, neighbours};
@@ -131,6 +132,32 @@ fn raw_input_is_not_shredded_while_a_backup_is_copying_it() {
     drop(copying);
     assert!(ingest.wait().unwrap().success());
     assert!(callmem.files("data/blobs").is_empty());
+}
+
+#[test]
+fn a_live_call_that_closes_during_a_backup_keeps_its_key_until_that_is_over() {
+    let callmem = Callmem::new();
+    let server = Server::start(&callmem);
+    let turns = server.open(&call("a1", "ann", &["Hello."]));
+    server.append("a1", &turns[0]).ok();
+    let (key, copying) = inside(&callmem, async |Stores { ports, .. }, tenant| {
+        let id = ports.keys.hashes(tenant).await.unwrap().conversation("a1");
+        let live = ports.store.read(tenant).await.unwrap().live_call(id).await.unwrap().unwrap();
+        // It cannot be had while the shredder is looking.
+        loop {
+            if let Some(copying) = ports.store.keep_input().await.unwrap() {
+                break (KeyName::Staging(live.staging), copying);
+            }
+        }
+    });
+    let has_key = || inside(&callmem, async |stores, tenant| stores.ports.keys.get(tenant, key).await.is_ok());
+    server.post("/v1/conversations/a1/close", &json!({})).ok();
+    assert!(has_key());
+    drop(copying);
+    assert_eq!(server.settled("a1")["status"], "complete");
+    drop(server);
+    callmem.ingest(call("a2", "ann", &["Hello again."]));
+    assert!(!has_key());
 }
 
 #[test]
