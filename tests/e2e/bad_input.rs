@@ -36,6 +36,19 @@ fn each_bad_file_gets_one_line_and_the_others_go_in() {
 }
 
 #[test]
+fn a_recording_that_is_cut_short_has_a_gap_however_it_is_read() {
+    let callmem = Callmem::new();
+    callmem.write("cut.mp3", &std::fs::read(example("lost-card.mp3")).unwrap()[..16_000]);
+    for args in [&["transcribe", "cut.mp3"][..], &["ingest", "cut.mp3", "--id", "c1"]] {
+        let run = callmem.run(args);
+        assert!(run.code == Some(3) && run.stderr.contains("is cut short after 4 s"), "{args:?}: {}", run.stderr);
+    }
+    callmem.run(&["reprocess", "c1"]);
+    let call = callmem.run(&["show", "c1", "--json"]).lines().remove(0);
+    assert!(call["revision"] == 2 && call["status"] == "partial" && call["turns"][0].is_object(), "{call}");
+}
+
+#[test]
 fn wrong_usage_exits_with_2() {
     let callmem = Callmem::new();
     for args in [

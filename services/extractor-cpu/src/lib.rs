@@ -5,7 +5,7 @@ mod promoted;
 mod unread;
 
 use async_trait::async_trait;
-use callmem_domain::{Goal, Handover, Languages, LlmTier, RecordType, Stage, Task, Tenant, Turn, Work};
+use callmem_domain::{Gap, Goal, Handover, Languages, LlmTier, RecordType, Stage, Task, Tenant, Turn, Work};
 use callmem_extraction::{Extraction, Extractor, apply_hints, foreign_turns};
 use callmem_gateway::Gateway;
 use callmem_inference::text::Pack;
@@ -48,12 +48,15 @@ impl Handler for ExtractorCpu {
             (turns, languages)
         })
         .await?;
+        let key = ports.conversation_key(&work.tenant, work.revision.conversation).await?;
+        let mut unread: Vec<Gap> = staging.get_or_default(Item::Gaps).await?;
         if self.goal == Goal::Transcript {
             staging.put(Item::Turns, &with_roles(&self.pack, turns).await?).await?;
-            return Ok(ports.store.finish(work).await?.commit().await?);
+            let mut tx = ports.store.finish(work).await?;
+            tx.leave_unread(&key, work, &unread).await?;
+            return Ok(tx.commit().await?);
         }
 
-        let key = ports.conversation_key(&work.tenant, work.revision.conversation).await?;
         let header = ports.store.read(&work.tenant).await?.header(&key, work.revision).await?;
         let (home, owner) = self.promoted.home_of((ports, &work.tenant));
         let defined = if header.note { Vec::new() } else { home.tasks(owner).await? };
@@ -76,7 +79,9 @@ impl Handler for ExtractorCpu {
             reader.read(turns).await?;
         // The ear outranks the eye, which needs more words.
         languages.extend(staging.get_or_default::<Languages>(Item::Languages).await?);
-        let unread = if header.live { Vec::new() } else { unread::set_aside(&languages, &mut records) };
+        if !header.live {
+            unread.extend(unread::set_aside(&languages, &mut records));
+        }
 
         let mut first = FirstReading { settings: reading.settings.clone(), recipes, records };
         first.recipes.retain(|task, _| !failed.contains_key(task));

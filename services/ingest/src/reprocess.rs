@@ -37,6 +37,10 @@ impl Ingest {
         }
         refuse_if_held(&mut tx, row.customer, "read again").await?;
         let key = self.ports.conversation_key(tenant, shown.conversation).await?;
+        // A gap of no task is the input's own, which no other reading fills.
+        let mut gaps = tx.gaps(&key, shown).await?;
+        gaps.retain(|gap| gap.tasks.is_empty());
+        staging.put(Item::Gaps, &gaps).await?;
         let input = Input { recipe, staging: staging.id(), ..tx.input(shown).await? };
         tx.open_rereading(&key, shown, input).await?;
         Ok(tx)

@@ -3,7 +3,7 @@
 use std::pin::pin;
 
 use axum::body::Bytes;
-use callmem_domain::{Details, Stage, StagingId, Tenant, Transcript};
+use callmem_domain::{Details, Gap, Stage, StagingId, Tenant, Transcript};
 use callmem_formats::Reading;
 use callmem_http::{Code, ImportOptions, Problem, imports::Contact};
 use callmem_runtime::{Failure, Item, Staging};
@@ -119,7 +119,12 @@ async fn stage_recording(
         next = rest.try_next().await?;
     }
     writer.finish().await?;
-    staging.read_recording(callmem_audio::inspect).await?.map_err(invalid)?;
+    let sound = staging.read_recording(callmem_audio::inspect).await?.map_err(invalid)?;
+    if sound.is_cut_short {
+        let reason =
+            format!("the recording is cut short after {:.0} s; ingest a whole copy in its place", sound.seconds);
+        staging.put(Item::Gaps, &[Gap { turns: Vec::new(), tasks: Vec::new(), reason }]).await?;
+    }
     Ok(hasher.finalize())
 }
 

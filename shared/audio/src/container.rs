@@ -18,25 +18,26 @@ use crate::{
     AudioError,
     codec::Decoder,
     format::Container,
+    length::Promised,
     mp4,
     source::Excerpt,
     stream::{Foreign, Opened, Packets, Sound, Stream},
 };
 
 pub(crate) fn open(container: Container, file: Excerpt) -> Result<Opened, AudioError> {
+    let promised = promised(container, &file)?;
     let reader = match reader(container, file.clone()) {
         Ok(reader) => reader,
         Err(_) if container == Container::Mp4 && mp4::outline(&file)?.index.is_none() => {
             return Err(AudioError::Damaged("its MP4 index is missing, as when a file is cut short"));
         }
-        Err(Error::Unsupported(_)) => return Ok(Opened { seconds: None, sound: foreign(container, file)? }),
+        Err(Error::Unsupported(_)) => return Ok(Opened { seconds: None, promised, sound: foreign(container, file)? }),
         Err(error) => return Err(explain(container, error)),
     };
     let Some((track, params)) = only_track(&*reader)? else {
-        return Ok(Opened { seconds: None, sound: foreign(container, file)? });
+        return Ok(Opened { seconds: None, promised, sound: foreign(container, file)? });
     };
-    let (track_id, ticks_a_second) = (track.id, ticks_a_second(track, params));
-    let ticks = track.duration.map(Duration::get).or(track.num_frames).filter(|&ticks| ticks > 0);
+    let (track_id, ticks_a_second, seconds) = (track.id, ticks_a_second(track, params), seconds(track, params));
     let sound = match Decoder::new(params) {
         Some(decoder) => {
             let frames_a_tick = f64::from(decoder.sample_rate) / ticks_a_second;
@@ -45,13 +46,30 @@ pub(crate) fn open(container: Container, file: Excerpt) -> Result<Opened, AudioE
         }
         None => foreign(container, file)?,
     };
-    Ok(Opened { seconds: ticks.map(|ticks| ticks as f64 / ticks_a_second), sound })
+    Ok(Opened { seconds, promised, sound })
+}
+
+fn promised(container: Container, file: &Excerpt) -> io::Result<Promised> {
+    Ok(match container {
+        Container::Aac => Promised::Nothing,
+        Container::Mp4 => Promised::more_if(mp4::outline(file)?.lacks_sound),
+        Container::Ogg => Promised::by_last_ogg_page(file)?,
+        Container::Mp3 | Container::Flac => {
+            // A reader that cannot seek makes no estimate.
+            let reader = reader_of(container, Box::new(ReadOnlySource::new(file.clone()))).ok();
+            let track = reader.as_deref().and_then(|reader| only_track(reader).ok()?);
+            track.and_then(|(track, params)| seconds(track, params)).map_or(Promised::Nothing, Promised::Seconds)
+        }
+    })
 }
 
 fn reader(container: Container, file: Excerpt) -> Result<Box<dyn FormatReader>, Error> {
     // A reader that knows the file's length skips a box that runs past it.
     let is_cut_short = container == Container::Mp4 && mp4::outline(&file)?.is_cut_short;
-    let source: Box<dyn MediaSource> = if is_cut_short { Box::new(ReadOnlySource::new(file)) } else { Box::new(file) };
+    reader_of(container, if is_cut_short { Box::new(ReadOnlySource::new(file)) } else { Box::new(file) })
+}
+
+fn reader_of(container: Container, source: Box<dyn MediaSource>) -> Result<Box<dyn FormatReader>, Error> {
     let (mut bytes, options) = (MediaSourceStream::new(source, Default::default()), Default::default());
     Ok(match container {
         Container::Mp3 => Box::new(MpaReader::try_new(bytes, options)?),
@@ -73,6 +91,11 @@ fn only_track(reader: &dyn FormatReader) -> Result<Option<(&Track, &AudioCodecPa
         [only] => Ok(Some(only)),
         ref many => Err(AudioError::Tracks(many.len())),
     }
+}
+
+fn seconds(track: &Track, params: &AudioCodecParameters) -> Option<f64> {
+    let ticks = track.duration.map(Duration::get).or(track.num_frames).filter(|&ticks| ticks > 0)?;
+    Some(ticks as f64 / ticks_a_second(track, params))
 }
 
 fn ticks_a_second(track: &Track, params: &AudioCodecParameters) -> f64 {

@@ -19,18 +19,21 @@ pub(crate) struct Outline {
     pub index: Option<Range<u64>>,
     /// A box claims to run past the end of the file.
     pub is_cut_short: bool,
+    /// That box holds sound, or lists some, and is no stray tag.
+    pub lacks_sound: bool,
 }
 
 pub(crate) fn outline(file: &Excerpt) -> io::Result<Outline> {
-    let (mut index, mut start) = (None, 0_u64);
+    let (mut index, mut start, mut lacks_sound) = (None, 0_u64, false);
     while let Some((name, len)) = name_and_len(&file.peek(start, 2 * HEADER_LEN as u64)?) {
         let bounds = start..start.saturating_add(len);
         start = bounds.end;
+        lacks_sound = matches!(&name, b"mdat" | b"moof") && bounds.end > file.len();
         if &name == b"moov" && bounds.end <= file.len() {
             index = Some(bounds);
         }
     }
-    Ok(Outline { index, is_cut_short: start > file.len() })
+    Ok(Outline { index, is_cut_short: start > file.len(), lacks_sound })
 }
 
 pub(crate) fn index_first(file: Excerpt) -> Result<Box<dyn Read + Send>, AudioError> {

@@ -7,12 +7,13 @@ use std::{
 
 use crate::{
     AudioError, Source, ffmpeg,
+    length::Promised,
     source::Excerpt,
     stream::{self, Opened, Sound, Stream},
 };
 
 /// The longest recording that is accepted.
-pub const MAX_HOURS: u64 = 12;
+pub(crate) const MAX_HOURS: u64 = 12;
 /// The largest.
 pub const MAX_BYTES: u64 = 4 << 30;
 pub(crate) const SAMPLE_RATES: RangeInclusive<u32> = 8_000..=192_000;
@@ -24,6 +25,8 @@ pub struct AudioInfo {
     pub channels: usize,
     pub sample_rate: u32,
     pub seconds: f64,
+    /// The file itself shows that there was more.
+    pub is_cut_short: bool,
 }
 
 /// Checks a whole recording, without decoding its sound unless it needs ffmpeg.
@@ -33,8 +36,9 @@ pub fn inspect(source: impl Source) -> Result<AudioInfo, AudioError> {
         recording.count(packet.dur.get())?;
     }
     recording.check_not_empty()?;
-    let Recording { channels, sample_rate, frames, .. } = recording;
-    Ok(AudioInfo { channels, sample_rate, seconds: recording.seconds(frames) })
+    let Recording { channels, sample_rate, frames, promised, .. } = recording;
+    let seconds = recording.seconds(frames);
+    Ok(AudioInfo { channels, sample_rate, seconds, is_cut_short: promised.exceeds(seconds) })
 }
 
 /// How long a recording is by its header and size, which is quick to learn and usually right. `None` if the header does
@@ -68,19 +72,21 @@ pub(crate) struct Recording {
     pub channels: usize,
     pub sample_rate: u32,
     stream: Stream,
+    promised: Promised,
     frames: u64,
     frames_spoilt: u64,
 }
 
 impl Recording {
     pub fn open(source: impl Source) -> Result<Self, AudioError> {
-        let stream = match read_header(source)?.sound {
+        let Opened { promised, sound, .. } = read_header(source)?;
+        let stream = match sound {
             Sound::Native(stream) => stream,
             Sound::Foreign(foreign) => ffmpeg::open(foreign)?,
         };
         let (channels, sample_rate) = (stream.decoder.channels, stream.decoder.sample_rate);
         check_shape(channels, sample_rate)?;
-        Ok(Self { channels, sample_rate, stream, frames: 0, frames_spoilt: 0 })
+        Ok(Self { channels, sample_rate, stream, promised, frames: 0, frames_spoilt: 0 })
     }
 
     /// The next samples of each channel, between -1 and 1.

@@ -9,6 +9,7 @@ use crate::{
     codec::Decoder,
     container,
     format::{Container, Format, HEAD_LEN},
+    length::Promised,
     source::Excerpt,
     wav,
 };
@@ -39,6 +40,7 @@ pub(crate) struct Foreign {
 pub(crate) struct Opened {
     /// As the header has it, which may be wrong.
     pub seconds: Option<f64>,
+    pub promised: Promised,
     pub sound: Sound,
 }
 
@@ -56,7 +58,7 @@ pub(crate) fn open(mut file: Excerpt) -> Result<Opened, AudioError> {
             Some(Format::Container(container)) => return container::open(container, file),
             Some(Format::Foreign(names)) => {
                 let foreign = Foreign { name: names.common.into(), demuxer: names.demuxer, bytes: Box::new(file) };
-                return Ok(Opened { seconds: None, sound: Sound::Foreign(foreign) });
+                return Ok(Opened { seconds: None, promised: Promised::Nothing, sound: Sound::Foreign(foreign) });
             }
             None if tags > 0 => break, // Padding may follow a tag.
             None if head.is_empty() => return Err(AudioError::Empty),

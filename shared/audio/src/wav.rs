@@ -16,6 +16,7 @@ use crate::{
     codec::Decoder,
     container,
     format::Container,
+    length::Promised,
     recording::check_shape,
     source::Excerpt,
     stream::{Foreign, Opened, Packets, Sound, Stream},
@@ -42,12 +43,13 @@ pub(crate) fn open(file: &Excerpt) -> Result<Opened, AudioError> {
     if layout.coding == MP3 {
         return container::open(Container::Mp3, data);
     }
-    let (len, bytes) = (data.len() as f64, Box::new(file.part(0, start + data.len())));
+    let (len, bytes) = (data.len(), Box::new(file.part(0, start + data.len())));
     let (byte_rate, sound) = match layout.stream(data) {
         Some((stream, byte_rate)) => (byte_rate, Sound::Native(stream)),
         None => (layout.byte_rate.into(), Sound::Foreign(Foreign { name: layout.name(), demuxer: "wav", bytes })),
     };
-    Ok(Opened { seconds: (byte_rate > 0.0).then(|| len / byte_rate), sound })
+    let promised = Promised::by_bytes(stated_len, len, byte_rate);
+    Ok(Opened { seconds: (byte_rate > 0.0).then(|| len as f64 / byte_rate), promised, sound })
 }
 
 /// PCM that runs to the end of `pipe`.
@@ -78,11 +80,14 @@ fn read_header(source: &mut impl Read) -> Result<(Layout, u64), AudioError> {
 
 /// Whether a chunk or a tag follows the stated length. Anything else is more sound, from a recorder that was stopped
 /// before it put the length right.
-fn ends_sound(file: &Excerpt, start: u64, len: u64) -> io::Result<bool> {
+fn ends_sound(file: &Excerpt, start: u64, len: u64) -> Result<bool, AudioError> {
     // Not every writer pads an odd length.
     for end in [start + len, start + len.next_multiple_of(2)] {
         let next = file.peek(end, CHUNK_HEADER_LEN)?;
         let ([name, len], _) = next.as_chunks::<4>() else { continue };
+        if name == b"RIFF" {
+            return Err(AudioError::Damaged("another WAV file is joined to its end"));
+        }
         let fits = end + CHUNK_HEADER_LEN + u64::from(u32::from_le_bytes(*len)) <= file.len();
         let is_named = name.iter().all(|byte| byte.is_ascii_alphanumeric() || b" _".contains(byte));
         if is_named && fits || matches!(name, [b'I', b'D', b'3', 2..=4]) {

@@ -38,6 +38,9 @@ pub enum Item {
     /// Those that a recording's turns were heard in.
     #[strum(to_string = "languages")]
     Languages,
+    /// What the input itself is known to lack.
+    #[strum(to_string = "gaps")]
+    Gaps,
 }
 
 #[derive(Clone)]

@@ -92,11 +92,12 @@ impl Job<'_> {
             return Ok(());
         }
 
-        let (is_brief, mut outcome) = (self.is_brief && !self.output.is_json(), Outcome::Done);
+        let is_brief = self.is_brief && !self.output.is_json();
         if let Some(turns) = unmasked {
             let mut heard = Heard { heading: conversation.heading, turns };
             self.names.apply(&accepted, &mut heard.heading.header, &heard.turns)?;
             self.output.print(&heard)?;
+            conversation.heading = heard.heading;
         } else {
             if self.venue.goal == Goal::Records {
                 self.names.apply(&accepted, &mut conversation.heading.header, &conversation.turns)?;
@@ -106,8 +107,8 @@ impl Job<'_> {
             } else {
                 self.output.print(&conversation)?;
             }
-            outcome = Outcome::of(&conversation, self.output);
         }
+        let outcome = Outcome::of(&conversation, self.output);
         self.outcome = self.outcome.max(outcome);
         let done = match self.venue.goal {
             Goal::Memory if outcome == Outcome::Gaps => Verdict::Partial,

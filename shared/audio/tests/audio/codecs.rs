@@ -4,7 +4,7 @@ use std::{fs, io::Cursor, process::Command};
 
 use callmem_audio::{Redacted, Redaction, SAMPLE_RATE, inspect, is_audio, stated_seconds};
 
-use crate::{VOICES, entrances, read, spliced, sum, wav};
+use crate::{VOICES, entrances, is_cut_short, read, spliced, sum, wav};
 
 /// A file's name, and how it is coded.
 const IN_PROCESS: [(&str, &str); 13] = [
@@ -62,7 +62,8 @@ fn every_format_gives_the_same_speakers_at_the_same_times() {
         assert!(is_audio(&file[..12]), "{name}");
         let expected = if name.contains("mono") { &[(None, 0)][..] } else { &[(Some(1), 0), (Some(2), 5)] };
         assert_eq!(entrances(&file), expected, "{name}");
-        assert!((seconds(&file) - 10.0).abs() < 0.3, "{name}");
+        let info = inspect(Cursor::new(file)).unwrap();
+        assert!((info.seconds - 10.0).abs() < 0.3 && !info.is_cut_short, "{name}: {info:?}");
     }
 }
 
@@ -96,7 +97,12 @@ fn a_file_is_read_to_its_end_whatever_length_it_states() {
         let file = call_as(name, options);
         assert!((2.0..8.0).contains(&seconds(&file[..file.len() / 2])), "{name}");
         assert!(!entrances(&file[..file.len() / 2]).is_empty(), "{name}");
+        assert!(is_cut_short(&file[..file.len() / 2]), "{name}");
+        assert!(!is_cut_short(&[&file[..], b"TAG", &[b' '; 125]].concat()), "{name}");
     }
+    // Its quiet opening makes it seem far longer than it is.
+    let uncounted = call_as("call.mp3", "-af adelay=3000:all=1 -q:a 0 -write_xing 0");
+    assert!(stated_seconds(Cursor::new(uncounted.clone())).unwrap() > Some(20.0) && !is_cut_short(&uncounted));
     let flac = call_as("call.flac", "");
     for frames in [0_u32, 16_000, 4_000_000_000] {
         assert_eq!(read(&spliced(&flac, 22, 4, &frames.to_be_bytes())), read(&flac), "{frames}");

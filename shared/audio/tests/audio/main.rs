@@ -97,6 +97,10 @@ fn read(file: &[u8]) -> Result<Vec<Piece>, String> {
     pieces(Cursor::new(file.to_vec())).and_then(Iterator::collect).map_err(|error| error.to_string())
 }
 
+fn is_cut_short(file: &[u8]) -> bool {
+    inspect(Cursor::new(file.to_vec())).unwrap().is_cut_short
+}
+
 fn clips(file: &[u8]) -> Vec<Clip> {
     read(file).unwrap().iter().flat_map(Piece::clips).cloned().collect()
 }
@@ -170,7 +174,15 @@ fn unusual_headers_give_the_clean_files_pieces() {
     for (name, file) in variants {
         assert!(is_audio(&file[..12]), "{name}");
         assert_eq!(read(&file), expected, "{name}");
+        assert!(!is_cut_short(&file), "{name}");
     }
+}
+
+#[test]
+fn a_wav_that_lacks_more_than_a_second_is_cut_short() {
+    let clean = wav(&[&VOICES[0]]);
+    let without = |samples: usize| is_cut_short(&clean[..clean.len() - 2 * samples]);
+    assert_eq!([0, SAMPLE_RATE / 2, 2 * SAMPLE_RATE].map(without), [false, false, true]);
 }
 
 #[test]
@@ -230,6 +242,18 @@ fn keypad_tones_are_found_under_speech_and_speech_alone_has_few() {
 }
 
 #[test]
+fn a_key_is_found_though_either_of_its_tones_is_8_db_fainter() {
+    let keys_found = |loud, faint, decibels: f32| {
+        let keys = sum(&tones(&[loud], 0.06, 0.5), 10_f32.powf(-decibels / 20.0), &tones(&[faint], 0.06, 0.5));
+        keypad_tones(Cursor::new(wav_as(Coding::MuLaw, 8000, &[&keys]))).unwrap().len()
+    };
+    for (row, column) in [(697.0, 1209.0), (770.0, 1336.0), (852.0, 1477.0), (941.0, 1336.0)] {
+        assert_eq!([keys_found(row, column, 8.0), keys_found(column, row, 8.0)], [12, 12], "{row} and {column}");
+        assert_eq!(keys_found(row, column, 20.0), 0, "one tone is no key");
+    }
+}
+
+#[test]
 fn silence_hum_ringing_and_keys_hold_no_speech() {
     let sounds = [
         tones(&[], 1.0, 1.0),
@@ -266,7 +290,7 @@ fn a_long_call_is_cut_in_a_pause_and_read_a_piece_at_a_time() {
 #[test]
 fn each_bad_file_gets_one_line_with_its_cause() {
     let clean = wav(&[&VOICES[0]]);
-    let cases: [(&[u8], &str); 10] = [
+    let cases: [(&[u8], &str); 11] = [
         (b"", "is empty"),
         (&header(1, 16, 1, 8000, 0), "is empty"),
         (&clean[..30], "truncated: it ends before"),
@@ -274,6 +298,7 @@ fn each_bad_file_gets_one_line_with_its_cause() {
         (b"{\"turns\": []}", "not a recording"),
         (b"OggS\0\x02\0\0\0\0\0\0", "truncated: it ends before"),
         (b"\0\0\0\x10ftypM4A \0\0\0\0\0\0\x10\0mdatsound", "MP4 index is missing"),
+        (&clean.repeat(2), "another WAV file is joined"),
         (&header(1, 16, 6, 8000, 0), "has 6 channels"),
         (&header(1, 16, 1, 4000, 0), "4000 Hz"),
         (&[&clean[..12], &[0; 99]].concat(), "damaged"),
