@@ -28,6 +28,6 @@ pub enum DocumentError {
 }
 
 impl DocumentError {
-    pub const FILE_TOO_LARGE: Self = Self::TooLarge(MAX_FILE_BYTES >> 20, "MiB in a file");
+    pub(crate) const FILE_TOO_LARGE: Self = Self::TooLarge(MAX_FILE_BYTES >> 20, "MiB in a file");
     pub(crate) const TOO_MUCH_TEXT: Self = Self::TooLarge(MAX_MARKDOWN_BYTES >> 20, "MiB of text");
 }

@@ -6,14 +6,14 @@ use callmem_domain::{Details, ReadOptions};
 
 use crate::{
     FormatError, dates,
-    details::{Detail, Names, name, rank, restore_digits},
+    details::{Detail, Names, name, rank},
     error::Problem,
     limits::{MAX_COLUMNS, MAX_ITEMS, MAX_LINE_BYTES, MAX_METADATA_BYTES},
     table::{Row, Table},
     text,
 };
 
-const FILE: Names = &["file", "file_name", "file_path", "path"];
+pub(crate) const FILE: Names = &["file", "file_name", "file_path", "path"];
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct ManifestRow {
@@ -105,13 +105,7 @@ fn read_row(row: &Row, columns: &[Column], options: &ReadOptions) -> Result<Mani
     for (at, cell) in row.cells().enumerate().filter(|(_, cell)| !cell.is_empty()) {
         match columns.get(at) {
             Some(Column::File) => file = Some(cell.replace('\\', "/")),
-            Some(Column::Detail(detail)) => {
-                detail.set(
-                    &mut details,
-                    restore_digits(cell).map_err(|problem| problem.of(detail.names()[0]))?,
-                    options,
-                )?;
-            }
+            Some(Column::Detail(detail)) => detail.set_from_cell(&mut details, cell, options)?,
             Some(Column::Metadata(key)) => {
                 metadata_bytes += key.len() + cell.len();
                 details.metadata.insert(key.clone(), cell.into());

@@ -12,11 +12,11 @@ use crate::{
     fields::Fields,
     inner::Context,
     limits::{MAX_COLUMNS, MAX_PIECES},
+    manifest::FILE,
     rows::{CALL_ID, Calls, DATE, TEXT, WHOLE},
     table::{Row, Table},
 };
 
-const FILE: Names = &["file", "file_name", "file_path", "path"];
 /// These name a call only if their values repeat. Otherwise they number the rows.
 const MAYBE_ID: Names = &["call", "conversation", "file", "file_name", "id"];
 
@@ -84,19 +84,26 @@ pub(crate) fn read(table: &Table, options: &ReadOptions) -> Outcomes {
     };
 
     let mut calls = Calls::new(Format::Table, &options);
+    // The last row that named a call and had no words. It is a total or the like, unless that call's rows follow.
+    let mut heading: Option<Row> = None;
     for row in rows() {
         let row = row?;
         check_width(&row, &titles).map_err(|problem| problem.on_line(row.line))?;
         let fields = Fields::of_row(titles.cells(), row.cells());
-        let text = fields.text(TEXT)?.unwrap_or_default();
-        // Totals and units have no words.
+        let (text, call) = (fields.text(TEXT)?.unwrap_or_default(), fields.label(&id[..]));
         if text.is_empty() {
-            continue;
+            heading = if call.is_some() { Some(row) } else { heading };
         } else if of_calls {
             let text = context.read_inner(&text).map(|inner| (text.into(), inner));
-            calls.add_whole(fields.label(&id[..]), row.line, &fields, text)?;
+            calls.add_whole(call, row.line, &fields, text)?;
         } else {
-            calls.add(fields.label(&id[..]), row.line, |draft| draft.add_row(&fields, &text))?;
+            if let Some(heading) = heading.take() {
+                let above = Fields::of_row(titles.cells(), heading.cells());
+                if call.is_none() || call == above.label(&id[..]) {
+                    calls.add(above.label(&id[..]), heading.line, |draft| draft.add_row(&above, ""))?;
+                }
+            }
+            calls.add(call, row.line, |draft| draft.add_row(&fields, &text))?;
         }
     }
     Ok(calls.finish())

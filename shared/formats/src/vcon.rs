@@ -1,6 +1,6 @@
 //! vCon, the IETF's container for conversations, in all its drafts.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
 use callmem_domain::{Role, Turn};
@@ -31,15 +31,20 @@ pub(crate) fn read(vcon: &Fields, context: Context) -> Result<Reading, FormatErr
     } else if let Some(payload) = vcon.text("payload")? {
         return as_vcon(context.read_inner(&from_base64(&payload)?)?);
     }
-    let mut transcripts = HashMap::<usize, Vec<Json>>::new();
+    let first_recording = vcon.list("dialog").position(|dialog| dialog.is("type", "recording")).unwrap_or(0);
+    let (mut transcripts, mut transcribed) = (HashMap::<usize, Vec<Json>>::new(), HashSet::new());
     for json in ["analysis", "attachments"].into_iter().flat_map(|list| vcon.json(list)).flat_map(Json::items) {
         let entry = Fields::of(json);
         if entry.is("vendor", "callmem") && entry.is("type", "transcript") {
             return as_vcon(context.read_inner(&body(&entry)?)?);
         } else if entry.label(["type", "purpose"]).is_some_and(|kind| rank(TRANSCRIPTS, &kind).is_some()) {
-            transcripts.entry(index(&entry, "dialog").unwrap_or(0)).or_default().push(json);
+            transcripts.entry(index(&entry, "dialog").unwrap_or(first_recording)).or_default().push(json);
+            transcribed.extend(indexes(&entry, "dialog"));
         }
     }
+
+    // Transcripts that name no dialog may be of them all.
+    let is_covered = !transcripts.is_empty() && transcribed.is_empty();
 
     let mut call = Call::new(vcon, context)?;
     let is_only = vcon.list("dialog").nth(1).is_none();
@@ -51,8 +56,8 @@ pub(crate) fn read(vcon: &Fields, context: Context) -> Result<Reading, FormatErr
             call.add_text(&dialog, span, is_only)?;
         } else if let Some(entries) = transcripts.get(&at) {
             call.add_transcript(entries, &dialog, span)?;
-        } else if transcripts.is_empty() && dialog.is("type", "recording") && dialog.has(["body"]) {
-            // Or its messages would pass for the whole of it.
+        } else if dialog.is("type", "recording") && dialog.has("body") && !transcribed.contains(&at) && !is_covered {
+            // Or the rest would pass for the whole of it.
             return Err(Problem::NoTranscript.into());
         }
     }
@@ -155,13 +160,17 @@ impl<'o> Call<'o> {
 
 /// A number, or the first of a list of them.
 fn index(entry: &Fields, name: &'static str) -> Option<usize> {
-    let json = entry.json(name)?;
-    json.items().next().unwrap_or(json).source().trim_matches('"').parse().ok()
+    indexes(entry, name).next()
+}
+
+fn indexes<'a>(entry: &Fields<'a>, name: &'static str) -> impl Iterator<Item = usize> + use<'a> {
+    let numbers = entry.json(name).into_iter().flat_map(|json| json.items().chain([json]));
+    numbers.filter_map(|number| number.source().trim_matches('"').parse().ok())
 }
 
 fn is_text(dialog: &Fields) -> Result<bool, FormatError> {
     let media = dialog.label(["mediatype", "mimetype"]).unwrap_or("text/plain".into()).to_lowercase();
-    let is_message = dialog.is("type", "text") && dialog.has("body");
+    let is_message = dialog.is("type", "text") && dialog.has(["body", "url"]);
     if is_message && (media.starts_with("multipart/") || media.starts_with("message/")) {
         return Err(Problem::Expected("plain text, not a MIME message").of("body"));
     }

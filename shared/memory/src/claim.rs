@@ -86,6 +86,19 @@ impl Claim {
 
 /// Whether a detail bears on how the customer has to be served.
 pub fn is_a_need(detail: &str) -> bool {
-    let words = format!(" {} ", Vec::from_iter(Words::of(detail).iter()).join(" "));
+    // Without its apostrophe, "I'll" would be an illness.
+    let detail = detail.to_lowercase().replace('’', "'").replace("i'll", "i will");
+    let words = format!(" {} ", Vec::from_iter(Words::of(&detail).iter()).join(" "));
     NEEDS.split('|').any(|need| words.contains(&format!(" {need}")))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_plan_is_no_illness() {
+        let details = ["I've been ill", "I'm hard of hearing", "I'll be away in June", "I’ll be away in June"];
+        assert_eq!(details.map(is_a_need), [true, true, false, false]);
+    }
 }

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use strum::Display;
 
-use crate::{Claim, Key, Label, form::Form};
+use crate::{Key, Label, form::Form};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema, Display)]
 #[serde(rename_all = "snake_case")]
@@ -54,17 +54,8 @@ impl Fact {
         self.status <= FactStatus::Disputed
     }
 
-    /// Whether the claim gives this fact's value, in whatever form.
-    pub fn is_given_by(&self, claim: &Claim) -> bool {
-        self.key == claim.key && claim.fits(self.qualifier) && self.form().resembles(&Form::of(self.key, &claim.value))
-    }
-
     /// Whether somebody who looks for this value means this fact. They may leave out part of a name, but not add to it.
     pub fn answers_to(&self, sought: &str) -> bool {
-        Form::of(self.key, sought).is_found_in(&self.form())
-    }
-
-    fn form(&self) -> Form {
-        Form::of(self.key, &self.value)
+        Form::of(self.key, sought).is_found_in(&Form::of(self.key, &self.value))
     }
 }

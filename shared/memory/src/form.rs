@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use text2num::{LangInterpreter, digit_string::DigitString, lang::English};
+
 use crate::{
     Key,
     words::{TITLES, Words, is_among},
@@ -156,26 +158,25 @@ fn join_spelling<'a>(words: impl Iterator<Item = &'a str>) -> Vec<String> {
 
 /// "forty two" as "42", and "one oh five" as "105".
 fn join_numbers<'a>(words: impl Iterator<Item = &'a str>) -> Vec<String> {
-    const SMALL: &str = "oh|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|thirteen|fourteen|fifteen|\
-                         sixteen|seventeen|eighteen|nineteen";
-    const TENS: &str = "twenty|thirty|forty|fifty|sixty|seventy|eighty|ninety";
-    let number = |word: &str| {
-        let place = |list: &str| list.split('|').position(|listed| listed == word);
-        place(SMALL).or(place(TENS).map(|tens| (tens + 2) * 10)).or((word == "hundred").then_some(100))
+    let goes_on = |word, number: &mut DigitString| English::new().apply(word, number).is_ok();
+    // text2num also reads ordinals, "tens" and the letter o.
+    let is_number = |word: &'a str| {
+        let mut number = DigitString::new();
+        word == "oh" || word != "o" && !word.ends_with('s') && goes_on(word, &mut number) && !number.is_ordinal()
     };
-    let words: Vec<&str> = words.collect();
-    let spoken = |run: &[&str]| {
-        let mut groups: Vec<usize> = Vec::new();
-        for next in run.iter().filter_map(|word| number(word)) {
-            match groups.last_mut() {
-                Some(last @ 1..100) if next == 100 => *last *= 100,
-                Some(last @ 20..) if *last % 100 == 0 || *last % 10 == 0 && next < 10 => *last += next,
-                _ => groups.push(next),
+    let in_figures = |run: &[&'a str]| {
+        let (mut figures, mut number) = (String::new(), DigitString::new());
+        for word in run.iter().map(|&word| if word == "oh" { "zero" } else { word }) {
+            if word == "zero" || !goes_on(word, &mut number) {
+                figures += &std::mem::replace(&mut number, DigitString::new()).to_string();
+                goes_on(word, &mut number);
             }
         }
-        if groups.is_empty() { run.concat() } else { groups.iter().map(usize::to_string).collect() }
+        figures + &number.to_string()
     };
-    words.chunk_by(|a, b| number(a).and(number(b)).is_some()).map(spoken).collect()
+    let words: Vec<&str> = words.collect();
+    let runs = words.chunk_by(|a, b| is_number(a) && is_number(b));
+    runs.map(|run| if is_number(run[0]) { in_figures(run) } else { run.concat() }).collect()
 }
 
 #[cfg(test)]
@@ -197,6 +198,9 @@ mod tests {
             (Address, "27 Alder Street, Bath", "27 alder st", true),
             (Address, "27 Alder Street, Bath", "twenty-seven Alder Street, BA1 5QT", true),
             (Address, "105 Alder Street", "one oh five Alder Street", true),
+            (Address, "2140 Alder Street", "two thousand one hundred forty Alder Street", true),
+            (Address, "1234 Alder Street", "twelve thirty-four Alder Street", true),
+            (Address, "2005 Alder Street", "twenty oh five Alder Street", true),
             (Address, "312 Alder Street", "three hundred twelve Alder Street", true),
             (Address, "27 Alder Street, Bath", "27 Alder Street, Hull", false),
             (Address, "27 Alder Street", "72 Alder Street", false),

@@ -21,7 +21,7 @@ pub enum Mention {
 
 impl Mention {
     /// The reference or amount in a record, if it is settled.
-    pub fn in_record(record: &Record) -> Option<Self> {
+    fn in_record(record: &Record) -> Option<Self> {
         let value = record.value.clone().filter(|_| !record.unsettled.contains(&Field::Type))?;
         match record.kind {
             RecordType::Reference => Some(Self::Reference(value)),

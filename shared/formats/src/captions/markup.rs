@@ -1,8 +1,9 @@
 //! The tags and entities in a cue's text.
 
+use html5gum::{Token, Tokenizer};
+
 const TAGS: [&str; 9] = ["b", "c", "font", "i", "lang", "rt", "ruby", "u", "v"];
-const ENTITIES: [(&str, &str); 8] =
-    [("amp", "&"), ("lt", "<"), ("gt", ">"), ("quot", "\""), ("apos", "'"), ("nbsp", " "), ("lrm", ""), ("rlm", "")];
+const DIRECTION_MARKS: [char; 2] = ['\u{200e}', '\u{200f}'];
 /// How far the end of a tag or an entity is looked for.
 const REACH: usize = 300;
 
@@ -62,13 +63,15 @@ fn unescaped(text: &str) -> String {
     plain
 }
 
+/// What `&name;` stands for in HTML, whose entities WebVTT shares.
 fn entity(name: &str) -> Option<String> {
-    let code = match name.strip_prefix('#') {
-        None => return ENTITIES.iter().find(|(known, _)| *known == name).map(|(_, meant)| (*meant).into()),
-        Some(number) => match number.strip_prefix(['x', 'X']) {
-            Some(hexadecimal) => u32::from_str_radix(hexadecimal, 16),
-            None => number.parse(),
-        },
+    let is_name = name.len() < REACH && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'#');
+    let written = is_name.then(|| format!("&{name};"))?;
+    let Some(Ok(Token::String(meant))) = Tokenizer::new(written.as_str()).find(|it| matches!(it, Ok(Token::String(_))))
+    else {
+        return None;
     };
-    char::from_u32(code.ok()?).map(String::from)
+    // HTML would also take the start of an unknown name for an entity, as in `&notes;`.
+    let meant = str::from_utf8(&meant).ok().filter(|meant| *meant == ";" || !meant.ends_with(';'))?;
+    Some(meant.replace(DIRECTION_MARKS, ""))
 }

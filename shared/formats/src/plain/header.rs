@@ -27,7 +27,7 @@ impl<'a> Header<'a> {
         for (index, text) in lines.take(MAX_TITLE_LINES).enumerate() {
             let line = Line::parse(text);
             match (field(text), script.speaker(&line)) {
-                (Some((label, value)), None) if !header.is_begun_again_by(text) => {
+                (Some((label, value)), None) if !header.is_begun_again_by(text) && !are_speech(&names) => {
                     header.fields.extend(names.drain(..).chain([(label, value)]));
                     (header.length, among_fields) = (index + 1, true);
                 }
@@ -83,7 +83,12 @@ fn introduces(names: &[(&str, &str)], script: &Script) -> bool {
 }
 
 fn are_people(names: &[(&str, &str)]) -> bool {
-    names.iter().all(|(_, name)| crate::labels::is_name(name))
+    names.iter().all(|(_, name)| labels::is_name(name))
+}
+
+/// `Agent: Your name please`, but not `Agent: m.lopez`.
+fn are_speech(names: &[(&str, &str)]) -> bool {
+    names.iter().any(|(_, words)| words.contains(' ') && !labels::is_name(words))
 }
 
 fn is_name(line: &Line) -> bool {

@@ -264,3 +264,27 @@ fn speech_is_not_taken_for_a_title_or_a_heading() {
     let said = Vec::from_iter(crate::one(text).transcript.turns.into_iter().map(|turn| turn.text));
     assert_eq!(said, ["Hello", "Cancel my order", "It went to # 12 Mill Lane."]);
 }
+
+#[test]
+fn short_turns_above_a_field_are_still_turns() {
+    let text = "Agent: Your name please\nCustomer: Jo Smith\nAddress: 12 Mill Lane\nAgent: Thanks.\n";
+    let said = Vec::from_iter(one(text).transcript.turns.into_iter().map(|turn| turn.text));
+    assert_eq!(said, ["Your name please", "Jo Smith Address: 12 Mill Lane", "Thanks."]);
+    assert_eq!(one("Agent: m.lopez\nQueue: Sales\n\nAgent: Hi.").transcript.details.metadata["Agent"], "m.lopez");
+}
+
+#[test]
+fn a_row_without_words_may_head_its_calls_rows() {
+    let table =
+        "call_id,customer,speaker,text\nA,ann,,\n,,Agent,Hi\nB,bob,,\n,,Agent,Bye\nTotal,,,\nC,cy,,\nC,,Agent,Ok\n";
+    let calls = all(table).into_iter().map(|it| it.transcript);
+    let calls = Vec::from_iter(calls.map(|it| json!([it.details.id, it.details.customer, it.turns.len()])));
+    assert_eq!(json!(calls), json!([["A", "ann", 1], ["B", "bob", 1], ["C", "cy", 1]]));
+}
+
+#[test]
+fn captions_may_use_any_of_htmls_entities() {
+    let file =
+        "WEBVTT\n\n00:01.000 --> 00:02.000\n<v Zo&euml;>It&rsquo;s&nbsp;&pound;40&lrm;, &#x20AC;45; Q&notes; A&B;";
+    check(file, Format::WebVtt, &["1-2 Zoë: It’s £40, €45; Q&notes; A&B;"]);
+}

@@ -60,6 +60,19 @@ fn the_order_of_parties_says_nothing_of_unlabelled_words() {
 }
 
 #[test]
+fn no_dialog_and_no_transcript_is_passed_over() {
+    let message = json!({"type": "text", "parties": [0], "body": "Call me."});
+    let sound = json!({"type": "recording", "body": "AAAA"});
+    let transcript = |of: Value| json!([{"type": "transcript", "dialog": of, "body": "Agent: Hello."}]);
+    let hello = "Agent (agent): Hello.";
+    check(vcon(json!([message, sound]), transcript(Value::Null)), Format::Vcon, &["Jo (customer): Call me.", hello]);
+    check(vcon(json!([sound, sound]), transcript(json!([0, 1]))), Format::Vcon, &[hello]);
+    assert!(refusal(vcon(json!([sound, sound]), transcript(json!(0)))).contains("a recording without a transcript"));
+    let elsewhere = json!({"type": "text", "url": "https://example.com/a"});
+    assert!(refusal(vcon(json!([message, elsewhere]), json!([]))).contains("`body` is at a URL"));
+}
+
+#[test]
 fn what_cannot_be_read_is_named() {
     let elsewhere = json!([{"type": "transcript", "url": "https://example.com/a"}]);
     for (file, cause) in [
