@@ -318,7 +318,7 @@ async fn a_model_loads_once_and_its_failure_reaches_those_that_need_it() {
 #[tokio::test]
 async fn a_lost_store_is_noticed_in_a_folder_that_has_no_bus() {
     let folder = TempDir::new().unwrap();
-    let (layout, file) = (Layout::in_folder(folder.path()), |name| folder.path().join(name));
+    let (layout, file) = (Layout::in_folder(folder.path()), |name: &str| folder.path().join(name));
     for lost in [&[][..], &["bus.db"], &["audit.db"]] {
         lost.iter().for_each(|name| std::fs::remove_file(file(name)).unwrap());
         Stores::open(&layout).await.unwrap().close().await;

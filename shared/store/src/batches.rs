@@ -5,7 +5,7 @@ use callmem_seal::DataKey;
 use serde::{Serialize, de::DeserializeOwned};
 use sqlx::AssertSqlSafe;
 
-use crate::{Result, StoreError, Tx, scoped, sealed};
+use crate::{Boxed, Result, StoreError, Tx, scoped, sealed};
 
 /// Turns are sealed a page at a time, so that one can be read without the whole call. Part of the stored format.
 pub const TURNS_PER_PAGE: usize = 64;
@@ -34,19 +34,31 @@ impl Batches {
 
 impl Tx {
     /// What people said of the same words in the revision that is shown holds for this one too.
-    pub async fn put_turns(&mut self, key: &DataKey, revision: Revision, turns: &[MaskedTurn]) -> Result<()> {
-        for (page, turns) in (0..).zip(turns.chunks(TURNS_PER_PAGE)) {
-            self.put_batch(Batches::Turns, key, revision, page, turns).await?;
-        }
-        self.carry_review(key, revision, turns).await
+    pub fn put_turns<'a>(
+        &'a mut self,
+        key: &'a DataKey,
+        revision: Revision,
+        turns: &'a [MaskedTurn],
+    ) -> Boxed<'a, Result<()>> {
+        Box::pin(async move {
+            for (page, turns) in (0..).zip(turns.chunks(TURNS_PER_PAGE)) {
+                self.put_batch(Batches::Turns, key, revision, page, turns).await?;
+            }
+            self.carry_review(key, revision, turns).await
+        })
     }
 
-    pub async fn turn_page(&mut self, key: &DataKey, revision: Revision, page: u32) -> Result<Vec<MaskedTurn>> {
-        self.batch(Batches::Turns, key, revision, page).await
+    pub fn turn_page<'a>(
+        &'a mut self,
+        key: &'a DataKey,
+        revision: Revision,
+        page: u32,
+    ) -> Boxed<'a, Result<Vec<MaskedTurn>>> {
+        Box::pin(async move { self.batch(Batches::Turns, key, revision, page).await })
     }
 
-    pub async fn turns(&mut self, key: &DataKey, revision: Revision) -> Result<Vec<MaskedTurn>> {
-        self.all_batches(Batches::Turns, key, revision).await
+    pub fn turns<'a>(&'a mut self, key: &'a DataKey, revision: Revision) -> Boxed<'a, Result<Vec<MaskedTurn>>> {
+        Box::pin(async move { self.all_batches(Batches::Turns, key, revision).await })
     }
 
     pub async fn turn_count(&mut self, revision: Revision) -> Result<usize> {
@@ -54,8 +66,14 @@ impl Tx {
     }
 
     /// Leaves records for the writer, which alone may store them.
-    pub async fn propose(&mut self, key: &DataKey, revision: Revision, part: u32, records: &[Record]) -> Result<()> {
-        self.put_batch(Batches::Proposals, key, revision, part, records).await
+    pub fn propose<'a>(
+        &'a mut self,
+        key: &'a DataKey,
+        revision: Revision,
+        part: u32,
+        records: &'a [Record],
+    ) -> Boxed<'a, Result<()>> {
+        Box::pin(async move { self.put_batch(Batches::Proposals, key, revision, part, records).await })
     }
 
     pub async fn proposal(&mut self, key: &DataKey, revision: Revision, part: u32) -> Result<Vec<Record>> {

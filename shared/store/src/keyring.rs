@@ -8,7 +8,7 @@ use callmem_sql::{Database, Location, Schema};
 pub use masters::masters_in_use;
 use sqlx::AssertSqlSafe;
 
-use crate::{Result, StoreError, literals};
+use crate::{Boxed, Result, StoreError, literals};
 
 const SCHEMA: Schema = Schema { name: "keys", migrations: &[include_str!("../migrations/keys/001_keys.sql")] };
 
@@ -88,24 +88,28 @@ impl Keyring {
     }
 
     /// The keys of as many of these conversations as still have one.
-    pub async fn of_conversations(
-        &self,
-        tenant: &Tenant,
-        conversations: &[ConversationKey],
-    ) -> Result<BTreeMap<ConversationKey, DataKey>> {
-        let mut keys = BTreeMap::new();
-        for batch in conversations.chunks(KEYS_AT_ONCE) {
-            let wanted: BTreeMap<_, _> = batch.iter().map(|&it| (KeyName::Conversation(it).to_string(), it)).collect();
-            let names = crate::placeholders(2, wanted.len());
-            let select = format!("SELECT name, master, wrapped FROM data_keys WHERE tenant = $1 AND name IN ({names})");
-            let query = sqlx::query_as(AssertSqlSafe(select)).bind(tenant.as_str());
-            let rows: Vec<(String, String, Vec<u8>)> =
-                wanted.keys().fold(query, |query, name| query.bind(name)).fetch_all(self.database.reader()).await?;
-            for (name, master, wrapped) in rows {
-                keys.insert(wanted[&name], self.unwrap(&master, &place(tenant, &name), &wrapped)?);
+    pub fn of_conversations<'a>(
+        &'a self,
+        tenant: &'a Tenant,
+        conversations: &'a [ConversationKey],
+    ) -> Boxed<'a, Result<BTreeMap<ConversationKey, DataKey>>> {
+        Box::pin(async move {
+            let mut keys = BTreeMap::new();
+            for batch in conversations.chunks(KEYS_AT_ONCE) {
+                let wanted: BTreeMap<_, _> =
+                    batch.iter().map(|&it| (KeyName::Conversation(it).to_string(), it)).collect();
+                let names = crate::placeholders(2, wanted.len());
+                let select =
+                    format!("SELECT name, master, wrapped FROM data_keys WHERE tenant = $1 AND name IN ({names})");
+                let query = sqlx::query_as(AssertSqlSafe(select)).bind(tenant.as_str());
+                let rows: Vec<(String, String, Vec<u8>)> =
+                    wanted.keys().fold(query, |query, name| query.bind(name)).fetch_all(self.database.reader()).await?;
+                for (name, master, wrapped) in rows {
+                    keys.insert(wanted[&name], self.unwrap(&master, &place(tenant, &name), &wrapped)?);
+                }
             }
-        }
-        Ok(keys)
+            Ok(keys)
+        })
     }
 
     /// The key for text drawn from these conversations, in whatever order, unless one of them has lost its own.
@@ -116,24 +120,26 @@ impl Keyring {
     }
 
     /// Those who create a key at the same time all get the same one.
-    pub async fn get_or_create(&self, tenant: &Tenant, name: KeyName) -> Result<DataKey> {
-        match self.get(tenant, name).await {
-            Err(StoreError::Missing(_)) => {}
-            found => return found,
-        }
-        let (key, place) = (DataKey::generate(), place(tenant, name));
-        let (mut tx, master) = self.wrapping(&place).await?;
-        let inserted = sqlx::query(
-            "INSERT INTO data_keys (tenant, name, master, wrapped) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING",
-        )
-        .bind(tenant.as_str())
-        .bind(name.to_string())
-        .bind(master.id())
-        .bind(master.wrap(&place, &key))
-        .execute(&mut *tx)
-        .await?;
-        tx.commit().await?;
-        if inserted.rows_affected() == 1 { Ok(key) } else { self.get(tenant, name).await }
+    pub fn get_or_create<'a>(&'a self, tenant: &'a Tenant, name: KeyName) -> Boxed<'a, Result<DataKey>> {
+        Box::pin(async move {
+            match self.get(tenant, name).await {
+                Err(StoreError::Missing(_)) => {}
+                found => return found,
+            }
+            let (key, place) = (DataKey::generate(), place(tenant, name));
+            let (mut tx, master) = self.wrapping(&place).await?;
+            let inserted = sqlx::query(
+                "INSERT INTO data_keys (tenant, name, master, wrapped) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING",
+            )
+            .bind(tenant.as_str())
+            .bind(name.to_string())
+            .bind(master.id())
+            .bind(master.wrap(&place, &key))
+            .execute(&mut *tx)
+            .await?;
+            tx.commit().await?;
+            if inserted.rows_affected() == 1 { Ok(key) } else { self.get(tenant, name).await }
+        })
     }
 
     pub async fn destroy(&self, tenant: &Tenant, name: KeyName) -> Result<()> {

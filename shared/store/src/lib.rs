@@ -90,6 +90,10 @@ const SCHEMA: Schema = Schema {
 
 type Result<T, E = StoreError> = std::result::Result<T, E>;
 
+/// For large functions that many crates call. An `async fn`, with the parsers that it uses, is compiled again in every
+/// crate that awaits it; one that gives this is compiled once.
+pub type Boxed<'a, T> = futures::future::BoxFuture<'a, T>;
+
 #[derive(Clone, Debug)]
 pub struct Store {
     database: Database,

@@ -3,7 +3,7 @@ use std::ops::{Deref, DerefMut, Range};
 use callmem_domain::{ConversationKey, Revision, Stage, Status, Work};
 use callmem_sql::now;
 
-use crate::{Result, Store, StoreError, Tx, scoped};
+use crate::{Boxed, Result, Store, StoreError, Tx, scoped};
 
 /// Ends a statement with the test for one part, and binds it as `$1` to `$5`.
 macro_rules! of_part {
@@ -172,30 +172,32 @@ impl Tx {
     }
 
     /// Derives a conversation's status from its parts. A replacement with none left becomes the revision shown.
-    pub async fn review(&mut self, conversation: ConversationKey) -> Result<()> {
-        let query = sqlx::query_as(
-            "SELECT COUNT(*), MAX(failure) FROM parts WHERE tenant = $1 AND conversation = $2 AND background = 0",
-        );
-        let (open, failure): (i64, Option<String>) =
-            scoped!(query, self, conversation conversation).fetch_one(&mut *self.sql).await?;
-        let status = if failure.is_some() {
-            Status::Failed
-        } else if open > 0 {
-            Status::Processing
-        } else if let Some(replacement) = self.show_latest(conversation).await? {
-            self.open_parts(replacement, Stage::Retire, 0..1).await?;
-            self.notify_shown(replacement).await?;
-            Status::Processing
-        } else if let Some(status) = self.review_live(conversation).await? {
-            status
-        } else if self.has_gaps(conversation).await? || self.has_lost_recording(conversation).await? {
-            Status::Partial
-        } else {
-            Status::Complete
-        };
-        if matches!(status, Status::Complete | Status::Partial | Status::Failed) {
-            self.notify_settled(conversation, status).await?;
-        }
-        self.set_status(conversation, status, failure.as_deref()).await
+    pub fn review(&mut self, conversation: ConversationKey) -> Boxed<'_, Result<()>> {
+        Box::pin(async move {
+            let query = sqlx::query_as(
+                "SELECT COUNT(*), MAX(failure) FROM parts WHERE tenant = $1 AND conversation = $2 AND background = 0",
+            );
+            let (open, failure): (i64, Option<String>) =
+                scoped!(query, self, conversation conversation).fetch_one(&mut *self.sql).await?;
+            let status = if failure.is_some() {
+                Status::Failed
+            } else if open > 0 {
+                Status::Processing
+            } else if let Some(replacement) = self.show_latest(conversation).await? {
+                self.open_parts(replacement, Stage::Retire, 0..1).await?;
+                self.notify_shown(replacement).await?;
+                Status::Processing
+            } else if let Some(status) = self.review_live(conversation).await? {
+                status
+            } else if self.has_gaps(conversation).await? || self.has_lost_recording(conversation).await? {
+                Status::Partial
+            } else {
+                Status::Complete
+            };
+            if matches!(status, Status::Complete | Status::Partial | Status::Failed) {
+                self.notify_settled(conversation, status).await?;
+            }
+            self.set_status(conversation, status, failure.as_deref()).await
+        })
     }
 }

@@ -6,7 +6,7 @@ use callmem_domain::{Record, Review, Revision, Stage};
 use callmem_seal::DataKey;
 use sqlx::AssertSqlSafe;
 
-use crate::{Conversation, Result, TURNS_PER_PAGE, Tx, batches::OF_REVISION, scoped, sealed};
+use crate::{Boxed, Conversation, Result, TURNS_PER_PAGE, Tx, batches::OF_REVISION, scoped, sealed};
 
 /// The part that holds the records which people confirmed. Part of the stored format.
 const PEOPLES_PART: u32 = u32::MAX;
@@ -105,17 +105,19 @@ impl Tx {
         self.count_items("record_pages", revision).await
     }
 
-    async fn records_between(
-        &mut self,
-        key: &DataKey,
+    fn records_between<'a>(
+        &'a mut self,
+        key: &'a DataKey,
         revision: Revision,
         first: u32,
         last: u32,
-    ) -> Result<Vec<Record>> {
-        let batches = self.record_batches(key, revision, first, last).await?;
-        let mut records = Vec::from_iter(batches.into_iter().flat_map(|(_, records)| records));
-        records.sort_by_key(|record| (record.span, record.kind, record.topic));
-        Ok(records)
+    ) -> Boxed<'a, Result<Vec<Record>>> {
+        Box::pin(async move {
+            let batches = self.record_batches(key, revision, first, last).await?;
+            let mut records = Vec::from_iter(batches.into_iter().flat_map(|(_, records)| records));
+            records.sort_by_key(|record| (record.span, record.kind, record.topic));
+            Ok(records)
+        })
     }
 
     /// Each with the part that gave it.

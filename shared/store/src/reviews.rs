@@ -4,13 +4,16 @@ use callmem_domain::{ConversationKey, MaskedTurn, Review, Revision};
 use callmem_seal::DataKey;
 use sqlx::AssertSqlSafe;
 
-use crate::{Result, Tx, batches::OF_REVISION, scoped, sealed};
+use crate::{Boxed, Result, Tx, batches::OF_REVISION, scoped, sealed};
 
 impl Tx {
-    pub async fn review_of(&mut self, key: &DataKey, revision: Revision) -> Result<Option<Review>> {
-        let select = sqlx::query_scalar(AssertSqlSafe(format!("SELECT sealed FROM reviews WHERE {OF_REVISION}")));
-        let review: Option<Vec<u8>> = scoped!(select, self, revision revision).fetch_optional(&mut *self.sql).await?;
-        review.map(|review| sealed::open(key, &place(revision), &review)).transpose()
+    pub fn review_of<'a>(&'a mut self, key: &'a DataKey, revision: Revision) -> Boxed<'a, Result<Option<Review>>> {
+        Box::pin(async move {
+            let select = sqlx::query_scalar(AssertSqlSafe(format!("SELECT sealed FROM reviews WHERE {OF_REVISION}")));
+            let review: Option<Vec<u8>> =
+                scoped!(select, self, revision revision).fetch_optional(&mut *self.sql).await?;
+            review.map(|review| sealed::open(key, &place(revision), &review)).transpose()
+        })
     }
 
     /// Up to `limit` of the shown revisions that have a review, in the order of their conversations' keys.

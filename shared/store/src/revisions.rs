@@ -5,7 +5,7 @@ use callmem_seal::DataKey;
 use callmem_sql::now;
 use sqlx::AssertSqlSafe;
 
-use crate::{Result, StoreError, Tx, batches::OF_REVISION, memory, scoped, sealed, summaries};
+use crate::{Boxed, Result, StoreError, Tx, batches::OF_REVISION, memory, scoped, sealed, summaries};
 
 /// What a revision was made from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -112,12 +112,15 @@ impl Tx {
         })
     }
 
-    pub async fn header(&mut self, key: &DataKey, revision: Revision) -> Result<Header> {
-        let query = sqlx::query_scalar(
-            "SELECT sealed FROM revisions WHERE tenant = $1 AND conversation = $2 AND revision = $3",
-        );
-        let header: Option<Vec<u8>> = scoped!(query, self, revision revision).fetch_optional(&mut *self.sql).await?;
-        sealed::open(key, &place(revision), &header.ok_or(StoreError::Missing("a revision"))?)
+    pub fn header<'a>(&'a mut self, key: &'a DataKey, revision: Revision) -> Boxed<'a, Result<Header>> {
+        Box::pin(async move {
+            let query = sqlx::query_scalar(
+                "SELECT sealed FROM revisions WHERE tenant = $1 AND conversation = $2 AND revision = $3",
+            );
+            let header: Option<Vec<u8>> =
+                scoped!(query, self, revision revision).fetch_optional(&mut *self.sql).await?;
+            sealed::open(key, &place(revision), &header.ok_or(StoreError::Missing("a revision"))?)
+        })
     }
 
     pub(crate) async fn replace_header(&mut self, key: &DataKey, revision: Revision, header: &Header) -> Result<()> {

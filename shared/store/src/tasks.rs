@@ -5,7 +5,7 @@ use callmem_seal::HashKey;
 use callmem_sql::now;
 use sqlx::AssertSqlSafe;
 
-use crate::{Result, Store, Tx, scoped, sealed};
+use crate::{Boxed, Result, Store, Tx, scoped, sealed};
 
 pub struct StoredTask {
     pub task: Task,
@@ -33,15 +33,17 @@ impl Tx {
     }
 
     /// By name.
-    pub async fn tasks(&mut self, hashes: &HashKey) -> Result<Vec<StoredTask>> {
-        let select = sqlx::query_as("SELECT name, added_at, sealed FROM tasks WHERE tenant = $1");
-        let rows: Vec<(String, i64, Vec<u8>)> = select.bind(self.tenant.as_str()).fetch_all(&mut *self.sql).await?;
-        let open = |(name, added_at, task): (String, i64, Vec<u8>)| {
-            Ok(StoredTask { task: sealed::open(&hashes.for_tasks(), &place(&name), &task)?, added_at })
-        };
-        let mut tasks = rows.into_iter().map(open).collect::<Result<Vec<_>>>()?;
-        tasks.sort_by_key(|stored| stored.task.name);
-        Ok(tasks)
+    pub fn tasks<'a>(&'a mut self, hashes: &'a HashKey) -> Boxed<'a, Result<Vec<StoredTask>>> {
+        Box::pin(async move {
+            let select = sqlx::query_as("SELECT name, added_at, sealed FROM tasks WHERE tenant = $1");
+            let rows: Vec<(String, i64, Vec<u8>)> = select.bind(self.tenant.as_str()).fetch_all(&mut *self.sql).await?;
+            let open = |(name, added_at, task): (String, i64, Vec<u8>)| {
+                Ok(StoredTask { task: sealed::open(&hashes.for_tasks(), &place(&name), &task)?, added_at })
+            };
+            let mut tasks = rows.into_iter().map(open).collect::<Result<Vec<_>>>()?;
+            tasks.sort_by_key(|stored| stored.task.name);
+            Ok(tasks)
+        })
     }
 
     /// With all that packs earned at it, as the name may be given another meaning.

@@ -6,7 +6,7 @@ use callmem_domain::{ConversationKey, CustomerKey, Tenant};
 use callmem_memory::{Dossier, Entry, Key, Shelf, Statement, Subject};
 use callmem_seal::DataKey;
 use callmem_store::{
-    KeyName, StoreError, Tx,
+    Boxed, KeyName, StoreError, Tx,
     memory::{Filing, Locked},
 };
 use serde::de::DeserializeOwned;
@@ -33,43 +33,45 @@ impl Extent {
 
 impl Ports {
     /// Whatever has lost its key is left out, as if it had never been said.
-    pub async fn dossier(
-        &self,
-        tenant: &Tenant,
-        family: &[CustomerKey],
+    pub fn dossier<'a>(
+        &'a self,
+        tenant: &'a Tenant,
+        family: &'a [CustomerKey],
         subject: Subject,
         extent: Extent,
-    ) -> Result<Dossier, Failure> {
-        let hashes = self.keys.hashes(tenant).await?;
-        let (mut dossier, mut entries, mut verdicts) = (Dossier::default(), Vec::new(), Vec::new());
-        let mut tx = self.store.read(tenant).await?;
-        for &customer in family {
-            let key = match self.keys.get(tenant, KeyName::Customer(customer)).await {
-                Err(StoreError::Missing(_)) => continue,
-                key => key?,
-            };
-            for shelf in subject.shelves() {
-                entries.extend(take(&mut tx, Filing::new(&hashes, customer, shelf), shelf, extent).await?);
+    ) -> Boxed<'a, Result<Dossier, Failure>> {
+        Box::pin(async move {
+            let hashes = self.keys.hashes(tenant).await?;
+            let (mut dossier, mut entries, mut verdicts) = (Dossier::default(), Vec::new(), Vec::new());
+            let mut tx = self.store.read(tenant).await?;
+            for &customer in family {
+                let key = match self.keys.get(tenant, KeyName::Customer(customer)).await {
+                    Err(StoreError::Missing(_)) => continue,
+                    key => key?,
+                };
+                for shelf in subject.shelves() {
+                    entries.extend(take(&mut tx, Filing::new(&hashes, customer, shelf), shelf, extent).await?);
+                }
+                dossier.rulings.extend(tx.rulings(&key, customer, subject, extent.at_most(RULINGS)).await?);
+                if subject == Subject::Facts {
+                    verdicts.extend(tx.verdicts(customer, extent.at_most(VERDICTS)).await?);
+                }
             }
-            dossier.rulings.extend(tx.rulings(&key, customer, subject, extent.at_most(RULINGS)).await?);
-            if subject == Subject::Facts {
-                verdicts.extend(tx.verdicts(customer, extent.at_most(VERDICTS)).await?);
-            }
-        }
-        drop(tx);
+            drop(tx);
 
-        let sources = entries.iter().map(|it| it.conversation).chain(verdicts.iter().map(|it| it.conversation));
-        let keys = self.keys.of_conversations(tenant, &Vec::from_iter(BTreeSet::from_iter(sources))).await?;
-        (dossier.entries, dossier.verdicts) = (open(&keys, entries)?, open(&keys, verdicts)?);
-        let mut seen = HashSet::new();
-        dossier.entries.retain(|entry| seen.insert((entry.id, entry.span(), entry.gist())));
-        // A ruling on a merged customer is kept with each id that it bears on.
-        dossier.rulings.sort_by_key(|ruling| ruling.made_at());
-        dossier.rulings.dedup();
-        if extent == Extent::Bounded {
-            drop_promises_out_of_sight(&mut dossier.entries);
-        }
-        Ok(dossier)
+            let sources = entries.iter().map(|it| it.conversation).chain(verdicts.iter().map(|it| it.conversation));
+            let keys = self.keys.of_conversations(tenant, &Vec::from_iter(BTreeSet::from_iter(sources))).await?;
+            (dossier.entries, dossier.verdicts) = (open(&keys, entries)?, open(&keys, verdicts)?);
+            let mut seen = HashSet::new();
+            dossier.entries.retain(|entry| seen.insert((entry.id, entry.span(), entry.gist())));
+            // A ruling on a merged customer is kept with each id that it bears on.
+            dossier.rulings.sort_by_key(|ruling| ruling.made_at());
+            dossier.rulings.dedup();
+            if extent == Extent::Bounded {
+                drop_promises_out_of_sight(&mut dossier.entries);
+            }
+            Ok(dossier)
+        })
     }
 }
 
