@@ -9,7 +9,7 @@ use callmem_domain::{Gap, Goal, Handover, Languages, LlmTier, RecordType, Stage,
 use callmem_extraction::{Extraction, Extractor, apply_hints, foreign_turns};
 use callmem_gateway::Gateway;
 use callmem_inference::text::Pack;
-use callmem_ladder::{Encoded, Reading, Tiers, route};
+use callmem_ladder::{Encoded, Reading, Tiers};
 pub use callmem_reading::TaskPack;
 use callmem_reading::{Found, Reader, with_roles};
 use callmem_runtime::{Failure, Handler, Item, Model, Ports, blocking};
@@ -79,8 +79,15 @@ impl Handler for ExtractorCpu {
             reader.read(turns).await?;
         // The ear outranks the eye, which needs more words.
         languages.extend(staging.get_or_default::<Languages>(Item::Languages).await?);
+        if let Some((stored, tenant)) = &self.replaying {
+            languages.extend(unread::languages_of_stored(stored, tenant, &header.id).await?);
+        }
+        let is_served = |task: &RecordType| task_packs.iter().any(|pack| pack.tasks().contains(task));
+        let own_tasks = || reading.defined.iter().map(Task::kind);
+        let undone = Vec::from_iter(own_tasks().filter(|task| !is_served(task) || failed.contains_key(task)));
+        let unserved = own_tasks().filter(|task| !is_served(task)).collect();
         if !header.live {
-            unread.extend(unread::set_aside(&languages, &mut records));
+            unread.extend(unread::set_aside(&languages, &mut records, &undone));
         }
 
         let mut first = FirstReading { settings: reading.settings.clone(), recipes, records };
@@ -92,8 +99,6 @@ impl Handler for ExtractorCpu {
         let records = if is_kept { first.records.clone() } else { std::mem::take(&mut first.records) };
 
         ungated.retain(|task| !self.provisional.contains(task));
-        let is_served = |task: &RecordType| task_packs.iter().any(|pack| pack.tasks().contains(task));
-        let unserved = reading.defined.iter().map(Task::kind).filter(|task| !is_served(task)).collect();
         let allows = |tier| self.gateway.allows(&work.tenant, tier);
         let tiers = Tiers { budget: allows(LlmTier::Budget), frontier: allows(LlmTier::Frontier) };
         let (turns, handover) = blocking(move || {
@@ -102,7 +107,8 @@ impl Handler for ExtractorCpu {
                 return Ok((turns, Handover { records, ..Handover::default() }));
             }
             let encoded = Encoded { is_call: !header.note, turns: &turns, records, lost, failed, ungated, unserved };
-            route(encoded, reading, tiers).map(|handover| (turns, handover)).map_err(Failure::permanent)
+            let handover = unread::route_around(&languages, encoded, reading, tiers);
+            handover.map(|handover| (turns, handover)).map_err(Failure::permanent)
         })
         .await??;
 

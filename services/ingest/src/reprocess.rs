@@ -1,7 +1,7 @@
 //! A stored call is read again, from its masked turns, by the models that serve now.
 
 use axum::{Extension, Json, extract::State, http::StatusCode};
-use callmem_domain::{Revision, Status, Tenant};
+use callmem_domain::{Revision, Status, Tenant, languages_of};
 use callmem_http::{Caller, Code, Path, Problem, reviews::Reprocessing};
 use callmem_runtime::{Failure, Item, Staging};
 use callmem_store::{Conversation, Input, Tx};
@@ -29,6 +29,7 @@ pub async fn reprocess(
 impl Ingest {
     async fn reopen(&self, tenant: &Tenant, shown: Revision, staging: &Staging) -> Result<Tx, Problem> {
         staging.put(Item::Settings, &self.recipe.extraction).await?;
+        // Unlike that of any file that is sent, so that `--replace` reads the original again.
         let recipe = fingerprint(&self.ports.keys.hashes(tenant).await?, &self.recipe)?;
         let mut tx = self.ports.store.write(tenant, shown.conversation).await?;
         let row = finished(tx.conversation(shown.conversation).await?)?;
@@ -37,8 +38,10 @@ impl Ingest {
         }
         refuse_if_held(&mut tx, row.customer, "read again").await?;
         let key = self.ports.conversation_key(tenant, shown.conversation).await?;
-        // A gap of no task is the input's own, which no other reading fills.
         let mut gaps = tx.gaps(&key, shown).await?;
+        // What was told by ear cannot be told again from the text.
+        staging.put(Item::Languages, &languages_of(&gaps)).await?;
+        // A gap of no task is the input's own, which no other reading fills.
         gaps.retain(|gap| gap.tasks.is_empty());
         staging.put(Item::Gaps, &gaps).await?;
         let input = Input { recipe, staging: staging.id(), ..tx.input(shown).await? };

@@ -123,7 +123,7 @@ async fn stage_recording(
     if sound.is_cut_short {
         let reason =
             format!("the recording is cut short after {:.0} s; ingest a whole copy in its place", sound.seconds);
-        staging.put(Item::Gaps, &[Gap { turns: Vec::new(), tasks: Vec::new(), reason }]).await?;
+        staging.put(Item::Gaps, &[Gap { turns: Vec::new(), tasks: Vec::new(), reason, language: None }]).await?;
     }
     Ok(hasher.finalize())
 }

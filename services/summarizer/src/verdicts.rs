@@ -3,7 +3,7 @@
 mod question;
 
 use async_trait::async_trait;
-use callmem_domain::{LlmTier, Stage, Tenant, Tier, Work};
+use callmem_domain::{LlmTier, Stage, Tenant, Tier, Work, languages_of, without_foreign};
 use callmem_gateway::{Ask, Gateway};
 use callmem_memory::{Dispute, Entry, Facts, Verdict};
 use callmem_runtime::{
@@ -87,12 +87,17 @@ impl Judge {
     }
 }
 
-/// The words around an entry, unless its conversation has gone.
+/// The words around an entry, unless its conversation has gone or they are in another language.
 async fn snippet(ports: &Ports, tenant: &Tenant, entry: &Entry) -> Result<Option<Snippet>, Failure> {
     let conversation = ports.keys.hashes(tenant).await?.conversation(&entry.conversation);
     let key = ports.keys.of_conversations(tenant, &[conversation]).await?.remove(&conversation);
     let mut tx = ports.store.read(tenant).await?;
     let (Some(key), Some(row)) = (key, tx.conversation(conversation).await?) else { return Ok(None) };
+    let languages = languages_of(&tx.gaps(&key, row.shown).await?);
+    if languages.contains_key(&entry.span().turn) {
+        return Ok(None);
+    }
     let page = entry.span().turn / TURNS_PER_PAGE;
-    Ok(Snippet::of(entry, page * TURNS_PER_PAGE, &tx.turn_page(&key, row.shown, page as u32).await?))
+    let (first, turns) = (page * TURNS_PER_PAGE, tx.turn_page(&key, row.shown, page as u32).await?);
+    Ok(Snippet::of(entry, first, &without_foreign(&turns, first, &languages)))
 }

@@ -5,6 +5,7 @@ mod call_time;
 mod citation;
 mod conversation;
 pub mod erasure;
+mod foreign;
 mod handover;
 mod hints;
 mod ids;
@@ -26,6 +27,7 @@ pub use access::{Action, AuditOutcome, Deed, Scope};
 pub use call_time::{CallTime, CallTimeError};
 pub use citation::Citation;
 pub use conversation::*;
+pub use foreign::{languages_of, without_foreign};
 pub use handover::{Cause, Handover, Measure, Tally};
 pub use hints::{AgentNames, AudioChannel, Glossary, HintError, Hints, Terms};
 pub use ids::{

@@ -27,6 +27,9 @@ pub struct Gap {
     pub turns: Vec<usize>,
     pub tasks: Vec<RecordType>,
     pub reason: String,
+    /// What the turns are in, if that is the reason. No retry mends such a gap.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub language: Option<String>,
 }
 
 /// What was spent on LLMs.

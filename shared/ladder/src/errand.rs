@@ -74,7 +74,12 @@ impl Load {
     fn gaps(&self) -> Vec<Gap> {
         let mut by_reason: BTreeMap<&str, Vec<RecordType>> = BTreeMap::new();
         self.tasks.iter().for_each(|(&task, why)| by_reason.entry(why).or_default().push(task));
-        let gap = |(reason, tasks): (&str, _)| Gap { turns: self.chunk.turn_numbers(), tasks, reason: reason.into() };
+        let gap = |(reason, tasks): (&str, _)| Gap {
+            turns: self.chunk.turn_numbers(),
+            tasks,
+            reason: reason.into(),
+            language: None,
+        };
         by_reason.into_iter().map(gap).collect()
     }
 

@@ -36,7 +36,7 @@ impl Recording {
     pub fn gap(&self) -> Option<Gap> {
         let Keeping::Failed(why) = &self.state else { return None };
         let reason = format!("its audio was not kept: {why}; ingest the recording again with --replace");
-        Some(Gap { turns: Vec::new(), tasks: Vec::new(), reason })
+        Some(Gap { turns: Vec::new(), tasks: Vec::new(), reason, language: None })
     }
 }
 

@@ -1,6 +1,8 @@
 //! What an LLM adds to a deep search. Each step checks the reply against what was sent, and one that fails changes
 //! nothing and leaves a gap.
 
+mod passages;
+
 use std::fmt::Display;
 
 use callmem_domain::{ConversationKey, LlmTier, MaskedText, object_schema};
@@ -13,7 +15,7 @@ use callmem_summary::{Unfaithful, check_fidelity};
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 
-use super::{Cited, Scope, deep::passage};
+use super::{Cited, Scope};
 
 const MOST_FOLLOW_UPS: usize = 3;
 const SHOWN_FOR_FOLLOW_UPS: usize = 8;
@@ -96,9 +98,11 @@ impl<'a> Assistant<'a> {
         let reply = self.ask(&SIFT, &pool[..shown], json!({"relevant": list_of("integer")})).await?;
         let Some(Sifted { relevant }) = reply.filter(|it: &Sifted| !it.relevant.is_empty()) else { return Ok(pool) };
         let Some(kept) = self.or_gap(&SIFT, places(&relevant, shown).map_err(rejected)) else { return Ok(pool) };
-        // What it was not shown may stay only if that many hits were asked for.
+        let texts = passages::to_show(self.scope, &pool[..shown]).await?;
+        let kept = (0..shown).filter(|at| kept.contains(at) || texts[*at].is_none());
+        // What it was not shown for want of room may stay only if that many hits were asked for.
         let unjudged = pool.split_off(shown).into_iter().take(self.scope.k.saturating_sub(shown));
-        Ok(kept.into_iter().map(|at| pool[at].clone()).chain(unjudged).collect())
+        Ok(kept.map(|at| pool[at].clone()).chain(unjudged).collect())
     }
 
     pub async fn answer(&mut self, hits: &[Cited]) -> Result<Option<Answer>, Problem> {
@@ -131,7 +135,8 @@ impl<'a> Assistant<'a> {
     ) -> Result<Option<T>, Problem> {
         let Scope { api, tenant, .. } = self.scope;
         let Some(tier) = self.tier(step).filter(|_| !shown.is_empty()) else { return Ok(None) };
-        let numbered = (1..).zip(shown).map(|(number, it)| json!({"number": number, "text": dated_passage(it)}));
+        let texts = passages::to_show(self.scope, shown).await?;
+        let numbered = (1..).zip(texts).filter_map(|(number, text)| Some(json!({"number": number, "text": text?})));
         let data = json!({"question": self.question, "passages": Vec::from_iter(numbered)});
         let request = Request {
             instructions: format!("{GROUND_RULES} {}", step.instructions),
@@ -173,7 +178,7 @@ fn grounded(reply: Answered, shown: &[Cited]) -> Result<Answer, Unfaithful> {
     if !text.contains(char::is_alphanumeric) {
         return Err(Unfaithful::Rambling);
     }
-    check_fidelity(text, Vec::from_iter(cited().map(dated_passage)).iter().map(String::as_str))?;
+    check_fidelity(text, Vec::from_iter(cited().map(passages::dated)).iter().map(String::as_str))?;
     let citations = distinct(cited().flat_map(|it| it.hit.citations()));
     let documents = distinct(cited().filter_map(document).cloned());
     Ok(Answer { found: true, text: text.into(), hits, citations, documents })
@@ -187,12 +192,6 @@ fn places(numbers: &[usize], shown: usize) -> Result<Vec<usize>, Unfaithful> {
 
 fn rejected(why: Unfaithful) -> String {
     format!("the LLM's reply was rejected, as {why}")
-}
-
-fn dated_passage(cited: &Cited) -> String {
-    let started_at = cited.hit.caller().and_then(|(_, started_at)| started_at);
-    let day = started_at.map(|time| time.date().strftime("Call of %-d %B %Y. ").to_string());
-    format!("{}{}", day.unwrap_or_default(), passage(cited))
 }
 
 fn document(cited: &Cited) -> Option<&String> {

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use callmem_domain::{ConversationKey, LlmTier, RecordType, Revision, Span, Tenant};
+use callmem_domain::{ConversationKey, LlmTier, RecordType, Revision, Span, Tenant, languages_of, without_foreign};
 use callmem_gateway::{Request, logged_answer};
 use callmem_ladder::frontier::{Lessons, Reply};
 use callmem_memory::{FactStatus, Facts};
@@ -50,7 +50,7 @@ impl Sources {
         if review.reference {
             return Ok(None);
         }
-        let turns = tx.turns(&key, call).await?;
+        let (turns, languages) = (tx.turns(&key, call).await?, languages_of(&tx.gaps(&key, call).await?));
         let mut answers: Vec<(i64, (Request, Reply))> = Vec::new();
         for logged in tx.exchanges(call.conversation).await? {
             if logged.call.tier == LlmTier::Frontier && logged.sources == [call.conversation] {
@@ -61,7 +61,7 @@ impl Sources {
 
         let (tasks, distrusted) = (self.tasks.clone(), self.distrusted.get(&call.conversation).cloned());
         blocking(move || {
-            let mut lessons = Lessons::new(&turns).map_err(Failure::permanent)?;
+            let mut lessons = Lessons::new(&without_foreign(&turns, 0, &languages)).map_err(Failure::permanent)?;
             for (at, (request, reply)) in &answers {
                 lessons.hear(request, reply, |task| tasks.get(&task).is_some_and(|since| since <= at));
             }

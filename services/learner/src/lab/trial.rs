@@ -55,6 +55,10 @@ impl Served {
         let mut tx = ports.store.read(tenant).await?;
         let (asked_at, gaps) = (tx.asked_at(work).await?, tx.gaps(&key, *revision).await?);
         let is_latest = tx.conversation(revision.conversation).await?.is_some_and(|row| row.latest == *revision);
+        // The frontier would be shown the whole call.
+        if trial == Trial::Drift && gaps.iter().any(|gap| gap.language.is_some()) {
+            return Ok(None);
+        }
         let mut duties = BTreeMap::new();
         for (&task, duty) in tx.duties().await?.on(trial).iter().filter(|(task, _)| is_latest && open.contains(task)) {
             // A pack that was promoted since had no part in this call's records.

@@ -74,7 +74,7 @@ function stuckCall({ id, status, error }, { signal, refresh }) {
       h("div.row", h("a.row-link", { href: callHref(id) }, id), state),
       h(
         "p.muted.small",
-        error ? sentence(error) : "An LLM could not do its part. The call's page shows what is missing.",
+        error ? sentence(error) : "Part of it could not be done. The call's page shows what is missing.",
       ),
     ),
     button("Retry", { small: true, icon: "retry", scope: "ingest", "aria-label": `Retry ${id}`, onclick: retry }),
