@@ -1,8 +1,6 @@
 mod list;
 mod progress;
 
-use std::time::Duration;
-
 use axum::{Extension, Json, extract::State};
 use callmem_domain::{ConversationKey, Header, LlmCall, Tenant};
 use callmem_http::{Caller, Conversation, Heading, Path, Problem, Query, RawTranscript, WaitOptions};
@@ -10,13 +8,8 @@ use callmem_runtime::Item;
 use callmem_store::{self as store, Recording, Tx};
 pub use list::list;
 pub use progress::events;
-use tokio::time::{Instant, timeout};
 
 use crate::{Api, audio};
-
-const MAX_WAIT: Duration = Duration::from_secs(60);
-/// How soon a wait notices that another process has finished the work.
-const POLL: Duration = Duration::from_millis(200);
 
 pub async fn show(
     State(api): State<Api>,
@@ -82,17 +75,16 @@ impl Api {
         key: ConversationKey,
         options: WaitOptions,
     ) -> Result<(Tx, store::Conversation), Problem> {
-        let deadline = Instant::now() + Duration::from_secs(options.wait).min(MAX_WAIT);
+        let mut wait = self.ports.wait(options.wait);
         loop {
-            let progress = self.ports.progress.notified();
             let mut tx = self.ports.store.read(tenant).await?;
             let row = tx.conversation(key).await?.ok_or_else(Problem::no_conversation)?;
             let is_done = row.status.is_settled() && !(options.summarized && tx.has_work(key).await?);
-            if is_done || Instant::now() >= deadline {
+            if is_done || wait.is_over() {
                 return Ok((tx, row));
             }
             drop(tx);
-            timeout(POLL, progress).await.ok();
+            wait.pause().await;
         }
     }
 }

@@ -13,7 +13,7 @@ use callmem_runtime::{
     blocking,
     memory::{Extent, Subject},
 };
-pub use find::MAX_TYPED_BYTES;
+pub use find::{MAX_TYPED_BYTES, ever_having};
 use jiff::Timestamp;
 
 use crate::Api;

@@ -20,6 +20,7 @@ use strum::VariantArray;
 use crate::Deleter;
 
 const MAX_DAYS: u32 = 36_500;
+const PATIENCE_S: u64 = 60;
 const MICROS_A_DAY: i64 = 86_400_000_000;
 
 pub async fn show(State(deleter): State<Deleter>, Extension(tenant): Caller) -> Result<Json<Retention>, Problem> {
@@ -74,7 +75,7 @@ impl Deleter {
         for tenant in self.ports.store.tenants_with_retention().await? {
             while let Some(id) = self.expire_some(&tenant).await? {
                 // One at a time, so that a long backlog never stands before what a person has asked for.
-                if !self.outwait(&tenant, id, crate::routes::MAX_WAIT).await? {
+                if !self.outwait(&tenant, id, PATIENCE_S).await? {
                     break;
                 }
             }

@@ -1,6 +1,6 @@
 //! The deleter's operations, and the two that begin an erasure and follow it.
 
-use std::{str::FromStr, time::Duration};
+use std::str::FromStr;
 
 use axum::{Extension, Json, extract::State, http::StatusCode};
 use callmem_domain::{
@@ -13,13 +13,8 @@ use callmem_http::{
 };
 use callmem_runtime::Failure;
 use callmem_store::erasure::Erasure;
-use tokio::time::{Instant, timeout};
 
 use crate::{Deleter, holds, log, originals, requests, retention};
-
-pub const MAX_WAIT: Duration = Duration::from_secs(60);
-/// How soon a wait notices that another process has done the work.
-const POLL: Duration = Duration::from_millis(200);
 
 impl Deleter {
     /// A key that is limited to one customer has none of these: it could release that customer's own hold.
@@ -83,16 +78,15 @@ impl Deleter {
     }
 
     /// Waits while an erasure is pending, for so long at most. Says whether it no longer is.
-    pub(crate) async fn outwait(&self, tenant: &Tenant, id: ErasureId, wait: Duration) -> Result<bool, Failure> {
-        let deadline = Instant::now() + wait;
+    pub(crate) async fn outwait(&self, tenant: &Tenant, id: ErasureId, seconds: u64) -> Result<bool, Failure> {
+        let mut wait = self.ports.wait(seconds);
         loop {
-            let progress = self.ports.progress.notified();
             let erasure = self.ports.store.read(tenant).await?.erasure(id).await?;
             let is_done = erasure.is_none_or(|it| it.status != ErasureStatus::Pending);
-            if is_done || Instant::now() >= deadline {
+            if is_done || wait.is_over() {
                 return Ok(is_done);
             }
-            timeout(POLL, progress).await.ok();
+            wait.pause().await;
         }
     }
 }
@@ -120,7 +114,7 @@ async fn receipt(
     Query(ReceiptOptions { wait }): Query<ReceiptOptions>,
 ) -> Result<Json<Receipt>, Problem> {
     let id = parse_id(&id)?;
-    deleter.outwait(&tenant, id, Duration::from_secs(wait).min(MAX_WAIT)).await?;
+    deleter.outwait(&tenant, id, wait).await?;
     deleter.known_receipt(&tenant, id).await
 }
 

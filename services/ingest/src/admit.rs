@@ -115,7 +115,7 @@ impl Ingest {
         let named = contact.map(|it| it.id.clone()).or(details.id.take());
         let mut id = named.clone().map_or_else(|| call.derive_id(&hashes), Ok)?;
         if let Some(own) = limited_to.filter(|_| call.kind != Kind::Note) {
-            id = self.id_within(tenant, &hashes, own, id).await?;
+            id = self.id_for_limited_key(tenant, &hashes, own, id).await?;
         }
         let conversation = hashes.conversation(&id);
         let customer_derived = details.customer.is_none();
@@ -218,7 +218,7 @@ impl Ingest {
     }
 
     /// A limited key's new calls have ids of their customer's own, or a refusal would tell it which others are taken.
-    async fn id_within(
+    async fn id_for_limited_key(
         &self,
         tenant: &Tenant,
         hashes: &HashKey,

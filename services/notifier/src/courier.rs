@@ -3,7 +3,7 @@
 use std::{error::Error, iter::successors, time::Duration};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
-use callmem_http::{media, webhooks::Event};
+use callmem_http::{media, outbound::choose_cryptography, webhooks::Event};
 use callmem_store::events::Target;
 use jiff::Timestamp;
 use reqwest::{Client, header::CONTENT_TYPE, redirect::Policy};
@@ -22,8 +22,7 @@ pub struct Courier {
 
 impl Courier {
     pub fn new(settings: &WebhookSettings) -> reqwest::Result<Self> {
-        #[expect(deprecated, reason = "ring lacks post-quantum key exchange, but is the program's one provider")]
-        let _already_chosen = rustls::crypto::ring::default_provider().install_default();
+        choose_cryptography();
         let guard = Guard::new(&settings.allow);
         // A proxy or a redirect would choose an address that the guard never sees.
         let client = Client::builder().no_proxy().redirect(Policy::none()).dns_resolver(guard.clone());

@@ -19,6 +19,7 @@ mod staging;
 mod stores;
 pub mod summaries;
 mod supervisor;
+mod wait;
 mod worker;
 
 pub use audit::Audit;
@@ -33,4 +34,5 @@ pub use stores::{
     BlobSettings, Hidden, IndexSettings, Layout, OpenError, Presence, StoreSettings, Stores, create_private,
 };
 pub use supervisor::Supervisor;
+pub use wait::Wait;
 pub use worker::Handler;

@@ -36,7 +36,8 @@ pub async fn look_up(
 
     let mut found = Vec::new();
     for family in families {
-        found.push((api.ports.customer_id(&tenant, family[0]).await?, family));
+        let id = api.ports.id_if_known(&mut api.ports.store.read(&tenant).await?, family[0]).await?;
+        found.extend(id.map(|id| (id, family)));
     }
     found.sort();
     let (found, more) = (access.sift(found, |(id, _)| Some(id)).await?, more && !access.is_limited());

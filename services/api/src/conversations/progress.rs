@@ -1,6 +1,6 @@
 //! A conversation's progress as server-sent events. It is read from the store, so any process may do the work.
 
-use std::convert::Infallible;
+use std::{convert::Infallible, time::Duration};
 
 use axum::{
     Extension,
@@ -21,8 +21,10 @@ use serde::Serialize;
 use strum::VariantArray;
 use tokio::time::sleep;
 
-use super::POLL;
 use crate::Api;
+
+/// A stream can last as long as a call, so it is not woken by every piece of work.
+const POLL: Duration = Duration::from_millis(200);
 
 type Events = Sse<KeepAliveStream<BoxStream<'static, Result<Event, Infallible>>>>;
 

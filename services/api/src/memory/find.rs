@@ -10,7 +10,7 @@ use callmem_http::{
 };
 use callmem_memory::{Key, Mention};
 use callmem_seal::HashKey;
-use callmem_store::Link;
+use callmem_store::{Link, Tx};
 
 use crate::Api;
 
@@ -30,6 +30,24 @@ pub async fn find(
     Ok(Json(Candidates { customers, more: more && !access.is_limited() }))
 }
 
+/// Some of the ids that ever gave the value as theirs, or whose calls came with it, and whether there are more.
+pub async fn ever_having(
+    tx: &mut Tx,
+    hashes: &HashKey,
+    key: Key,
+    value: &str,
+) -> Result<(Vec<CustomerKey>, bool), Problem> {
+    let mut found = BTreeSet::new();
+    if let Some(mention) = Mention::to_find(key, value) {
+        found.extend(tx.customers_mentioning(hashes, &mention, MAX_CUSTOMERS + 1).await?);
+    }
+    for link in LINKS {
+        found.extend(tx.customers_with(hashes.identifier(value), link, MAX_CUSTOMERS + 1).await?);
+    }
+    let more = found.len() > MAX_CUSTOMERS;
+    Ok((found.into_iter().take(MAX_CUSTOMERS).collect(), more))
+}
+
 impl Api {
     /// The customers who fit the most of what is given.
     pub(crate) async fn find_customers(&self, tenant: &Tenant, find: Find) -> Result<Candidates, Problem> {
@@ -37,15 +55,9 @@ impl Api {
         let (mut families, mut more) = (BTreeSet::new(), false);
         let mut tx = self.ports.store.read(tenant).await?;
         for (key, value) in &wanted {
-            let mut found = BTreeSet::new();
-            if let Some(mention) = Mention::to_find(*key, value) {
-                found.extend(tx.customers_mentioning(&hashes, &mention, MAX_CUSTOMERS + 1).await?);
-            }
-            for link in LINKS {
-                found.extend(tx.customers_with(hashes.identifier(value), link, MAX_CUSTOMERS + 1).await?);
-            }
-            more |= found.len() > MAX_CUSTOMERS;
-            for customer in found.into_iter().take(MAX_CUSTOMERS) {
+            let (found, are_more) = ever_having(&mut tx, &hashes, *key, value).await?;
+            more |= are_more;
+            for customer in found {
                 families.insert(tx.family(customer).await?.members);
             }
         }
@@ -55,7 +67,8 @@ impl Api {
         for family in families {
             let evidence = self.evidence(tenant, &hashes, &family, &wanted).await?;
             if let fit @ 1.. = BTreeSet::from_iter(evidence.iter().map(|it| it.key)).len() {
-                let customer = self.ports.customer_id(tenant, family[0]).await?;
+                let id = self.ports.id_if_known(&mut self.ports.store.read(tenant).await?, family[0]).await?;
+                let Some(customer) = id else { continue };
                 by_fit.entry(fit).or_default().push(Candidate { customer, evidence });
             }
         }

@@ -3,7 +3,7 @@
 //! Where `find` gives the customers who fit best today, this errs wide: values that are no longer true count, and so
 //! does any one of those given.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use axum::{Extension, Json, extract::State};
 use callmem_domain::{Citation, ConversationKey, CustomerKey, Tenant, UNASSIGNED};
@@ -16,12 +16,11 @@ use callmem_http::{
 use callmem_memory::{Key, Mention};
 use callmem_runtime::Ports;
 use callmem_seal::HashKey;
-use callmem_store::{Link, Tx};
+use callmem_store::Tx;
 
-use crate::Api;
+use crate::{Api, memory::ever_having};
 
 /// For each thing asked.
-const MAX_CUSTOMERS: usize = 100;
 const MAX_CONVERSATIONS: usize = 500;
 const QUOTES_A_LEAD: usize = 3;
 
@@ -57,18 +56,11 @@ struct Search<'a> {
 impl Search<'_> {
     /// Adds those who gave the value as theirs, or whose calls came with it. Gives all their ids.
     async fn owners(&mut self, key: Key, value: &str) -> Result<Vec<CustomerKey>, Problem> {
-        let (mut tx, mut found) = (self.ports.store.read(self.tenant).await?, BTreeSet::new());
-        let mention = Mention::to_find(key, value);
-        if let Some(mention) = &mention {
-            found.extend(tx.customers_mentioning(&self.hashes, mention, MAX_CUSTOMERS + 1).await?);
-        }
-        for link in [Link::Stated, Link::Inferred] {
-            found.extend(tx.customers_with(self.hashes.identifier(value), link, MAX_CUSTOMERS + 1).await?);
-        }
-        self.more |= found.len() > MAX_CUSTOMERS;
-
-        let mut owners = Vec::new();
-        for customer in found.into_iter().take(MAX_CUSTOMERS) {
+        let mut tx = self.ports.store.read(self.tenant).await?;
+        let (found, more) = ever_having(&mut tx, &self.hashes, key, value).await?;
+        self.more |= more;
+        let (mention, mut owners) = (Mention::to_find(key, value), Vec::new());
+        for customer in found {
             let family = tx.family(customer).await?.members;
             let Some(id) = self.ports.id_if_known(&mut tx, family[0]).await? else { continue };
             let mut evidence = Vec::new();

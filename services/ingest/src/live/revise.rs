@@ -4,13 +4,13 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use callmem_domain::{ConversationKey, Details, Header, Stage, Tenant, Work};
-use callmem_http::{Code, Problem};
+use callmem_http::{Code, ImportOptions, Problem};
 use callmem_runtime::{Failure, Handler, Item, Ports, Staging};
 use callmem_store::{Input, KeyName, LiveCall, StoreError, Tx};
 
 use crate::{
     Ingest,
-    admit::{Call, Kind, fingerprint},
+    admit::{Call, Kind},
     bars::{Likeness, refuse_if_erased},
 };
 
@@ -131,7 +131,7 @@ impl Ingest {
         input: Input,
     ) -> Result<(), Failure> {
         let key = self.ports.conversation_key(tenant, call.conversation).await?;
-        let recipe = fingerprint(&self.ports.keys.hashes(tenant).await?, &self.recipe)?;
+        let recipe = self.recipe_for(&self.ports.keys.hashes(tenant).await?, &ImportOptions::default())?;
         let input = Input { recipe, staging: staging.id(), ..input };
         let revision = tx.open_revision(&key, call.conversation, header, input, Stage::Extract).await?;
         Ok(tx.carry_identifiers(revision).await?)
