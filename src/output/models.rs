@@ -53,6 +53,7 @@ impl Readable for GateResult {
             Verdict::Passed => style("passed").green(),
             Verdict::LowRecall => style("low recall").red(),
             Verdict::LowPrecision => style("low precision").red(),
+            Verdict::Broken => style("misses its known answers").red(),
             Verdict::TooFewLabels => style("too few labels").yellow(),
         };
         let labels = count(self.labels as usize, "label");

@@ -123,7 +123,7 @@ fn the_router_chooses_between_the_calls_and_the_knowledge_base() {
 fn a_search_that_cannot_be_meant_is_refused_with_its_cause() {
     let callmem = Callmem::new();
     for (args, code, cause) in [
-        ("--customer nobody", 1, "no such customer"),
+        ("--customer nobody", 1, "no customer with that id"),
         ("--since 2026-03-06 --until 2026-03-05", 1, "since is later than until"),
         ("--in knowledge --role agent", 1, "a document has no"),
         ("--in calls --kind document", 1, "no hit of those kinds"),

@@ -18,7 +18,7 @@ const MAX_NAME_CHARS: usize = 200;
 pub fn routes() -> Routes<Ports> {
     let create = Operation::post("/v1/keys", "Create a key").needs(Scope::Admin).about(About::Tenant);
     let list = Operation::get("/v1/keys", "List keys").needs(Scope::Admin).about(About::Tenant);
-    let revoke = Operation::delete("/v1/keys/{key}", "Revoke a key").needs(Scope::Admin).about(About::Tenant);
+    let revoke = Operation::delete("/v1/keys/{id}", "Revoke a key").needs(Scope::Admin).about(About::Tenant);
     Routes::new()
         .add(create.audited(Action::Admin).answers(StatusCode::CREATED), self::create)
         .add(list.unaudited(), self::list)
@@ -34,7 +34,7 @@ async fn create(
     if scopes.is_empty() {
         return Err(Code::InvalidInput.because("a key needs at least one scope"));
     } else if name.chars().nth(MAX_NAME_CHARS).is_some() {
-        return Err(Code::InvalidInput.because(format!("a key's name can be at most {MAX_NAME_CHARS} characters")));
+        return Err(Code::TooLarge.because(format!("a key's name can be at most {MAX_NAME_CHARS} characters")));
     }
     let (id, secret) = secret::generate();
     let created_at = Timestamp::now().as_microsecond();
@@ -102,11 +102,10 @@ fn note(key: &store::ApiKey, access: &Access) {
 
 async fn describe(ports: &Ports, tenant: &Tenant, key: store::ApiKey, name: String) -> Result<ApiKey, Problem> {
     let store::ApiKey { id, scopes, limited_to, created_at, revoked_at } = key;
-    let mut customer = None;
-    if let Some(hashed) = limited_to {
-        let is_known = ports.store.read(tenant).await?.has_customer(hashed).await?;
-        customer = if is_known { Some(ports.customer_id(tenant, hashed).await?) } else { None };
-    }
+    let customer = match limited_to {
+        Some(hashed) => ports.id_if_known(&mut ports.store.read(tenant).await?, hashed).await?,
+        None => None,
+    };
     Ok(ApiKey {
         id,
         key: None,

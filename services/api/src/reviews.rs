@@ -5,7 +5,7 @@ use std::{fmt, str::FromStr};
 use axum::{Extension, Json, extract::State};
 use callmem_domain::{Record, RecordType, Review, Revision};
 use callmem_http::{
-    About, Access, Action, Caller, Code, Limits, Operation, Path, Problem, Query, Routes, Scope,
+    About, Access, Action, Caller, Limits, Operation, Path, Problem, Query, Routes, Scope,
     reviews::{QueueOptions, ReviewQueue, TurnInDoubt},
     tasks::check_types,
 };
@@ -134,7 +134,6 @@ impl FromStr for Place {
 
     fn from_str(text: &str) -> Result<Self, Problem> {
         let parse = |(call, turn): (&str, &str)| Some(Self { call: call.parse().ok()?, turn: turn.parse().ok()? });
-        let unknown = || Code::BadRequest.because("the cursor is not one that the queue gave");
-        text.rsplit_once('.').and_then(parse).ok_or_else(unknown)
+        text.rsplit_once('.').and_then(parse).ok_or_else(Problem::bad_cursor)
     }
 }

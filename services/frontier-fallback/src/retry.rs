@@ -1,5 +1,5 @@
-use axum::{Extension, extract::State, http::StatusCode};
-use callmem_http::{About, Caller, Operation, Path, Problem, Routes, Scope};
+use axum::{Extension, Json, extract::State, http::StatusCode};
+use callmem_http::{About, Accepted, Caller, Operation, Path, Problem, Routes, Scope};
 use callmem_runtime::Ports;
 
 pub fn routes(ports: Ports) -> Routes {
@@ -20,12 +20,13 @@ async fn retry(
     State(ports): State<Ports>,
     Extension(tenant): Caller,
     Path(id): Path<String>,
-) -> Result<StatusCode, Problem> {
+) -> Result<(StatusCode, Json<Accepted>), Problem> {
     let conversation = ports.keys.hashes(&tenant).await?.conversation(&id);
     let mut tx = ports.store.write(&tenant, conversation).await?;
-    tx.conversation(conversation).await?.ok_or_else(Problem::no_conversation)?;
+    let before = tx.conversation(conversation).await?.ok_or_else(Problem::no_conversation)?.status;
     tx.retry(conversation).await?;
+    let status = tx.conversation(conversation).await?.map_or(before, |row| row.status);
     tx.commit().await?;
     ports.announce(&tenant, conversation).await?;
-    Ok(StatusCode::ACCEPTED)
+    Ok((StatusCode::ACCEPTED, Json(Accepted::of(id, status, status == before))))
 }

@@ -1,5 +1,6 @@
 //! From a trained pack to one that serves: storing it, the gate, the shadow, promotion, and the check for drift.
 
+mod assets;
 mod drift;
 mod gate;
 mod overlap;
@@ -14,6 +15,7 @@ mod trial;
 
 use std::{collections::BTreeMap, sync::Arc, time::Duration};
 
+use axum::http::StatusCode;
 use callmem_domain::{RecordType, Tenant};
 use callmem_extraction::{ExtractionSettings, Extractor};
 use callmem_gateway::Gateway;
@@ -63,7 +65,8 @@ impl Lab {
         let change = |named: Named| named.needs(Scope::Admin).about(About::Tenant).audited(Action::Admin);
         let read = |named: Named| named.needs(Scope::Read).about(About::Tenant);
         let add_pack = change(Operation::post("/v1/models/packs", "Add a pack")).takes_as::<PackForm>(media::FORM);
-        let add_set = change(Operation::post("/v1/models/references", "Freeze a file as a reference set"));
+        let create = |named: Named| change(named).answers(StatusCode::CREATED);
+        let add_set = create(Operation::post("/v1/models/references", "Freeze a file as a reference set"));
         let add_reviewed =
             Operation::post("/v1/models/reviewed-references", "Freeze reviewed calls as a reference set");
         let remove_set = Operation::delete("/v1/models/references/{name}", "Remove a reference set");
@@ -76,7 +79,7 @@ impl Lab {
             .add(change(Operation::delete("/v1/models/packs/{id}", "Remove a pack")), packs::remove)
             .add(read(Operation::get("/v1/models/references", "List reference sets")).unaudited(), references::list)
             .add(add_set.takes(media::BYTES).takes_up_to(references::MOST_BYTES as u64), references::add_file)
-            .add(change(add_reviewed), references::add_reviewed)
+            .add(create(add_reviewed), references::add_reviewed)
             .add(change(remove_set), references::remove)
             .add(gate, gate::gate)
             .add(shadow.audited(Action::Read), report::report)

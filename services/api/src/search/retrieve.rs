@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use callmem_domain::{CustomerKey, Tenant};
 use callmem_http::{
     Code, Problem,
+    memory::unknown_customer,
     search::{HitKind, Place, Search},
 };
 use callmem_index::{Found, Kind, Query, Term, Vector};
@@ -63,7 +64,7 @@ impl<'a> Scope<'a> {
         require(wants_documents || !kinds.is_empty(), "a document has no time, role, topic, type or metadata")?;
 
         let family = match &search.customer {
-            Some(id) => api.ports.family_of(tenant, id).await?.ok_or(Code::NotFound.because("no such customer"))?,
+            Some(id) => api.ports.family_of(tenant, id).await?.ok_or_else(unknown_customer)?,
             None => Vec::new(),
         };
         Ok(Self {

@@ -63,11 +63,14 @@ pub async fn gate(
         )));
     }
 
-    let tallies = lab.score(&tenant, &pack, &tasks, (&set.name, &calls)).await?;
+    let (tallies, broken) = lab.score(&tenant, &pack, &tasks, (&set.name, &calls)).await?;
     let result = |(task, tally): (RecordType, Tally)| GateResult {
         pack: pack.name.clone(),
         task,
-        verdict: lab.settings.verdict(tally.labelled, tally.recall(), tally.precision()),
+        verdict: match broken.contains(&task) {
+            true => Verdict::Broken,
+            false => lab.settings.verdict(tally.labelled, tally.recall(), tally.precision()),
+        },
         labels: tally.labelled,
         recall: tally.recall(),
         recall_interval: tally.recall_interval(),
@@ -84,13 +87,14 @@ pub async fn gate(
 }
 
 impl Lab {
+    /// A tally for each task, and the tasks whose known answers the pack misses.
     async fn score(
         &self,
         tenant: &Tenant,
         pack: &Stored,
         tasks: &[RecordType],
         (set, calls): (&str, &[Call]),
-    ) -> Result<Vec<Tally>, Problem> {
+    ) -> Result<(Vec<Tally>, BTreeSet<RecordType>), Problem> {
         let files = fetch_pack(&self.ports, tenant, &pack.name, pack.id).await?;
         let dataset = match files.dataset().and_then(|id| id.parse().ok()) {
             Some(id) => self.ports.store.read(tenant).await?.dataset_conversations(id).await?,
@@ -102,14 +106,16 @@ impl Lab {
 
         let reader = self.shelf.pack((&self.ports, tenant), (&pack.name, pack.id), tasks.into(), self.patience).await?;
         let (rules, mut tallies) = (self.rules()?, vec![Tally::default(); tasks.len()]);
+        let mut broken = BTreeSet::new();
         for Call { labels, .. } in calls {
-            let (records, _) = reader.try_out(&rules, &labels.turns).await?;
+            let (records, failed) = reader.try_out(&rules, &labels.turns).await?;
+            broken.extend(failed.into_keys());
             tallies.iter_mut().zip(tasks).for_each(|(tally, &task)| *tally += labels.tally(task, &records));
         }
         if !files.has_known_answers() && tallies.iter().any(|tally| tally.recall() >= LEAST_RECALL) {
             return Err(invalid("the pack has no known answers, so a broken copy of it would go unnoticed"));
         }
-        Ok(tallies)
+        Ok((tallies, broken))
     }
 
     /// Keeps the results. The pack is the candidate where it passed, and is taken off the tasks that it failed.

@@ -63,10 +63,11 @@ impl Lab {
     /// The result is judged by the settings as they are now.
     fn may_serve(&self, task: RecordType, result: Option<&GateResult>) -> Result<(), Problem> {
         let refuse = |cause: String| Err(Code::Conflict.because(format!("the pack may not serve {task}: {cause}")));
-        let Some(GateResult { labels, recall, precision, labeller, reference, .. }) = result else {
+        let Some(GateResult { verdict, labels, recall, precision, labeller, reference, .. }) = result else {
             return refuse("it has not passed the gate; `callmem models gate` scores it".into());
         };
         match self.settings.verdict(*labels, *recall, *precision) {
+            _ if *verdict == Verdict::Broken => refuse("it misses its known answers".into()),
             Verdict::Passed => self.settings.check_labeller(reference, *labeller),
             _ => refuse(format!("it failed the gate, with a recall of {recall:.3} and a precision of {precision:.3}")),
         }

@@ -8,6 +8,7 @@ use axum::{
     Extension, Json,
     body::Bytes,
     extract::{State, rejection::BytesRejection},
+    http::StatusCode,
 };
 use callmem_domain::{ConversationKey, MaskedTurn, RecordType, Tenant};
 use callmem_http::{
@@ -26,8 +27,9 @@ use callmem_store::{
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Lab, invalid,
-    packs::{begin_asset, destroy_asset},
+    Lab,
+    assets::{begin_asset, destroy_asset},
+    invalid,
 };
 
 pub const MOST_BYTES: usize = 16 << 20;
@@ -55,22 +57,22 @@ pub async fn add_file(
     Extension(tenant): Caller,
     Query(NewReference { name, labeller }): Query<NewReference>,
     file: Result<Bytes, BytesRejection>,
-) -> Result<Json<Reference>, Problem> {
+) -> Result<(StatusCode, Json<Reference>), Problem> {
     let (_bench, file) = (lab.bench()?, file.map_err(|rejection| Code::BadRequest.because(rejection))?);
     lab.check_name(&tenant, &name).await?;
     let calls = sources::from_file(&lab, &tenant, file).await?;
-    lab.freeze(&tenant, &name, labeller, calls).await.map(Json)
+    Ok((StatusCode::CREATED, Json(lab.freeze(&tenant, &name, labeller, calls).await?)))
 }
 
 pub async fn add_reviewed(
     State(lab): State<Lab>,
     Extension(tenant): Caller,
     Payload(ReviewedReference { name }): Payload<ReviewedReference>,
-) -> Result<Json<Reference>, Problem> {
+) -> Result<(StatusCode, Json<Reference>), Problem> {
     let _bench = lab.bench()?;
     lab.check_name(&tenant, &name).await?;
     let calls = sources::from_reviews(&lab.ports, &tenant).await?;
-    lab.freeze(&tenant, &name, Labeller::People, calls).await.map(Json)
+    Ok((StatusCode::CREATED, Json(lab.freeze(&tenant, &name, Labeller::People, calls).await?)))
 }
 
 pub async fn list(

@@ -82,6 +82,8 @@ pub enum Verdict {
     Passed,
     LowRecall,
     LowPrecision,
+    /// The pack misses its own known answers for the task, and so finds nothing.
+    Broken,
     /// The set cannot tell. Such a result is not kept, and changes nothing.
     TooFewLabels,
 }

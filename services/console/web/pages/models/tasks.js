@@ -10,6 +10,7 @@ const VERDICTS = {
   passed: ["Passed", "good"],
   low_recall: ["Recall too low", "bad"],
   low_precision: ["Precision too low", "bad"],
+  broken: ["Misses its known answers", "bad"],
   too_few_labels: ["Too few labels", "warn"],
 };
 
