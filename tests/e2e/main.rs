@@ -16,6 +16,7 @@ mod eval;
 mod harness;
 mod knowledge;
 mod ladder;
+mod languages;
 mod learning;
 mod live;
 mod llama;

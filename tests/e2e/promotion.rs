@@ -99,6 +99,11 @@ fn only_a_pack_that_passes_a_fair_gate_may_serve() {
     assert_eq!((each(&results, "verdict"), &*told), (vec!["low_recall"], "the gate refuses the pack for money"));
     assert!(remote.error(&["models", "promote", "weak"]).contains("it failed the gate"));
 
+    remote.add_pack("broken", |pack| {
+        (entry(pack, "money")["threshold"], entry(pack, "money")["sure"]) = (json!(1), json!(1));
+    });
+    assert_eq!(each(&remote.refusal(&["models", "gate", "broken"]).0, "verdict"), ["broken"]);
+    assert!(remote.error(&["models", "promote", "broken"]).contains("misses its known answers"));
     let hash = |amount| format!("{:.16x}", Sha256::digest(format!("i was charged {amount} for the zebra blanket")));
     remote.add_pack("crammed", |pack| pack["turns"] = (20..28).map(hash).collect());
     assert!(remote.error(&["models", "gate", "crammed"]).ends_with("8 of its 36 labelled turns, word for word"));
@@ -186,7 +191,10 @@ fn a_set_is_masked_and_erasures_reach_it_and_the_packs() {
     let callmem = Callmem::new();
     let server = Server::start(&callmem);
     let remote = server.remote(ADMIN_KEY);
-    remote.write_calls("calls.jsonl", [paying("ref-0", "money", 20), paying("checked", "money", 77)]);
+    remote.write_calls(
+        "calls.jsonl",
+        [paying("ref-0", "money", 20), paying("checked", "money", 77), paying("4711", "money", 60)],
+    );
     remote.lines(&["ingest", "calls.jsonl"]);
     assert!(remote.error(&["models", "reference", "add", "ours", "--reviewed"]).contains("no reviewed call"));
     server.post("/v1/conversations/checked/review", &json!({"complete": ["money"], "reference": true})).ok();
@@ -209,12 +217,17 @@ fn a_set_is_masked_and_erasures_reach_it_and_the_packs() {
         1
     );
 
-    for id in ["ref-0", "checked"] {
+    let mut numbered = paying("", "money", 60);
+    numbered["id"] = json!(4711);
+    remote.write_calls("numbered.jsonl", [numbered]);
+    remote.one(&["models", "reference", "add", "numbered", "numbered.jsonl", "--labeller", "model"]);
+
+    for id in ["ref-0", "checked", "4711"] {
         remote.one(&["erase", "--conversation", id, "--yes"]);
     }
     let sets = remote.lines(&["models", "reference", "list"]);
     let counts = Vec::from_iter(sets.iter().map(|set| json!([set["calls"], set["erased"]])));
-    assert_eq!(counts, [json!([0, 1]), json!([35, 1]), json!([35, 1]), json!([1, 0])]);
+    assert_eq!(counts, [json!([0, 1]), json!([35, 1]), json!([35, 1]), json!([1, 0]), json!([0, 1])]);
     let result = remote.one(&["models", "gate", "sound", "--reference", "file"]);
     assert_eq!((&result["labels"], &result["checksum"]), (&json!(35), &sets[1]["checksum"]));
     assert_ne!(result["checksum"], frozen["checksum"]);

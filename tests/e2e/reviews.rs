@@ -65,6 +65,11 @@ fn a_review_changes_records_and_facts_and_outlasts_reprocessing() {
     assert_eq!(review(last.clone()).ok(), review(last).ok(), "it can be repeated");
     assert_eq!(server.get("/v1/conversations/c1/review").ok()["reference"], true);
     assert_eq!(server.get("/v1/reviews?type=commitment").ok()["turns"], json!([]));
+    let audited = server.get("/v1/audit?customer=ann").ok();
+    let shown = items(&audited["entries"]).iter().filter(|entry| entry["operation"] == "GET /v1/reviews");
+    assert_eq!(shown.count(), 2, "each page that showed her words, and no other: {audited}");
+    let retried = server.post("/v1/conversations/c1/retry", &json!(null)).ok();
+    assert_eq!((&retried["id"], &retried["unchanged"]), (&json!("c1"), &json!(true)));
     drop(server);
 
     callmem.write("callmem.toml", doubting(&["request"]));

@@ -5,55 +5,15 @@ use std::{fs, thread};
 use callmem_domain::{Details, Status};
 use callmem_http::{Client, ImportOptions, briefs::Lookup};
 use futures::{StreamExt, TryStreamExt, stream};
-use reqwest::{Method, blocking::RequestBuilder};
+use reqwest::Method;
 use serde_json::{Value, json};
 
 use crate::{
     harness::{Callmem, call, each, example, has_record, items},
-    server::{ADMIN_KEY, Answer, Server, send},
+    server::{ADMIN_KEY, Server, send},
 };
 
 const CALLS: &str = "/v1/conversations";
-
-impl Server {
-    pub fn without_workers(callmem: &Callmem) -> Self {
-        let mut serve = callmem.command(&["serve", "--role", "api", "--listen", "127.0.0.1:0"]);
-        Self::run(serve.env("CALLMEM_ADMIN_KEY", ADMIN_KEY))
-    }
-
-    /// The conversation, once nothing is left to do on it.
-    #[track_caller]
-    pub fn settled(&self, id: &str) -> Value {
-        self.get(&format!("{CALLS}/{id}?wait=60&summarized=true")).ok()
-    }
-
-    #[track_caller]
-    pub fn store(&self, call: &Value) -> Value {
-        self.settled(self.post(CALLS, call).ok()["id"].as_str().unwrap())
-    }
-
-    /// With an idempotency key.
-    pub fn post_once(&self, key: &str, path: &str, body: &Value) -> Answer {
-        send(self.request(Method::POST, path).bearer_auth(ADMIN_KEY).header("Idempotency-Key", key).json(body))
-    }
-
-    /// As a browser writes it.
-    pub fn form(&self, path: &str, parts: &[(&str, &[u8])]) -> RequestBuilder {
-        let part = |&(name, value): &(&str, &[u8])| {
-            let file =
-                if name == "file" { "; filename=\"monday.bin\"\r\nContent-Type: application/octet-stream" } else { "" };
-            [
-                format!("--cut\r\nContent-Disposition: form-data; name=\"{name}\"{file}\r\n\r\n").as_bytes(),
-                value,
-                b"\r\n",
-            ]
-            .concat()
-        };
-        let body = Vec::from_iter(parts.iter().flat_map(part).chain(*b"--cut--\r\n"));
-        let request = self.request(Method::POST, path).bearer_auth(ADMIN_KEY);
-        request.header("content-type", "multipart/form-data; boundary=cut").body(body)
-    }
-}
 
 #[test]
 fn a_call_is_taken_as_json_or_as_a_form_in_any_order() {

@@ -19,6 +19,8 @@ use crate::harness::Callmem;
 pub const ALL_SCOPES: &str = "--scope=ingest,read,write,erase,admin";
 /// Has every scope, for the default tenant.
 pub const ADMIN_KEY: &str = "the-admin-key-of-these-tests";
+/// The media type of what [`multipart`] makes.
+pub const FORM: &str = "multipart/form-data; boundary=cut";
 
 pub struct Server {
     pub url: String,
@@ -37,6 +39,11 @@ pub struct Answer {
 impl Server {
     pub fn start(callmem: &Callmem) -> Self {
         Self::run(callmem.command(&["serve", "--listen", "127.0.0.1:0"]).env("CALLMEM_ADMIN_KEY", ADMIN_KEY))
+    }
+
+    pub fn without_workers(callmem: &Callmem) -> Self {
+        let mut serve = callmem.command(&["serve", "--role", "api", "--listen", "127.0.0.1:0"]);
+        Self::run(serve.env("CALLMEM_ADMIN_KEY", ADMIN_KEY))
     }
 
     /// Returns once the command says that it is listening.
@@ -77,6 +84,30 @@ impl Server {
     pub fn post(&self, path: &str, body: &Value) -> Answer {
         send(self.request(Method::POST, path).bearer_auth(ADMIN_KEY).json(body))
     }
+
+    /// With an idempotency key.
+    pub fn post_once(&self, key: &str, path: &str, body: &Value) -> Answer {
+        send(self.request(Method::POST, path).bearer_auth(ADMIN_KEY).header("Idempotency-Key", key).json(body))
+    }
+
+    pub fn form(&self, path: &str, parts: &[(&str, &[u8])]) -> RequestBuilder {
+        self.form_by(ADMIN_KEY, path, parts)
+    }
+
+    pub fn form_by(&self, key: &str, path: &str, parts: &[(&str, &[u8])]) -> RequestBuilder {
+        self.request(Method::POST, path).bearer_auth(key).header("content-type", FORM).body(multipart(parts))
+    }
+
+    /// The conversation, once nothing is left to do on it.
+    #[track_caller]
+    pub fn settled(&self, id: &str) -> Value {
+        self.get(&format!("/v1/conversations/{id}?wait=60&summarized=true")).ok()
+    }
+
+    #[track_caller]
+    pub fn store(&self, call: &Value) -> Value {
+        self.settled(self.post("/v1/conversations", call).ok()["id"].as_str().unwrap())
+    }
 }
 
 impl Callmem {
@@ -112,6 +143,17 @@ impl Answer {
         assert_eq!(self.headers["content-type"], "application/problem+json", "{self:?}");
         (self.status, self.json()["code"].as_str().unwrap().into())
     }
+}
+
+/// A form, as a browser writes it.
+pub fn multipart(parts: &[(&str, &[u8])]) -> Vec<u8> {
+    let part = |&(name, value): &(&str, &[u8])| {
+        let file =
+            if name == "file" { "; filename=\"monday.bin\"\r\nContent-Type: application/octet-stream" } else { "" };
+        let head = format!("--cut\r\nContent-Disposition: form-data; name=\"{name}\"{file}\r\n\r\n");
+        [head.as_bytes(), value, b"\r\n"].concat()
+    };
+    parts.iter().flat_map(part).chain(*b"--cut--\r\n").collect()
 }
 
 pub fn client() -> ClientBuilder {

@@ -1,11 +1,11 @@
-//! Who is speaking, and in which language.
+//! Who is speaking.
 
 use std::process::Command;
 
 use serde_json::{Value, json};
 
 use crate::{
-    harness::{Callmem, call, each, example, has_record, items},
+    harness::{Callmem, each, example, has_record, items},
     server::{ADMIN_KEY, Server, send},
 };
 
@@ -54,21 +54,4 @@ fn a_mono_call_in_m4a_has_its_roles_and_a_rare_format_asks_for_ffmpeg() {
 
     callmem.write("call.amr", b"#!AMR\n\x3c");
     assert!(callmem.with("PATH", "").error(&["ingest", "call.amr"]).contains("AMR is read through ffmpeg"));
-}
-
-#[test]
-fn a_call_in_another_language_is_a_gap_and_rules_still_mask_it() {
-    let callmem = Callmem::new();
-    let turns = ["Buongiorno, ho perso la mia carta e vorrei bloccarla subito.", "Il numero è 4242 4242 4242 4242."];
-    callmem.write_calls("call.json", [call("c1", "ann", &turns)]);
-    for command in [&["ingest", "call.json", "--json"][..], &["retry", "c1", "--json"]] {
-        let run = callmem.run(command);
-        let call = &run.lines()[0];
-        assert_eq!(
-            (run.code, &call["status"], &call["gaps"][0]["turns"]),
-            (Some(3), &json!("partial"), &json!([0, 1]))
-        );
-        assert!(run.stderr.contains("Italian") && !call["turns"].to_string().contains("4242"), "{}", run.stderr);
-        assert_eq!(each(items(&call["records"]), "type"), ["payment_card"]);
-    }
 }

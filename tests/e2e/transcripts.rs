@@ -68,9 +68,7 @@ fn a_request_settles_times_by_its_query_or_its_form_and_an_export_goes_past_a_pa
 
     let parts =
         [("started_at", "2/1/2026 8:00"), ("file", "Agent: Hi."), ("timezone", "-05:00"), ("date_order", "dmy")];
-    let parts =
-        parts.map(|(name, value)| format!("--b\r\nContent-Disposition: form-data; name=\"{name}\"\r\n\r\n{value}\r\n"));
-    let accepted = post("/v1/conversations", "multipart/form-data; boundary=b", parts.concat() + "--b--\r\n");
+    let accepted = send(server.form("/v1/conversations", &parts.map(|(name, value)| (name, value.as_bytes())))).ok();
     assert_eq!(start(accepted), "2026-01-02T08:00:00-05:00");
 
     let remote = server.remote(&callmem.key(&["--scope", "ingest,read"]));

@@ -13,13 +13,12 @@ use std::{
 use callmem_domain::Stage;
 use callmem_scripted::Scripted;
 use callmem_store::registry::Place;
-use reqwest::Method;
 use serde_json::{Value, json};
 
 use super::{busy_calls, obliging, on, report, task_of, with_calls};
 use crate::{
     harness::{Callmem, Run, example},
-    server::{ADMIN_KEY, Server, send},
+    server::{Server, send},
 };
 
 const LOG: (&str, &str) = ("CALLMEM_LOG", "callmem_runtime=debug");
@@ -35,11 +34,7 @@ pub fn until(what: &str, holds: impl Fn() -> bool) {
 
 impl Server {
     fn import(&self, options: Value, file: &[u8]) {
-        let part = |name| format!("--cut\r\nContent-Disposition: form-data; name=\"{name}\"\r\n\r\n");
-        let start = format!("{}{options}\r\n{}", part("options"), part("file"));
-        let request = self.request(Method::POST, "/v1/imports").bearer_auth(ADMIN_KEY);
-        let request = request.header("content-type", "multipart/form-data; boundary=cut");
-        let answer = send(request.body([start.as_bytes(), file, b"\r\n--cut--\r\n"].concat()));
+        let answer = send(self.form("/v1/imports", &[("options", options.to_string().as_bytes()), ("file", file)]));
         assert!(answer.status == 200 && !answer.text.contains("\"error\""), "{answer:?}");
     }
 

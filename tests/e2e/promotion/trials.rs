@@ -134,4 +134,11 @@ fn a_promoted_task_leaves_the_frontier_which_then_only_watches_for_drift() {
 
     assert_eq!(remote.one(&["models", "rollback", TASK])["on_frontier"], true);
     eventually(|| gauge_is(0).then_some(()));
+
+    // The name may come back with another meaning, so a removed task takes with it what packs had earned.
+    assert_eq!(remote.one(&["models", "promote", &pack])["serving"]["pack"], pack);
+    remote.one(&["models", "tasks", "remove", TASK]);
+    callmem.one(&["models", "tasks", "add", "task.toml"]);
+    assert_eq!(remote.task(TASK)["serving"], Value::Null);
+    assert!(remote.error(&["models", "promote", &pack, "--task", TASK]).contains("it has not passed the gate"));
 }

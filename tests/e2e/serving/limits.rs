@@ -59,7 +59,10 @@ fn sizes_are_bounded_by_their_settings() {
     let first = server.get("/v1/keys").ok();
     let second = server.get(&format!("/v1/keys?cursor={}", first["cursor"].as_str().unwrap())).ok();
     assert_eq!((items(&first["keys"]).len(), items(&second["keys"]).len(), &second["cursor"]), (2, 1, &json!(null)));
-    for listing in ["keys", "audit", "conversations", "knowledge"] {
+    for listing in
+        ["keys", "audit", "conversations", "knowledge", "customers", "overdue", "reviews", "erasures", "holds"]
+    {
+        assert_eq!(server.get(&format!("/v1/{listing}?costumer=ann")).status, 400, "{listing}: a slip is no filter");
         assert_eq!([0, 1, 3].map(|limit| server.get(&format!("/v1/{listing}?limit={limit}")).status), [400, 200, 400]);
     }
 }
@@ -81,14 +84,11 @@ fn a_key_that_is_too_quick_is_put_off_and_the_command_line_waits() {
 
 #[test]
 fn a_long_backlog_puts_off_only_its_own_tenants_new_calls() {
-    let callmem = Callmem::new().with("CALLMEM_SERVER_MAX_BACKLOG", "2").with("CALLMEM_ADMIN_KEY", ADMIN_KEY);
-    let server = Server::run(&mut callmem.command(&["serve", "--listen", "127.0.0.1:0", "--role", "api"]));
+    let callmem = Callmem::new().with("CALLMEM_SERVER_MAX_BACKLOG", "2");
+    let server = Server::without_workers(&callmem);
     let import = |key: &str, number: usize| {
-        let part = |name, content| format!("--b\r\nContent-Disposition: form-data; name={name}\r\n\r\n{content}\r\n");
-        let form =
-            part("options", json!({})) + &part("file", call(&format!("c{number}"), "ann", &["Hello."])) + "--b--";
-        let request = server.request(Method::POST, "/v1/imports").bearer_auth(key);
-        send(request.header("content-type", "multipart/form-data; boundary=b").body(form))
+        let file = call(&format!("c{number}"), "ann", &["Hello."]).to_string();
+        send(server.form_by(key, "/v1/imports", &[("file", file.as_bytes())]))
     };
     let (taken, refusal) = (0..1000).map(|n| (n, import(ADMIN_KEY, n))).find(|(_, it)| it.status != 200).unwrap();
     assert!(taken >= 2);

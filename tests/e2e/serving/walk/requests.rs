@@ -7,7 +7,7 @@ use serde_json::{Map, Value, json};
 
 use crate::{
     harness::{call, items},
-    server::{Answer, Server, send},
+    server::{Answer, FORM, Server, multipart, send},
 };
 
 pub const CUSTOMER: &str = "ann";
@@ -112,12 +112,10 @@ fn bodies(document: &Value, content: &Value) -> Vec<(Aim, Option<(&'static str, 
         }
         "multipart/form-data" => {
             Vec::from_iter([(CONVERSATION, "bob"), ("new-call", CUSTOMER)].map(|(id, customer)| {
-                let part = |name, body| format!("--b\r\nContent-Disposition: form-data; name={name}\r\n\r\n{body}\r\n");
-                let form = part("options", json!({"replace": true})) + &part("file", call(id, customer, &["Hello."]));
-                (
-                    if customer == CUSTOMER { Aim::Id } else { Aim::Description },
-                    Some(("multipart/form-data; boundary=b", form + "--b--")),
-                )
+                let file = call(id, customer, &["Hello."]).to_string();
+                let form = multipart(&[("options", br#"{"replace": true}"#), ("file", file.as_bytes())]);
+                let aim = if customer == CUSTOMER { Aim::Id } else { Aim::Description };
+                (aim, Some((FORM, String::from_utf8(form).unwrap())))
             }))
         }
         _ => vec![(Aim::Not, Some(("application/octet-stream", "Some words.".into())))],
