@@ -1,9 +1,18 @@
-use std::path::PathBuf;
+mod examples;
+
+use std::{fmt::Display, path::PathBuf, str::FromStr};
 
 use callmem_domain::{AgentNames, AudioChannel, CallTime, DateOrder, Glossary, Hints, ReadOptions, Tenant, Zone};
 use callmem_formats::{FormatError, Pattern, check_id, read_time};
 use callmem_http::Url;
-use clap::{CommandFactory, Parser, Subcommand, error::ErrorKind, parser::ValueSource};
+use clap::{
+    CommandFactory, FromArgMatches, Parser, Subcommand,
+    builder::{PossibleValuesParser, TypedValueParser},
+    error::ErrorKind,
+    parser::ValueSource,
+};
+use clap_complete::Shell;
+use strum::VariantArray;
 
 use crate::{
     commands::{
@@ -15,10 +24,7 @@ use crate::{
 
 /// Turns call recordings and transcripts into masked, searchable customer memory.
 #[derive(Debug, Parser)]
-#[command(
-    version,
-    after_help = "Exit status: 0 done, 1 something failed or was refused, 2 wrong usage, 3 done with gaps."
-)]
+#[command(version)]
 pub struct Args {
     #[command(subcommand)]
     pub command: Command,
@@ -37,6 +43,8 @@ pub struct Args {
     /// Print JSON Lines and nothing else
     #[arg(long, global = true)]
     pub json: bool,
+    #[arg(skip)]
+    is_tenant_named: bool,
 }
 
 #[derive(Debug, Subcommand)]
@@ -104,6 +112,8 @@ pub enum Command {
     Webhooks(webhooks::Command),
     /// Check the settings, the data folder and the models, fetching any that are missing
     Doctor,
+    /// Print a script that completes commands and flags in a shell
+    Completions { shell: Shell },
 }
 
 #[derive(Debug, clap::Args)]
@@ -176,18 +186,41 @@ impl Voices {
 }
 
 impl Args {
+    /// From the command line. It exits on wrong usage, and after printing help.
+    pub fn read() -> Self {
+        let matches = Self::described().get_matches();
+        let args = Self::from_arg_matches(&matches).unwrap_or_else(|usage| usage.exit());
+        Self { is_tenant_named: matches.value_source("tenant") == Some(ValueSource::CommandLine), ..args }
+    }
+
+    fn described() -> clap::Command {
+        examples::add_to(Self::command())
+    }
+
     /// The server, and the tenant unless it was left to the key.
     pub fn remote(&self) -> Option<(Url, Option<Tenant>)> {
-        let url = self.server.clone()?;
-        let is_named = Self::command().get_matches().value_source("tenant") == Some(ValueSource::CommandLine);
-        Some((url, is_named.then(|| self.tenant.clone())))
+        Some((self.server.clone()?, self.is_tenant_named.then(|| self.tenant.clone())))
     }
 }
 
+/// Wrong usage that shows only once a command is under way.
+pub fn misuse(cause: impl Display) -> anyhow::Error {
+    Args::command().error(ErrorKind::ArgumentConflict, cause).into()
+}
+
 pub fn not_remote(cause: &str) -> anyhow::Error {
-    Args::command().error(ErrorKind::ArgumentConflict, format!("{cause}, so it cannot go with --server")).into()
+    misuse(format_args!("{cause}, so it cannot go with --server"))
 }
 
 pub fn id(text: &str) -> Result<String, FormatError> {
     check_id(text).map(|()| text.into())
+}
+
+/// A parser that lists the choices, in help and in its error.
+pub fn one_of<T>() -> impl TypedValueParser<Value = T>
+where
+    T: VariantArray + Display + FromStr<Err = strum::ParseError> + Clone + Send + Sync,
+{
+    let names = T::VARIANTS.iter().map(|choice| &*choice.to_string().leak());
+    PossibleValuesParser::new(names).try_map(|name| name.parse::<T>())
 }

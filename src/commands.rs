@@ -3,6 +3,7 @@
 pub mod audio;
 pub mod audit;
 pub mod briefs;
+mod completions;
 pub mod costs;
 pub mod demo;
 pub mod doctor;
@@ -88,6 +89,7 @@ pub async fn run(args: Args, mut config: Config, output: &Output) -> Result<Outc
     let models = Models::new(&config, output.progress());
     let needs = match &args.command {
         Command::Doctor => return doctor::run(&config, &models, &args.tenant, output).await,
+        Command::Completions { shell } => return completions::run(*shell, output),
         Command::Demo(demo) => return demo.run(&config, &models, output).await,
         Command::Models(models::Command::Fetch) => {
             return models::fetch::run(&config, &models, &args.tenant, output).await;
@@ -137,8 +139,8 @@ pub async fn run(args: Args, mut config: Config, output: &Output) -> Result<Outc
         Command::Live(command) => command.run(&venue, output).await,
         Command::Audio(audio) => audio.run(&venue.client, output).await,
         Command::Privacy(command) => command.run(&venue, output).await,
-        Command::Doctor | Command::Demo(_) | Command::Stores(_) | Command::Eval(_) => {
-            unreachable!("these open the stores themselves")
+        Command::Doctor | Command::Completions { .. } | Command::Demo(_) | Command::Stores(_) | Command::Eval(_) => {
+            unreachable!("these open whatever they need themselves")
         }
     };
     for venue in [venue].into_iter().chain(books) {

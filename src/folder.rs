@@ -7,7 +7,7 @@ use std::{
 
 use walkdir::{DirEntry, WalkDir};
 
-use crate::{inputs::a_few, output::Output};
+use crate::output::{Output, text::a_few};
 
 /// What a command takes from a folder.
 pub struct Wanted {

@@ -5,6 +5,7 @@ pub mod content;
 mod file;
 mod junk;
 mod listing;
+mod live;
 mod manifest;
 mod ranged;
 
@@ -14,11 +15,11 @@ use anyhow::Result;
 use callmem_domain::Details;
 use callmem_formats::Pattern;
 use callmem_http::{ImportOptions, imports::Contact};
-use clap::{CommandFactory, error::ErrorKind};
 #[cfg(test)]
 pub use file::Version;
-pub use file::{Body, File, Obstacle, mark};
+pub use file::{Body, File, Obstacle, mark, read_at_most};
 pub use junk::Skip;
+pub use live::live_turns;
 
 use self::{
     contacts::{Contacts, Copies},
@@ -26,11 +27,9 @@ use self::{
     manifest::{Manifest, Row},
 };
 use crate::{
-    args::{Args, Calls},
+    args::{Calls, misuse},
     output::Output,
 };
-
-pub const A_FEW: usize = 3;
 
 /// Where the calls are, and all that describes them.
 pub struct Sources {
@@ -131,7 +130,7 @@ impl Sources {
         let calls =
             inputs.leaders().filter(|&at| !matches!(inputs.files[at].obstacle, Some(Obstacle::Skip(_)))).count();
         if self.options.details.id.is_some() && calls > 1 {
-            return Err(misuse(&format!("--id names one conversation, but there are {calls} files")));
+            return Err(misuse(format!("--id names one conversation, but there are {calls} files")));
         }
         Ok(inputs)
     }
@@ -195,23 +194,5 @@ impl Input {
     /// Changes when the file does, or anything that is said of it.
     pub fn mark(&self) -> u64 {
         mark((self.file.mark(), &self.file.obstacle, serde_json::to_vec(&self.options).ok()))
-    }
-}
-
-fn misuse(message: &str) -> anyhow::Error {
-    Args::command().error(ErrorKind::ArgumentConflict, message).into()
-}
-
-/// A list that fits on a line, however long it is.
-pub fn a_few(names: &[String]) -> String {
-    a_few_of(names, names.len())
-}
-
-/// The same, given only the first of `count` names.
-pub fn a_few_of(names: &[String], count: usize) -> String {
-    let first = &names[..names.len().min(A_FEW)];
-    match count - first.len() {
-        0 => first.join(", "),
-        more => format!("{} and {more} more", first.join(", ")),
     }
 }

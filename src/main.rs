@@ -4,6 +4,7 @@ mod app;
 mod args;
 mod commands;
 mod config;
+mod draft;
 mod folder;
 mod inputs;
 mod jobs;
@@ -14,7 +15,6 @@ mod venue;
 use std::io;
 
 use callmem_telemetry::{LogFormat, Telemetry};
-use clap::Parser;
 
 use crate::{args::Args, commands::Outcome, config::Config, output::Output};
 
@@ -25,7 +25,7 @@ const DONE_WITH_GAPS: u8 = 3;
 const BROKEN_PIPE: u8 = 141;
 
 fn main() {
-    let args = Args::parse();
+    let args = Args::read();
     let config = Config::load(args.config.clone(), args.data.clone());
     let output = Output::new(args.json, config.as_ref().map_or(LogFormat::Text, |it| it.telemetry.log_format));
     quieten_panics();

@@ -63,6 +63,14 @@ impl Output {
         self.bytes(&bytes)
     }
 
+    /// Each result, or a remark if there is none.
+    pub fn list(&self, results: &[impl Readable], if_none: &str) -> io::Result<()> {
+        if results.is_empty() {
+            self.remark(if_none)?;
+        }
+        results.iter().try_for_each(|result| self.print(result))
+    }
+
     pub fn is_json(&self) -> bool {
         self.json
     }

@@ -11,10 +11,9 @@ use anyhow::{Result, anyhow, bail};
 use callmem_http::Client;
 use futures::TryStreamExt;
 use serde::Serialize;
-use tempfile::NamedTempFile;
 
 use super::Outcome;
-use crate::{args::id, output::Output};
+use crate::{args::id, draft::Draft, output::Output};
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -46,10 +45,9 @@ impl Args {
             // A pipe, a device or a link is written through, not replaced.
             self.copy(client, &mut File::create(&self.out).map_err(unwritable)?).await?
         } else {
-            // Beside its place until it is whole, so that a failure leaves no half of a call.
-            let mut file = NamedTempFile::new_in(self.out.parent().unwrap_or(Path::new(""))).map_err(unwritable)?;
+            let mut file = Draft::of(&self.out).map_err(unwritable)?;
             let bytes = self.copy(client, &mut file).await?;
-            file.persist(&self.out).map_err(|failed| unwritable(failed.error))?;
+            file.save().map_err(unwritable)?;
             bytes
         };
         output.print(&Saved { file: self.out.display().to_string(), id: self.id, bytes })?;

@@ -1,13 +1,9 @@
 //! `brief`, `summaries` and `context`.
 
-use std::{
-    fs::File,
-    io::{self, Read},
-    path::{Path, PathBuf},
-};
+use std::path::PathBuf;
 
-use anyhow::{Result, anyhow, bail};
-use callmem_domain::{CallTime, Turn};
+use anyhow::Result;
+use callmem_domain::CallTime;
 use callmem_http::briefs::{BriefOptions, ContextRequest, MAX_BUDGET, SummariesOptions};
 use callmem_summary::Grain;
 use clap::{
@@ -16,10 +12,7 @@ use clap::{
 };
 
 use super::{Needs, Outcome};
-use crate::{args::id, output::Output, venue::Venue};
-
-/// Far more than the live turns that a request may hold.
-const MAX_LIVE_BYTES: u64 = 16 << 20;
+use crate::{args::id, inputs::live_turns, output::Output, venue::Venue};
 
 #[derive(Debug, clap::Subcommand)]
 pub enum Command {
@@ -85,10 +78,7 @@ impl Command {
             }
             Self::Summaries { customer, by } => {
                 let summaries = venue.client.summaries(&customer, SummariesOptions { by }).await?.summaries;
-                if summaries.is_empty() {
-                    output.remark("This customer has no calls to summarise.")?;
-                }
-                summaries.iter().try_for_each(|summary| output.print(summary))?;
+                output.list(&summaries, "This customer has no calls to summarise.")?;
             }
             Self::Context(Context { words, customer, budget, live, conversation, clock: Clock { now } }) => {
                 let live = live.as_deref().map(live_turns).transpose()?.unwrap_or_default();
@@ -108,38 +98,5 @@ impl Command {
             }
         }
         Ok(Outcome::Done)
-    }
-}
-
-/// Reads one conversation, or its turns alone: as a list, or one a line. A call that has not begun has none.
-pub fn live_turns(path: &Path) -> Result<Vec<Turn>> {
-    read_turns(path).map_err(|cause| anyhow!("{}: {cause}", path.display()))
-}
-
-fn read_turns(path: &Path) -> Result<Vec<Turn>> {
-    let source: Box<dyn Read> = if path == "-" { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
-    let mut bytes = Vec::new();
-    if source.take(MAX_LIVE_BYTES + 1).read_to_end(&mut bytes)? as u64 > MAX_LIVE_BYTES {
-        bail!("it is over {} MiB", MAX_LIVE_BYTES >> 20);
-    }
-    if bytes.trim_ascii().is_empty() {
-        return Ok(Vec::new());
-    }
-    let text = callmem_formats::decode(&bytes)?;
-    let values: Result<Vec<serde_json::Value>, _> = serde_json::Deserializer::from_str(&text).into_iter().collect();
-    let bare_turns = match values.unwrap_or_default().as_slice() {
-        [] => None,
-        [serde_json::Value::Array(turns)] => Some(turns.clone()),
-        [conversation] if conversation["turns"] == serde_json::json!([]) => Some(Vec::new()),
-        turns => Some(turns.to_vec()),
-    };
-    match bare_turns.filter(|turns| turns.iter().all(|turn| turn.get("turns").is_none())) {
-        Some(turns) if turns.is_empty() => return Ok(Vec::new()),
-        Some(turns) => bytes = serde_json::json!({"turns": turns}).to_string().into_bytes(),
-        None => {}
-    }
-    match <[_; 1]>::try_from(callmem_formats::read(&bytes, &Default::default())?) {
-        Ok([conversation]) => Ok(conversation?.transcript.turns),
-        Err(several) => bail!("it holds {} conversations, and live turns are of one", several.len()),
     }
 }

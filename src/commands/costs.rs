@@ -27,10 +27,7 @@ impl Args {
             return Ok(Outcome::Done);
         };
         let calls = client.llm_calls(&id).await.map_err(|problem| anyhow!("{id}: {problem}"))?.calls;
-        if calls.is_empty() {
-            output.remark("No LLM was asked about it.")?;
-        }
-        calls.iter().try_for_each(|call| output.print(call))?;
+        output.list(&calls, "No LLM was asked about it.")?;
         Ok(Outcome::Done)
     }
 }

@@ -27,10 +27,9 @@ pub use self::set::Set;
 pub use self::{golden::Recall, labelled::Spans};
 use super::{
     Needs, Outcome, open,
-    search::one_of,
     working::{Interrupted, with_workers},
 };
-use crate::{config::Config, models::Models, output::Output};
+use crate::{args::one_of, config::Config, models::Models, output::Output};
 
 #[derive(Debug, clap::Args)]
 pub struct Eval {

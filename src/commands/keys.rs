@@ -4,8 +4,11 @@ use anyhow::Result;
 use callmem_domain::Scope;
 use callmem_http::{Client, PageOptions, keys::NewKey};
 
-use super::{Needs, Outcome, search::one_of};
-use crate::{args::id, output::Output};
+use super::{Needs, Outcome};
+use crate::{
+    args::{id, one_of},
+    output::Output,
+};
 
 #[derive(Debug, clap::Subcommand)]
 pub enum Command {
@@ -58,9 +61,6 @@ async fn list(client: &Client, output: &Output) -> Result<()> {
         keys.extend(page.keys);
         next = page.cursor.map(|cursor| PageOptions { cursor: Some(cursor), ..options });
     }
-    if keys.is_empty() {
-        output.remark("No keys.")?;
-    }
     keys.sort_by_key(|key| key.created_at);
-    Ok(keys.iter().try_for_each(|key| output.print(key))?)
+    Ok(output.list(&keys, "No keys.")?)
 }

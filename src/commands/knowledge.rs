@@ -9,7 +9,11 @@ use callmem_http::{Client, knowledge::Changed};
 use clap::Subcommand;
 
 use super::{Needs, Outcome};
-use crate::{args::id, inputs::a_few, output::Output, venue::Venue};
+use crate::{
+    args::id,
+    output::{Output, text::a_few},
+    venue::Venue,
+};
 
 #[derive(Debug, Subcommand)]
 pub enum Command {
@@ -59,10 +63,7 @@ impl Command {
             }
             Action::List => {
                 let documents = client.documents().await?;
-                if documents.is_empty() {
-                    output.remark("No documents.")?;
-                }
-                documents.iter().try_for_each(|document| output.print(document))?;
+                output.list(&documents, "No documents.")?;
             }
             Action::Show { name } => {
                 output.print(&client.document(&name).await.map_err(|problem| anyhow!("{name}: {problem}"))?)?;

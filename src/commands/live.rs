@@ -6,9 +6,10 @@ use anyhow::Result;
 use callmem_domain::{Details, Identifiers};
 use callmem_http::Client;
 
-use super::{Outcome, briefs::live_turns, working::with_workers};
+use super::{Outcome, working::with_workers};
 use crate::{
     args::{Times, id},
+    inputs::live_turns,
     output::Output,
     venue::Venue,
 };

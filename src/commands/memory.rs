@@ -118,21 +118,24 @@ impl Command {
             Self::Facts { customer, as_of, history } => {
                 let listed =
                     client.facts(&customer, &FactOptions { as_of, history }).await.map_err(about(&customer))?;
-                print_all(&listed.facts, "No facts.", output)
+                output.list(&listed.facts, "No facts.")?;
+                Ok(Outcome::Done)
             }
             Self::Correct { customer, fact, value } => {
                 let changed = client.correct(&customer, &fact, value.join(" ")).await.map_err(about(&customer))?;
                 finish(changed, venue, output).await
             }
             Self::Reject { customer, fact } => {
-                print_all(&[client.reject(&customer, &fact).await.map_err(about(&customer))?], "", output)
+                output.print(&client.reject(&customer, &fact).await.map_err(about(&customer))?)?;
+                Ok(Outcome::Done)
             }
             Self::Commitments { customer, close } => {
                 let commitments = match close {
                     Some(id) => client.close_commitment(&customer, &id).await.map(|closed| vec![closed]),
                     None => client.commitments(&customer).await.map(|listed| listed.commitments),
                 };
-                print_all(&commitments.map_err(about(&customer))?, "No commitments.", output)
+                output.list(&commitments.map_err(about(&customer))?, "No commitments.")?;
+                Ok(Outcome::Done)
             }
             Self::Remember { customer, text } => {
                 with_workers(venue, output, remember(client, &customer, text.join(" "), output)).await
@@ -154,7 +157,8 @@ impl Customers {
                 if found.more {
                     output.note("there may be more; give a fuller name, a phone number or an e-mail address");
                 }
-                print_all(&found.customers, "Nobody fits.", output)
+                output.list(&found.customers, "Nobody fits.")?;
+                Ok(Outcome::Done)
             }
             Self::Merge { customer, into } => finish(client.merge(&customer, into).await?, venue, output).await,
             Self::Unmerge { customer, from } => finish(client.unmerge(&customer, from).await?, venue, output).await,
@@ -204,14 +208,6 @@ async fn wait_for(client: &Client, conversations: &[String]) -> Result<()> {
         client.outwait(id).await?;
     }
     Ok(())
-}
-
-pub fn print_all(results: &[impl Readable], if_none: &str, output: &Output) -> Result<Outcome> {
-    if results.is_empty() {
-        output.remark(if_none)?;
-    }
-    results.iter().try_for_each(|result| output.print(result))?;
-    Ok(Outcome::Done)
 }
 
 fn about(id: &str) -> impl FnOnce(Problem) -> anyhow::Error {

@@ -8,8 +8,11 @@ use callmem_http::{Client, ListOptions, search::Moment};
 use callmem_summary::Ending;
 use futures::TryStreamExt;
 
-use super::{Outcome, search::one_of};
-use crate::{args::id, output::Output};
+use super::Outcome;
+use crate::{
+    args::{id, one_of},
+    output::Output,
+};
 
 #[derive(Debug, clap::Args)]
 pub struct Filters {

@@ -1,7 +1,5 @@
 //! `search`.
 
-use std::{fmt::Display, str::FromStr};
-
 use anyhow::Result;
 use callmem_api::MAX_HITS;
 use callmem_domain::{Metadata, RecordType, Role, Topic};
@@ -9,15 +7,14 @@ use callmem_http::{
     Client,
     search::{self, Depth, HitKind, Moment, Place},
 };
-use clap::{
-    builder::{PossibleValuesParser, TypedValueParser},
-    value_parser,
-};
+use clap::value_parser;
 use serde_json::Value;
-use strum::VariantArray;
 
 use super::Outcome;
-use crate::{args::id, output::Output};
+use crate::{
+    args::{id, one_of},
+    output::Output,
+};
 
 #[derive(Debug, clap::Args)]
 pub struct Search {
@@ -73,10 +70,7 @@ impl Search {
     pub async fn run(self, client: &Client, output: &Output) -> Result<Outcome> {
         let is_routed = self.place == Place::All;
         let found = client.search(&self.into()).await?;
-        if found.hits.is_empty() {
-            output.remark("Nothing was found.")?;
-        }
-        found.hits.iter().try_for_each(|hit| output.print(hit))?;
+        output.list(&found.hits, "Nothing was found.")?;
         if is_routed && !found.hits.is_empty() {
             output.remark(match found.place {
                 Place::Calls => "From the calls.",
@@ -98,15 +92,6 @@ impl From<Search> for search::Search {
         let (query, k) = (words.join(" "), Some(k.into()));
         Self { query, customer, k, depth, place, kinds, roles, topics, types, metadata, since, until, answer }
     }
-}
-
-/// A parser that lists the choices, in help and in its error.
-pub fn one_of<T>() -> impl TypedValueParser<Value = T>
-where
-    T: VariantArray + Display + FromStr<Err = strum::ParseError> + Clone + Send + Sync,
-{
-    let names = T::VARIANTS.iter().map(|choice| &*choice.to_string().leak());
-    PossibleValuesParser::new(names).try_map(|name| name.parse::<T>())
 }
 
 fn pair(text: &str) -> Result<(String, String), &'static str> {

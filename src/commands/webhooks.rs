@@ -4,8 +4,11 @@ use anyhow::Result;
 use callmem_domain::EventType;
 use callmem_http::{Client, webhooks::NewWebhook};
 
-use super::{Needs, Outcome, memory::print_all, search::one_of};
-use crate::{args::id, output::Output};
+use super::{Needs, Outcome};
+use crate::{
+    args::{id, one_of},
+    output::Output,
+};
 
 #[derive(Debug, clap::Subcommand)]
 pub enum Command {
@@ -48,13 +51,13 @@ impl Command {
     pub async fn run(self, client: &Client, output: &Output) -> Result<Outcome> {
         match self {
             Self::Add { url, events } => output.print(&client.add_webhook(&NewWebhook { url, events }).await?)?,
-            Self::List => return print_all(&client.webhooks().await?.webhooks, "No webhooks.", output),
+            Self::List => output.list(&client.webhooks().await?.webhooks, "No webhooks.")?,
             Self::Remove { id } => {
                 output.print(&client.remove_webhook(&id).await?)?;
                 output.remark("Removed.")?;
             }
             Self::Failures { id } => {
-                return print_all(&client.webhook_failures(&id).await?.failures, "Nothing is failing.", output);
+                output.list(&client.webhook_failures(&id).await?.failures, "Nothing is failing.")?;
             }
             Self::Retry { id } => output.print(&client.retry_webhook(&id).await?)?,
             Self::Event { id } => output.print(&client.event(&id).await?)?,

@@ -4,7 +4,7 @@ use std::{
     fmt,
     fs::Metadata,
     hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash},
-    io,
+    io::{self, Read},
     path::{MAIN_SEPARATOR, Path, PathBuf},
     time::SystemTime,
 };
@@ -128,6 +128,13 @@ fn time(time: SystemTime) -> Timestamp {
 
 pub fn mark(value: impl Hash) -> u64 {
     BuildHasherDefault::<DefaultHasher>::default().hash_one(value)
+}
+
+/// A small file, or standard input for `-`. None if it is larger.
+pub fn read_at_most(most: u64, file: &Path) -> io::Result<Option<Vec<u8>>> {
+    let source: Box<dyn Read> = if file == "-" { Box::new(io::stdin()) } else { Box::new(std::fs::File::open(file)?) };
+    let mut bytes = Vec::new();
+    Ok((source.take(most + 1).read_to_end(&mut bytes)? as u64 <= most).then_some(bytes))
 }
 
 /// The bucket and the key, if the path is an `s3://` URL.

@@ -9,8 +9,8 @@ use anyhow::{Result, anyhow, bail, ensure};
 use callmem_domain::{Details, ReadOptions};
 use callmem_formats::{ManifestRow, read_manifest};
 
-use super::{File, Obstacle, Skip, a_few, file::split_url};
-use crate::output::Output;
+use super::{File, Obstacle, Skip, file::split_url};
+use crate::output::{Output, text::a_few};
 
 pub struct Manifest {
     path: PathBuf,

@@ -15,9 +15,9 @@ use serde::Serialize;
 
 use super::{
     Output, Readable,
-    text::{clock, count, plain},
+    text::{A_FEW, a_few_of, clock, count, plain},
 };
-use crate::inputs::{A_FEW, Skip, a_few_of};
+use crate::inputs::Skip;
 
 /// Less work than this says too little of the rest.
 const WARM_UP: Duration = Duration::from_secs(2);

@@ -1,5 +1,7 @@
 //! Small pieces of text for people.
 
+pub const A_FEW: usize = 3;
+
 /// The text on one line, with nothing left in it that a terminal would obey.
 pub fn plain(text: &str) -> String {
     let reorders = |c| matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
@@ -22,6 +24,20 @@ pub fn clock(seconds: f64) -> String {
 
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// A list that fits on a line, however long it is.
+pub fn a_few(names: &[String]) -> String {
+    a_few_of(names, names.len())
+}
+
+/// The same, given only the first of `count` names.
+pub fn a_few_of(names: &[String], count: usize) -> String {
+    let first = &names[..names.len().min(A_FEW)];
+    match count - first.len() {
+        0 => first.join(", "),
+        more => format!("{} and {more} more", first.join(", ")),
+    }
 }
 
 #[cfg(test)]

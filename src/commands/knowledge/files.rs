@@ -5,10 +5,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, anyhow};
 use callmem_documents::MAX_FILE_BYTES;
 use callmem_http::knowledge::AddOptions;
-use clap::{CommandFactory, error::ErrorKind};
 use tokio::io::{AsyncRead, AsyncReadExt, stdin};
 
-use crate::{args::Args, folder::Wanted, output::Output};
+use crate::{args::misuse, folder::Wanted, output::Output};
 
 const DOCUMENTS: Wanted = Wanted {
     extensions: &["md", "markdown", "mdx", "txt", "text", "html", "htm", "xhtml", "pdf", "doc", "docx", "odt", "rtf"],
@@ -30,15 +29,14 @@ pub fn gather(paths: &[PathBuf], name: Option<String>, output: &Output) -> Resul
             files.push(File::named(path, path.file_name().unwrap_or_default().as_ref()));
         }
     }
-    let misuse = |message: String| Err(Args::command().error(ErrorKind::ArgumentConflict, message).into());
     match (name, files.as_mut_slice()) {
         (Some(name), [only]) if !only.path.is_dir() => {
             only.options = Ok(AddOptions { name, origin: None, replace: false })
         }
         (Some(_), [_, _, ..]) => {
-            return misuse(format!("--name names one document, but there are {} files", files.len()));
+            return Err(misuse(format!("--name names one document, but there are {} files", files.len())));
         }
-        (None, files) if files.iter().any(File::is_stdin) => return misuse("standard input needs a --name".into()),
+        (None, files) if files.iter().any(File::is_stdin) => return Err(misuse("standard input needs a --name")),
         _ => {}
     }
     Ok(files)

@@ -1,7 +1,7 @@
 //! Training data, as a folder for the trainer.
 
 use std::{
-    io::{BufWriter, Write},
+    io::{self, Write},
     path::{Path, PathBuf},
     pin::pin,
 };
@@ -14,10 +14,10 @@ use callmem_http::{
 };
 use futures::{Stream, TryStreamExt};
 use serde::Serialize;
-use tempfile::NamedTempFile;
 
 use crate::{
-    commands::{Outcome, privacy::export::make_empty},
+    commands::Outcome,
+    draft::{Draft, make_empty},
     output::{Output, tasks::Distilled},
 };
 
@@ -34,13 +34,10 @@ pub struct Args {
     out: PathBuf,
 }
 
-/// A file that only its owner can read, and that is there whole or not at all.
-struct Draft(BufWriter<NamedTempFile>);
-
 impl Args {
     pub async fn run(self, client: &Client, output: &Output) -> Result<Outcome> {
         let Self { tasks, out } = self;
-        let at_out = |cause: anyhow::Error| anyhow!("{}: {cause}", out.display());
+        let at_out = |cause: io::Error| anyhow!("{}: {cause}", out.display());
         make_empty(&out).map_err(at_out)?;
         let lines = client.dataset(&NewDataset { tasks: tasks.clone() }).await?;
         let (examples, dataset) = receive(lines.err_into(), &out).await?;
@@ -52,10 +49,10 @@ impl Args {
             );
         }
         let save = || {
-            let mut description = Draft::new(&out)?;
-            description.line(&dataset)?;
-            examples.save(&out.join(EXAMPLES))?;
-            description.save(&out.join(DESCRIPTION))
+            let mut description = Draft::of(&out.join(DESCRIPTION))?;
+            write_line(&mut description, &dataset)?;
+            examples.save()?;
+            description.save()
         };
         save().map_err(at_out)?;
         let Dataset { id, tasks, conversations, labels, .. } = dataset;
@@ -65,10 +62,10 @@ impl Args {
 }
 
 async fn receive(lines: impl Stream<Item = Result<DatasetLine>>, folder: &Path) -> Result<(Draft, Dataset)> {
-    let (mut lines, mut examples) = (pin!(lines), Draft::new(folder)?);
+    let (mut lines, mut examples) = (pin!(lines), Draft::of(&folder.join(EXAMPLES))?);
     while let Some(line) = lines.try_next().await? {
         match line {
-            DatasetLine::Example(example) => examples.line(&example)?,
+            DatasetLine::Example(example) => write_line(&mut examples, &example)?,
             DatasetLine::Dataset(dataset) => return Ok((examples, dataset)),
             DatasetLine::Error(problem) => return Err(problem.into()),
         }
@@ -76,18 +73,7 @@ async fn receive(lines: impl Stream<Item = Result<DatasetLine>>, folder: &Path) 
     bail!("the server's answer broke off; run the command again")
 }
 
-impl Draft {
-    fn new(folder: &Path) -> Result<Self> {
-        Ok(Self(BufWriter::new(NamedTempFile::new_in(folder)?)))
-    }
-
-    fn line(&mut self, value: &impl Serialize) -> Result<()> {
-        serde_json::to_writer(&mut self.0, value)?;
-        Ok(writeln!(self.0)?)
-    }
-
-    fn save(self, file: &Path) -> Result<()> {
-        self.0.into_inner()?.persist(file)?;
-        Ok(())
-    }
+fn write_line(draft: &mut Draft, value: &impl Serialize) -> io::Result<()> {
+    serde_json::to_writer(&mut *draft, value)?;
+    writeln!(draft)
 }

@@ -10,7 +10,8 @@ use callmem_http::{
 use callmem_scoring::file::read_bounded;
 
 use crate::{
-    commands::{Needs, Outcome, memory::print_all, search::one_of},
+    args::one_of,
+    commands::{Needs, Outcome},
     output::Output,
 };
 
@@ -50,7 +51,7 @@ impl Command {
                 output.print(&add.await.map_err(|cause| anyhow!("{}: {cause}", file.display()))?)?;
             }
             Self::Add { name, .. } => output.print(&client.add_reviewed_reference(name).await?)?,
-            Self::List => return print_all(&client.references().await?.references, "No reference sets.", output),
+            Self::List => output.list(&client.references().await?.references, "No reference sets.")?,
             Self::Remove { name } => {
                 output.print(&client.remove_reference(&name).await?)?;
                 output.remark("Removed.")?;

@@ -10,7 +10,6 @@ use crate::{
     app::Role,
     commands::{
         Outcome,
-        memory::print_all,
         working::{PATIENCE, supervising},
     },
     output::{Output, text::count},
@@ -50,6 +49,7 @@ impl Args {
         if report.waiting > 0 {
             output.note(format_args!("the server has yet to compare {}", count(report.waiting as usize, "call")));
         }
-        print_all(&report.trials, "No pack is a candidate, or has been promoted.", output)
+        output.list(&report.trials, "No pack is a candidate, or has been promoted.")?;
+        Ok(Outcome::Done)
     }
 }

@@ -11,7 +11,7 @@ use figment::{
 };
 
 use crate::{
-    commands::{Needs, Outcome, memory::print_all},
+    commands::{Needs, Outcome},
     config::{extract, read_short_text},
     output::Output,
 };
@@ -41,7 +41,7 @@ impl Command {
                 output.print(&client.define_task(&task).await?)?;
                 output.remark("Calls that are read from now on go to the frontier for it, until a pack serves it.")?;
             }
-            Self::List => return print_all(&client.tasks().await?.tasks, "No tasks are defined.", output),
+            Self::List => output.list(&client.tasks().await?.tasks, "No tasks are defined.")?,
             Self::Remove { name } => {
                 output.print(&client.remove_task(name).await?)?;
                 output.remark("Removed.")?;

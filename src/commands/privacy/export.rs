@@ -22,6 +22,7 @@ use super::choose::Person;
 use crate::{
     args::id,
     commands::Outcome,
+    draft::{Draft, make_empty},
     output::{Output, privacy::Written},
 };
 
@@ -110,21 +111,11 @@ fn with_audio(export: &Path) -> Result<Vec<String>> {
     Ok(conversations.into_iter().filter(|call| call.audio.is_some()).map(|call| call.id).collect())
 }
 
-/// Empty, so that one person's data is never handed over with another's.
-pub fn make_empty(folder: &Path) -> Result<()> {
-    fs::create_dir_all(folder)?;
-    if fs::read_dir(folder)?.next().is_some() {
-        bail!("the folder is not empty");
-    }
-    Ok(())
-}
-
-/// Only its owner can read the file, and it is there whole or not at all.
 async fn save(body: Body, file: &Path) -> Result<()> {
     let saved = async {
-        let mut draft = tempfile::NamedTempFile::new_in(file.parent().unwrap_or(Path::new(".")))?;
+        let mut draft = Draft::of(file)?;
         copy(body, |bytes| draft.write_all(bytes)).await?;
-        draft.persist(file).map(drop).map_err(anyhow::Error::from)
+        anyhow::Ok(draft.save()?)
     };
     saved.await.map_err(|cause| anyhow!("{}: {cause}", file.display()))
 }

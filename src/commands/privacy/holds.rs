@@ -46,10 +46,7 @@ impl Command {
             }
             Self::List { customer } => (in_force(client, customer).await?, Vec::new()),
         };
-        if holds.is_empty() {
-            output.remark("No holds.")?;
-        }
-        holds.iter().try_for_each(|hold| output.print(hold))?;
+        output.list(&holds, "No holds.")?;
         see_through(venue, receipts, output).await
     }
 }

@@ -1,8 +1,7 @@
 //! `receipt`.
 
 use std::{
-    fs::{self, File},
-    io::{self, Read},
+    fs,
     path::{Path, PathBuf},
 };
 
@@ -11,6 +10,7 @@ use callmem_seal::PublicKey;
 
 use crate::{
     commands::Outcome,
+    inputs::read_at_most,
     output::{Output, privacy::Verified},
     venue::Venue,
 };
@@ -61,11 +61,7 @@ impl Command {
 }
 
 fn read(file: &Path) -> Result<String> {
-    let reader: Box<dyn Read> = if file == "-" { Box::new(io::stdin()) } else { Box::new(File::open(file)?) };
-    let mut bytes = Vec::new();
-    if reader.take(MAX_BYTES + 1).read_to_end(&mut bytes)? as u64 > MAX_BYTES {
-        bail!("it is too large to be a receipt");
-    }
+    let Some(bytes) = read_at_most(MAX_BYTES, file)? else { bail!("it is too large to be a receipt") };
     Ok(callmem_formats::decode(&bytes)?.into())
 }
 
