@@ -9,6 +9,7 @@ from .labelled import Conversation
 from .tasks import Heads
 
 DESCRIPTION, CALLS = "dataset.json", "train.jsonl"
+FORMAT = 1
 
 
 @dataclass(frozen=True)
@@ -26,12 +27,17 @@ class Dataset:
         folder, *others = folders
         if others:
             raise ValueError("a dataset must be the only folder, since its pack's lineage names nothing else")
+        later = None
         try:
             described = json.loads((folder / DESCRIPTION).read_text(encoding="utf-8-sig"))
+            if "format" in described and described["format"] > FORMAT:
+                later = described["format"]
             identity, tasks, turns = described["id"], described["tasks"], described.get("turns", [])
             is_whole = isinstance(tasks, list) and tasks and all(isinstance(each, str) for each in [identity, *tasks])
         except (KeyError, TypeError, ValueError):
             is_whole = False
+        if later:
+            raise ValueError(f"{folder / DESCRIPTION} is of format {later}; use the trainer of that later callmem")
         if not is_whole:
             raise ValueError(f"{folder / DESCRIPTION} must give an id and a list of tasks")
         heads = Heads(tuple(dict.fromkeys(tasks)), roles=False)

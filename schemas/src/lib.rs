@@ -12,7 +12,7 @@ mod v1 {
 pub enum EventError {
     #[error("the event is not protobuf: {0}")]
     Undecodable(#[from] prost::DecodeError),
-    #[error("the event is of no kind that this version knows")]
+    #[error("the event is of no kind that this callmem knows; if a later one sent it, upgrade callmem")]
     UnknownKind,
     #[error("the event's {0} is malformed")]
     Malformed(&'static str),
@@ -94,6 +94,8 @@ pub fn decode(payload: &[u8]) -> Result<Work, EventError> {
 
 #[cfg(test)]
 mod tests {
+    use std::fs;
+
     use strum::VariantArray;
 
     use super::*;
@@ -110,10 +112,24 @@ mod tests {
         }
     }
 
-    /// Events outlive the version that published them. Add samples; leave these as they are.
     #[test]
-    fn reads_the_first_version() {
-        assert_eq!(decode(b"\x22\x1c\x0a\x04acme\x12\x10kkkkkkkkkkkkkkkk\x18\x02\x20\x07"), Ok(work(Stage::Extract)));
+    fn frozen_events_mean_what_they_did() {
+        let releases = fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/frozen")).unwrap();
+        let folders = releases.filter_map(|release| fs::read_dir(release.unwrap().path().join("events")).ok());
+        let files = Vec::from_iter(folders.flatten().map(|file| file.unwrap().path()));
+        assert!(!files.is_empty());
+        for file in files {
+            let (subject, bytes) = (file.file_stem().unwrap().to_str().unwrap(), fs::read(&file).unwrap());
+            assert_eq!(decode(&bytes), Ok(work(subject.parse().unwrap())), "{file:?}");
+        }
+    }
+
+    #[test]
+    fn a_later_versions_field_is_passed_over_and_its_kind_refused() {
+        let (field_1000, kind_1000) = (b"\xc0\x3e\x01", b"\xc2\x3e\x00");
+        let extended = [&encode(&work(Stage::Extract))[..], field_1000].concat();
+        assert_eq!(decode(&extended), Ok(work(Stage::Extract)));
+        assert!(decode(kind_1000).unwrap_err().to_string().ends_with("upgrade callmem"));
     }
 
     #[test]

@@ -13,6 +13,7 @@ mod crashes;
 mod demo;
 mod erasure;
 mod eval;
+mod frozen;
 mod harness;
 mod knowledge;
 mod ladder;

@@ -99,6 +99,13 @@ impl Export {
         let Self { id, conversations, labels, turns, .. } = self;
         let teachable = labels.iter().filter(|(_, counts)| counts.turns > 0 && counts.spans > 0);
         let tasks = teachable.map(|(&task, _)| task).collect();
-        Dataset { id: id.to_string(), tasks, conversations, labels, turns: turns.into_hashes() }
+        Dataset {
+            format: Dataset::FORMAT,
+            id: id.to_string(),
+            tasks,
+            conversations,
+            labels,
+            turns: turns.into_hashes(),
+        }
     }
 }

@@ -75,6 +75,8 @@ pub struct NoRequest {
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Dataset {
+    /// Of this description and of its examples. A trainer refuses one that is later than its own.
+    pub format: u32,
     /// A pack that is trained on it names it, and is flagged if one of its conversations is erased.
     pub id: String,
     /// Those that it can teach: it has spans of them, and turns that were read for them.
@@ -92,6 +94,10 @@ pub struct LabelCounts {
     pub spans: u64,
     /// How many spans people confirmed or rejected.
     pub by_people: u64,
+}
+
+impl Dataset {
+    pub const FORMAT: u32 = 1;
 }
 
 impl Client {

@@ -1,0 +1,2 @@
+r
+acmekkkkkkkkkkkkkkkk 

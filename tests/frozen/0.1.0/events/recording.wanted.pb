@@ -1,0 +1,2 @@
+ê
+acmekkkkkkkkkkkkkkkk 

@@ -1,0 +1,2 @@
+*
+acmekkkkkkkkkkkkkkkk 

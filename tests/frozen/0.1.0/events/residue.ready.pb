@@ -1,0 +1,2 @@
+J
+acmekkkkkkkkkkkkkkkk 

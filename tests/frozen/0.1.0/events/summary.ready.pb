@@ -1,0 +1,2 @@
+j
+acmekkkkkkkkkkkkkkkk 

@@ -1,0 +1,2 @@
+Š
+acmekkkkkkkkkkkkkkkk 

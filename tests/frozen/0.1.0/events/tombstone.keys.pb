@@ -1,0 +1,2 @@
+ò
+acmekkkkkkkkkkkkkkkk 

@@ -1,0 +1,2 @@
+š
+acmekkkkkkkkkkkkkkkk 
