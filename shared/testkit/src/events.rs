@@ -44,7 +44,8 @@ async fn heard(store: &Store, webhook: WebhookId, limit: u32) -> Vec<Notice> {
 fn promise(mark: u64, days: i32) -> Entry {
     let due = Some(Offset::UTC.to_datetime(Timestamp::now()).date() + days.days());
     let span = Span { turn: 0, start: 0, end: 1 };
-    let remark = Remark { span, text: String::new(), by: Role::Agent, due, reference: None, amount: None };
+    let remark =
+        Remark { span, text: String::new(), by: Role::Agent, due, reference: None, amount: None, question: None };
     let (id, learnt_at) = (Mark(mark), Timestamp::now() - (365 * 24).hours());
     let (said_at, statement) = (Some(CallTime::utc(learnt_at)), Statement::Promise(remark));
     Entry { id, content: id, conversation: String::new(), said_at, learnt_at, statement }

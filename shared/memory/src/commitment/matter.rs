@@ -23,6 +23,9 @@ pub struct Remark {
     pub due: Option<Date>,
     pub reference: Option<Figure>,
     pub amount: Option<Figure>,
+    /// The question that a resolution answers, as in "Did the refund come?" "Yes, that's sorted."
+    #[serde(default)]
+    pub question: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -51,6 +54,7 @@ pub(crate) fn remarks(is_note: bool, turns: &[MaskedTurn], records: &[Record]) -
             due: record.due.flatten(),
             reference,
             amount,
+            question: question_answered(&call, sentence).filter(|_| record.kind == RecordType::Resolution),
         }
     };
     let statement = |record: &&Record| match record.kind {
@@ -66,6 +70,15 @@ fn is_done(call: &Call, resolution: &Record) -> bool {
     let words = Words::of(&resolution.text).after_any("no|yes");
     let is_asked = call.after(resolution.span).trim_start().starts_with('?') || resolution.text.ends_with('?');
     !is_asked && (!words.has(NEGATIONS) || words.has("no longer|no more|any more|anymore|again|wont be"))
+}
+
+/// The end of the turn before, if it asks whether something has happened and this sentence opens a reply other than no.
+fn question_answered(call: &Call, sentence: Span) -> Option<String> {
+    let question = call.text(call.last_sentence(sentence.turn.checked_sub(1)?));
+    let asks_whether = Words::of(&question).after_any("and|so").starts_with("did|has|have|was|were|is|are");
+    let opening = Words::of(&call.text(Span { start: 0, ..sentence }));
+    let before = Words::of(&call.text(Span { start: 0, end: sentence.start, ..sentence })).after_any("yes|yeah");
+    (asks_whether && before.is_empty() && !opening.starts_with("no|nope|not")).then(|| question.trim().into())
 }
 
 /// The value in the span, or else in its sentence, or else the last one named shortly before.
@@ -87,7 +100,9 @@ pub(super) struct Matter<'a> {
 
 impl<'a> Matter<'a> {
     pub fn of(remark: &'a Remark) -> Self {
-        Self { remark, telling: Telling::of(&remark.text) }
+        let own = Telling::of(&remark.text);
+        let asked = remark.question.as_deref().filter(|_| own.is_empty());
+        Self { remark, telling: asked.map_or(own, Telling::of) }
     }
 
     /// How surely the two are about one thing, if they are at all.

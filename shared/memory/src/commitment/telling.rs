@@ -12,10 +12,10 @@ use crate::words::{Words, is_among};
 const MAX_WORDS: usize = 48;
 
 /// Words that any promise might have.
-const IDLE: &str = "a|an|the|this|that|these|those|it|its|i|ill|ive|im|id|we|well|weve|were|you|youll|youve|your|they|\
-    theyll|them|their|he|she|me|my|us|our|someone|somebody|will|would|shall|should|can|could|going|gonna|to|be|been|\
-    being|is|are|was|am|has|have|had|do|did|done|get|got|gets|getting|make|made|sure|go|gone|went|come|came|take|put|\
-    give|given|let|see|look|issue|issued|process|processed|arrange|arranged|\
+const IDLE: &str = "a|an|the|this|that|thats|these|those|it|its|i|ill|ive|im|id|we|well|weve|were|you|youll|youve|your|\
+    they|theyll|them|their|he|she|me|my|us|our|someone|somebody|will|would|shall|should|can|could|going|gonna|to|be|\
+    been|being|is|are|was|am|has|have|had|do|did|done|get|got|gets|getting|make|made|sure|go|gone|went|come|came|take|\
+    put|give|given|let|see|look|issue|issued|process|processed|arrange|arranged|\
     sort|sorted|resolved|complete|completed|promise|promised|and|or|but|so|as|if|when|once|then|of|for|on|in|\
     at|by|with|from|within|into|about|out|over|up|through|back|off|now|just|already|right|away|straight|today|tonight|\
     tomorrow|yesterday|morning|afternoon|evening|day|days|week|weeks|month|hour|hours|minutes|next|last|end|later|soon|\
@@ -38,7 +38,8 @@ const DEEDS: [&str; 10] = [
     "cancel|cancelled|canceled|cancellation|block|blocked|close|closed",
 ];
 /// Something was done about a promise, and it was not to keep it.
-const SETBACKS: &str = "declined|denied|refused|rejected|rescheduled|postponed|delayed|cancelled|canceled|note|noted";
+const SETBACKS: &str = "decline|declined|deny|denied|refuse|refused|reject|rejected|reschedule|rescheduled|postpone|\
+    postponed|delayed|cancel|cancelled|canceled|note|noted";
 /// So much is sent and changed that only what is sent or changed tells.
 const COMMON_DEEDS: [&str; 2] = ["send", "change"];
 
@@ -59,7 +60,12 @@ pub(super) struct Telling {
 impl Telling {
     pub fn of(text: &str) -> Self {
         let (stemmer, said, mut telling) = (Stemmer::create(Algorithm::English), Words::of(text), Self::default());
-        for (word, next) in said.iter().zip(said.iter().skip(1).chain([""])).take(MAX_WORDS) {
+        let (before, after) = ([""].into_iter().chain(said.iter()), said.iter().skip(1).chain([""]));
+        for ((previous, word), next) in before.zip(said.iter()).zip(after).take(MAX_WORDS) {
+            // "From your last call" says when, and not what.
+            if word == "call" && is_among(previous, "last|previous|earlier") {
+                continue;
+            }
             // A phone number is no call, and a credit card no refund.
             let deed = DEED_OF.get(word).copied().filter(|_| !matches!(next, "number" | "address" | "card"));
             telling.deeds.extend(deed);
@@ -70,6 +76,11 @@ impl Telling {
             }
         }
         telling
+    }
+
+    /// Whether it says no more than "that's done".
+    pub fn is_empty(&self) -> bool {
+        self.words.is_empty() && self.deeds.is_empty()
     }
 
     /// How many words the two share, and how many the shorter and the longer have.

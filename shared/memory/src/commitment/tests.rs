@@ -40,6 +40,26 @@ fn a_resolution_keeps_the_promise_that_it_is_about() {
 }
 
 #[test]
+fn a_bare_resolution_is_about_the_question_that_it_answers() {
+    let promise = "2026-03-02 A: [commitment 2026-03-06|I'll send the refund by Friday].";
+    for (later, status) in [
+        ("A: Thanks. Did the refund from your last call reach you? / Yes, [resolution|that's all sorted now].", "kept"),
+        ("A: and has the money arrived / yeah [resolution|thats done]", "kept"),
+        ("Was my refund sent? / A: Yes. [resolution|That's been done].", "kept"),
+        ("A: Did the refund reach you? / No, but [resolution|that's sorted].", "overdue"),
+        ("A: Did the refund reach you? / I'll look. About my login, [resolution|that's sorted].", "overdue"),
+        ("A: Did the refund reach you? / [resolution|The router is fixed].", "overdue"),
+        ("A: Did the engineer come? / Yes, [resolution|that's all sorted].", "overdue"),
+        ("Did you cancel the refund? / A: Yes, [resolution|that's done].", "overdue"),
+        ("A: Would you like the refund by cheque? / [resolution|That's sorted].", "overdue"),
+    ] {
+        check(&[promise, &format!("2026-03-09 {later}")], status);
+    }
+    let reply = "2026-03-09 A: Did the refund from your last call come? / Yes, [resolution|that's sorted].";
+    check(&["2026-03-02 A: [commitment|I'll call you back].", reply], "open");
+}
+
+#[test]
 fn a_resolution_keeps_nothing_else() {
     for later in [
         "2026-03-09 A: [resolution|I've refunded it], all [money|45].",

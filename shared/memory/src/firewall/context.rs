@@ -110,8 +110,12 @@ impl<'a> Call<'a> {
         let Some(turn) = turn.checked_sub(1).filter(|&it| self.role(it) == Role::Agent) else {
             return Words::default();
         };
+        Words::of(&self.text(self.last_sentence(turn)))
+    }
+
+    pub fn last_sentence(&self, turn: usize) -> Span {
         let end = self.turn(turn).len();
-        Words::of(&self.text(self.sentence(Span { turn, start: end.saturating_sub(1), end })))
+        self.sentence(Span { turn, start: end.saturating_sub(1), end })
     }
 
     pub fn reply_to(&self, span: Span) -> Reply {
