@@ -44,7 +44,7 @@ impl Readable for Receipt {
                 Some(remaining) => format!(" removed, {remaining} remaining"),
                 None => " removed, not yet read back".into(),
             };
-            writeln!(out, "  {:<14}{removed:>8}{outcome}", plain(store))?;
+            writeln!(out, "  {:<16}{removed:>8}{outcome}", plain(store))?;
         }
         self.caveats.iter().try_for_each(|caveat| writeln!(out, "  {}", style(plain(caveat)).dim()))?;
         if is_done {

@@ -78,6 +78,9 @@ impl Restore {
         with_deleter(&venue, output, erase_again).await.map_err(unfinished)?;
         restoring.finish().await?;
         output.print(&Copied::new("restored", &backup.manifest))?;
+        if log.is_some() {
+            output.note("those are the backup's counts; whatever the erasure log lists has been erased again");
+        }
 
         output.note("the stores can be served from; searches will miss some calls until the index is rebuilt");
         let rebuilt = reindex::see_through(&venue, &ports.store.tenants().await?, output).await;
