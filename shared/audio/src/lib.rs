@@ -29,7 +29,7 @@ pub use piece::{Clip, Piece};
 pub use recording::{AudioInfo, MAX_BYTES, inspect, stated_seconds};
 pub use redact::{Redacted, Redaction};
 pub use source::Source;
-pub use tones::hann;
+pub use tones::{hann, plan_fft};
 pub use voice::{TIMBRES, Timbre, Variation, Voice, VoiceMeter};
 
 /// Samples a second in every [`Clip`], whatever the file's rate.

@@ -20,6 +20,12 @@ pub fn hann(len: usize) -> Vec<f32> {
     (0..len).map(|at| 0.5 - 0.5 * (TAU * at as f32 / len as f32).cos()).collect()
 }
 
+/// Never inlined, since a crate that makes a plan itself compiles every transform again.
+#[inline(never)]
+pub fn plan_fft(len: usize) -> Arc<dyn RealToComplex<f32>> {
+    RealFftPlanner::new().plan_fft_forward(len)
+}
+
 pub(crate) struct ToneDetector {
     fft: Arc<dyn RealToComplex<f32>>,
     window: Vec<f32>,
@@ -27,7 +33,7 @@ pub(crate) struct ToneDetector {
 
 impl ToneDetector {
     pub fn new() -> Self {
-        Self { fft: RealFftPlanner::new().plan_fft_forward(SIZE), window: hann(SIZE) }
+        Self { fft: plan_fft(SIZE), window: hann(SIZE) }
     }
 
     /// Whether `sound` holds only pure tones and the clicks that begin and end them.

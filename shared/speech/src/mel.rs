@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use callmem_audio::{SAMPLE_RATE, hann};
-use realfft::{RealFftPlanner, RealToComplex};
+use callmem_audio::{SAMPLE_RATE, hann, plan_fft};
+use realfft::RealToComplex;
 
 pub(crate) const BANDS: usize = 80;
 /// Samples from one frame to the next.
@@ -21,11 +21,7 @@ pub(crate) struct Mel {
 
 impl Mel {
     pub fn new() -> Self {
-        Self {
-            fft: RealFftPlanner::new().plan_fft_forward(SIZE),
-            window: hann(SIZE),
-            filters: (0..BANDS).map(filter).collect(),
-        }
+        Self { fft: plan_fft(SIZE), window: hann(SIZE), filters: (0..BANDS).map(filter).collect() }
     }
 
     /// `[BANDS, frames]`, of `sound` padded with silence.
