@@ -26,7 +26,7 @@ pub fn read(bytes: &[u8]) -> Result<Document, DocumentError> {
         return Err(DocumentError::TooLarge(MAX_SOURCE_BYTES >> 20, "MiB in a file that is not a PDF"));
     }
     let bytes = html::in_declared_charset(bytes).map_or(Cow::Borrowed(bytes), |text| text.into_bytes().into());
-    let text = markdown::tidy(&callmem_formats::decode(&bytes)?);
+    let text = markdown::tidy(&callmem_formats::tidy(&callmem_formats::decode(&bytes)?));
     let (format, markdown) = if html::recognises(&text) {
         (Format::Html, html::to_markdown(&text))
     } else if let Some((fields, body)) = front_matter(&text) {

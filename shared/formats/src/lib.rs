@@ -39,7 +39,7 @@ pub use format::{Format, Reading};
 pub use limits::MAX_FILE_BYTES;
 pub use manifest::{ManifestRow, read_manifest};
 pub use pattern::{Pattern, PatternError};
-pub use text::decode;
+pub use text::{decode, tidy};
 
 use crate::{inner::Context, plain::Script};
 

@@ -43,7 +43,7 @@ pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, FormatError> {
 }
 
 /// Without what copying from a page or a terminal leaves: no-break spaces and colour codes.
-pub(crate) fn tidy(text: &str) -> Cow<'_, str> {
+pub fn tidy(text: &str) -> Cow<'_, str> {
     const NO_BREAK: [char; 2] = ['\u{a0}', '\u{202f}'];
 
     if !text.contains('\x1b') && NO_BREAK.iter().all(|&space| !text.contains(space)) {
@@ -111,7 +111,7 @@ fn decode_bytes(bytes: &[u8]) -> Result<Cow<'_, str>, FormatError> {
 /// A stray control character is left to the reader, which can say where it is.
 fn refuse_binary(bytes: &[u8]) -> Result<(), FormatError> {
     let head = &bytes[..bytes.len().min(HEAD)];
-    let controls = head.iter().filter(|&&byte| byte < b' ' && !b"\t\n\r\x0c\x1a\x1e".contains(&byte)).count();
+    let controls = head.iter().filter(|&&byte| byte < b' ' && !b"\t\n\r\x0c\x1a\x1b\x1e".contains(&byte)).count();
     if controls * 32 > head.len() { Err(Problem::Binary.into()) } else { Ok(()) }
 }
 

@@ -4,10 +4,11 @@ use std::collections::{HashMap, HashSet};
 
 use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
 use callmem_domain::{Role, Turn};
+use unicode_normalization::UnicodeNormalization;
 
 use crate::{
     Format, FormatError, Reading,
-    details::{Detail, Names, rank},
+    details::{Detail, Names, rank, restore_digits},
     draft::{Draft, Grain, Span, Voice},
     error::Problem,
     fields::Fields,
@@ -80,7 +81,10 @@ impl<'o> Call<'o> {
         let (mut parties, mut customers) = (Vec::new(), Vec::new());
         for (number, party) in vcon.list("parties").take(MAX_SPEAKERS).enumerate() {
             let role = party.label("role").or_else(|| party.object("meta").label("role"));
-            let speaker = party.label("name").or(role.is_none().then(|| number.to_string()));
+            let speaker = party
+                .label("name")
+                .map(|name| name.nfc().collect::<String>())
+                .or(role.is_none().then(|| number.to_string()));
             customers.extend((role.as_deref().and_then(roles::named) == Some(Role::Customer)).then_some(party));
             parties.push(Voice { speaker, role, channel: None });
         }
@@ -143,7 +147,7 @@ impl<'o> Call<'o> {
         let first_channel = usize::from(matches!(inner.format, Format::Google | Format::AssemblyAi));
         let by_channel = |label: &str| {
             let number: usize = label.strip_prefix("Channel ").or(label.strip_prefix("ch_"))?.parse().ok()?;
-            self.parties.get(channels.get(number.checked_sub(first_channel)?)?.source().parse::<usize>().ok()?)
+            self.parties.get(as_index(*channels.get(number.checked_sub(first_channel)?)?)?)
         };
         let by_name = |label: &str| self.parties.iter().find(|party| party.speaker.as_deref() == Some(label));
         self.draft.details = std::mem::take(&mut self.draft.details).or(inner.transcript.details);
@@ -165,7 +169,11 @@ fn index(entry: &Fields, name: &'static str) -> Option<usize> {
 
 fn indexes<'a>(entry: &Fields<'a>, name: &'static str) -> impl Iterator<Item = usize> + use<'a> {
     let numbers = entry.json(name).into_iter().flat_map(|json| json.items().chain([json]));
-    numbers.filter_map(|number| number.source().trim_matches('"').parse().ok())
+    numbers.filter_map(as_index)
+}
+
+fn as_index(json: Json) -> Option<usize> {
+    restore_digits(json.source().trim_matches('"')).ok()?.parse().ok()
 }
 
 fn is_text(dialog: &Fields) -> Result<bool, FormatError> {

@@ -75,3 +75,8 @@ fn what_cannot_be_read_is_named() {
         assert!(refusal(file).contains(cause), "{cause}");
     }
 }
+
+#[test]
+fn a_terminals_colour_codes_leave_nothing_behind() {
+    assert_eq!(markdown("It takes \x1b[1;32mfive days\x1b[0m."), "It takes five days.\n");
+}

@@ -73,6 +73,14 @@ fn no_dialog_and_no_transcript_is_passed_over() {
 }
 
 #[test]
+fn a_party_is_found_however_its_number_or_name_is_spelled() {
+    let dialog = json!([{"type": "text", "parties": [1.0], "body": "Hi."}, {"type": "recording"}]);
+    let file = vcon(dialog, json!([{"type": "transcript", "dialog": 1.0, "body": "Maria: Hello.\nJo: Yes."}]));
+    let expected = ["Maria (agent): Hi.", "Maria (agent): Hello.", "Zoë (customer): Yes."];
+    check(file.to_string().replace("Jo", "Zoe\u{308}"), Format::Vcon, &expected);
+}
+
+#[test]
 fn what_cannot_be_read_is_named() {
     let elsewhere = json!([{"type": "transcript", "url": "https://example.com/a"}]);
     for (file, cause) in [
