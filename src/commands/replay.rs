@@ -2,7 +2,7 @@
 
 mod difference;
 
-use std::{fs, path::PathBuf, pin::pin};
+use std::{path::PathBuf, pin::pin};
 
 use anyhow::{Result, anyhow};
 use axum::http::{Request, header::CONTENT_TYPE};
@@ -17,7 +17,7 @@ use super::{Outcome, working::with_workers};
 use crate::{
     app::{App, Principal},
     args::{id, not_remote},
-    config::Config,
+    config::{Config, read_short_text},
     jobs::{Line, Replay},
     output::Output,
     venue::Venue,
@@ -86,7 +86,7 @@ impl Args {
         }
         let read = |file: &Option<PathBuf>| {
             file.as_ref()
-                .map(|it| fs::read_to_string(it).map_err(|error| anyhow!("{}: {error}", it.display())))
+                .map(|it| read_short_text(it).map_err(|cause| anyhow!("the prompt in {}: {cause}", it.display())))
                 .transpose()
         };
         let (residue_prompt, frontier_prompt) = (read(&self.residue_prompt)?, read(&self.frontier_prompt)?);
