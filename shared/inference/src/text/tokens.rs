@@ -1,6 +1,6 @@
 //! Text as the encoder reads it. `models/trainer/tokens.py` does the same for training.
 
-use std::ops::Range;
+use std::{fs, ops::Range};
 
 use callmem_domain::Role;
 
@@ -51,12 +51,17 @@ impl Tokenizer {
     }
 
     pub fn from_data(engine: &Engine, data: &Data) -> Result<Self, Error> {
-        let (name, inner) = match data {
-            Data::Hub(file) => (file.to_string(), tokenizers::Tokenizer::from_file(engine.fetch(file)?)),
-            Data::Bytes(json) => ("tokenizer.json".into(), tokenizers::Tokenizer::from_bytes(json)),
+        let (name, json) = match data {
+            Data::Hub(file) => {
+                let path = engine.fetch(file)?;
+                (file.to_string(), fs::read(&path).map_err(Error::cache(&path))?)
+            }
+            Data::Bytes(json) => ("tokenizer.json".into(), json.to_vec()),
         };
         let unfit = |problem: String| Error::model(&name, format!("{problem}; name a BERT tokenizer.json in the pack"));
-        let mut inner = inner.map_err(|e| unfit(e.to_string()))?;
+        let json = str::from_utf8(&json).map_err(|e| unfit(e.to_string()))?;
+        // Its other constructors are generic, and would compile its large parser again in this crate.
+        let mut inner = json.parse::<tokenizers::Tokenizer>().map_err(|e| unfit(e.to_string()))?;
         inner.with_padding(None).with_truncation(None).map_err(|e| unfit(e.to_string()))?;
         // A caller who says "[SEP]" has not ended a turn.
         inner.set_encode_special_tokens(true);
