@@ -54,8 +54,11 @@ def main() -> int:
     arguments = parse()
     environment.enter(arguments.cache)
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:CORES])
+    rows = []
     with tempfile.TemporaryDirectory() as scratch:
-        rows = list(measure(arguments, Path(scratch)))
+        for row in measure(arguments, Path(scratch)):
+            print(row.line(), row.note, file=sys.stderr)
+            rows.append(row)
     print(table.render(rows))
     return 0 if all(row.holds for row in rows) else 1
 

@@ -21,13 +21,17 @@ class Row:
     holds: bool
     note: str = ""
 
+    def line(self) -> str:
+        verdict = "yes" if self.holds else "**no**"
+        return line([self.work, self.against, self.ours, self.theirs, self.ratio, self.target, self.quality, verdict])
+
+
+def line(cells: list[str]) -> str:
+    return f"| {' | '.join(cells)} |"
+
 
 def render(rows: list[Row]) -> str:
-    lines = [HEADINGS, ["---"] * len(HEADINGS)]
-    for row in rows:
-        verdict = "yes" if row.holds else "**no**"
-        lines.append([row.work, row.against, row.ours, row.theirs, row.ratio, row.target, row.quality, verdict])
-    table = "\n".join(f"| {' | '.join(line)} |" for line in lines)
+    table = "\n".join([line(HEADINGS), line(["---"] * len(HEADINGS)), *(row.line() for row in rows)])
     return "\n\n".join([table, *(row.note for row in rows if row.note), f"On two cores of: {processor()}."])
 
 
