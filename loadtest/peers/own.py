@@ -27,6 +27,14 @@ class Figure:
 Figures = dict[str, Figure]
 
 
+def warm(folder: Path) -> None:
+    """Brings what an earlier run loaded into the system's cache, where it would be after loading."""
+    for path in folder.glob("**/*.db"):
+        with path.open("rb") as file:
+            while file.read(1 << 20):
+                pass
+
+
 @dataclass(frozen=True)
 class Benchmarks:
     program: Path
@@ -48,6 +56,7 @@ class Benchmarks:
         return figures, json.loads(saved.read_text())
 
     def search(self, turns: int, folder: Path) -> Iterator[Row]:
+        warm(folder)
         figures = self.run("growth", "--turns", turns, "--folder", folder)
         growth, kept = figures["the large tenant over the small"], figures["the small tenant's hits in the large"]
         yield Row(
