@@ -65,6 +65,11 @@ impl Pool {
         spread(items, self.size, |item| self.with(|session| work(session, item)))
     }
 
+    /// Closes all idle sessions but one. They are opened again when there is work for them.
+    pub fn close_spare(&self) {
+        self.desk().idle.iter_mut().rev().filter(|place| place.is_some()).skip(1).for_each(|place| *place = None);
+    }
+
     fn borrow(&self) -> Loan<'_> {
         let mut desk = self.desk();
         let turn = desk.asked;

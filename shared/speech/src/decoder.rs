@@ -19,7 +19,7 @@ const HEAD_SIZE: usize = 64;
 pub(crate) const POSITIONS: usize = 448;
 
 pub(crate) struct Decoder {
-    sessions: Pool,
+    pub sessions: Pool,
     manifest: Manifest,
 }
 

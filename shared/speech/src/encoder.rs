@@ -13,7 +13,7 @@ pub(crate) const POSITION_SAMPLES: usize = 2 * mel::HOP;
 
 pub(crate) struct Encoder {
     mel: Mel,
-    sessions: Pool,
+    pub sessions: Pool,
 }
 
 impl Encoder {

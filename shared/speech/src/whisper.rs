@@ -1,4 +1,7 @@
-use std::io::Cursor;
+use std::{
+    io::Cursor,
+    sync::atomic::{AtomicUsize, Ordering},
+};
 
 use callmem_audio::{Clip, Piece, SAMPLE_RATE, VoiceMeter};
 use callmem_domain::Glossary;
@@ -16,7 +19,7 @@ use crate::{
 };
 
 /// Windows decoded together. Each holds 37 MB of keys and values with the base model.
-const BATCH: usize = 4;
+const BATCH: usize = 3;
 /// Sessions of each graph, which divide the cores. Threads that two runs share spend much time waiting for each other.
 const SESSIONS: usize = 2;
 /// Whisper sometimes skips a sentence or stops early. Anything shorter is mostly a stammer or a noise.
@@ -33,6 +36,7 @@ pub struct Whisper {
     decoder: Decoder,
     vocabulary: Vocabulary,
     glossary: Glossary,
+    pieces_in_hand: AtomicUsize,
 }
 
 impl Whisper {
@@ -47,6 +51,7 @@ impl Whisper {
             decoder: Decoder::new(Pool::of_at_most(SESSIONS, engine, export.decoder)?, export.manifest),
             vocabulary,
             glossary: settings.vocabulary.clone(),
+            pieces_in_hand: AtomicUsize::new(0),
         };
         // A broken model hears nothing, which would pass for a silent call.
         if !whisper.hears_check_words(&clips_of(CHECK_RECORDING))? {
@@ -59,6 +64,18 @@ impl Whisper {
 
     /// The same piece always gives the same speech. `glossary` takes the place of the one in the settings.
     pub fn transcribe(&self, piece: &Piece, glossary: Option<&Glossary>) -> Result<Speech, Error> {
+        self.pieces_in_hand.fetch_add(1, Ordering::Relaxed);
+        let speech = self.hear_piece(piece, glossary);
+        // The text models come next, and need the room.
+        if self.pieces_in_hand.fetch_sub(1, Ordering::Relaxed) == 1 {
+            self.encoder.sessions.close_spare();
+            self.decoder.sessions.close_spare();
+            callmem_inference::give_back_free_memory();
+        }
+        speech
+    }
+
+    fn hear_piece(&self, piece: &Piece, glossary: Option<&Glossary>) -> Result<Speech, Error> {
         let earlier = self.prompt_for(glossary.unwrap_or(&self.glossary));
         let (mut speech, meter, mut language) = (Speech::default(), VoiceMeter::default(), Language::default());
         let mut clips: Vec<&Clip> = piece.clips().iter().collect();
