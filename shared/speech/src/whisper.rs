@@ -19,7 +19,7 @@ use crate::{
 };
 
 /// Windows decoded together. Each holds 37 MB of keys and values with the base model.
-const BATCH: usize = 3;
+const BATCH: usize = 2;
 /// Sessions of each graph, which divide the cores. Threads that two runs share spend much time waiting for each other.
 const SESSIONS: usize = 2;
 /// Whisper sometimes skips a sentence or stops early. Anything shorter is mostly a stammer or a noise.
