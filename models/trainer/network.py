@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from . import batch as batching
-from . import stance
+from . import products, stance
 from .base import LINEARS, NORMS, POSITIONS, SEGMENTS, WORDS, Base, standard_name
 from .tasks import Heads
 from .tokens import STYLES
@@ -32,23 +32,6 @@ def on_device(arrays: Mapping[str, Any], device: torch.device) -> Batch:
     return {name: torch.as_tensor(array).to(device, non_blocking=True) for name, array in arrays.items()}
 
 
-class _MergedProduct(torch.autograd.Function):
-    """`inputs @ (frozen + down @ up) + bias`: one full-size product each way, and no full-size weight gradient."""
-
-    @staticmethod
-    def forward(context: Any, inputs: Tensor, frozen: Tensor, down: Tensor, up: Tensor, bias: Tensor) -> Tensor:
-        merged = torch.addmm(frozen, down, up)
-        context.save_for_backward(inputs, merged, down, up)
-        return torch.addmm(bias, inputs, merged)
-
-    @staticmethod
-    def backward(context: Any, *gradients: Tensor) -> tuple[Tensor | None, ...]:
-        (gradient,) = gradients
-        inputs, merged, down, up = context.saved_tensors
-        for_down = ((gradient @ up.T).T @ inputs).T
-        return gradient @ merged.T, None, for_down, (inputs @ down).T @ gradient, gradient.sum(0)
-
-
 class _Adapted(nn.Module):
     def __init__(self, weights: Weights, names: list[str], rank: int) -> None:
         super().__init__()
@@ -58,12 +41,15 @@ class _Adapted(nn.Module):
         self.down = nn.Parameter(torch.randn(inputs, rank) * (3 * inputs) ** -0.5)
         self.up = nn.Parameter(torch.zeros(rank, outputs))
         self.bias = nn.Parameter(torch.cat([weights[f"{name}.bias"] for name in names]))
+        self.rounded = nn.ModuleList()
 
     def forward(self, inputs: Tensor) -> Any:
+        if self.training and self.rounded:
+            return products.Int8.apply(inputs, self.rounded, self.down, self.up, self.bias)
         tensors = (inputs, self.frozen, self.down, self.up, self.bias)
         if self.training and inputs.is_cuda:
-            return _MergedProduct.apply(*(tensor.bfloat16() for tensor in tensors))
-        return _MergedProduct.apply(*tensors)
+            return products.Merged.apply(*(tensor.bfloat16() for tensor in tensors))
+        return products.Merged.apply(*tensors)
 
 
 def _norm(base: Base, weights: Weights, name: str) -> nn.Module:
@@ -127,6 +113,11 @@ class Network(nn.Module):
         state |= {"roles": styles[:, :1, :1], "capitals": styles[0, :, :1] - plain, "glues": styles[0, 0] - plain}
         network.load_state_dict(state, strict=False)
         return network.eval()
+
+    def train_in_int8(self) -> None:
+        for each in self.modules():
+            if isinstance(each, _Adapted):
+                each.rounded = nn.ModuleList(map(products.Int8Matrix, (each.frozen, each.frozen.T)))
 
     def adapter(self) -> Adapter:
         trained = {name: each for name, each in self.state_dict().items() if "." in name and "head_stance" not in name}

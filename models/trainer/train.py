@@ -17,6 +17,7 @@ from .labelled import Sets
 from .loss import losses, stance_loss, teacher_loss
 from .mixture import Mixture
 from .network import Batch, Network, on_device
+from .products import has_int8_instructions
 from .recipe import Recipe
 from .tasks import Heads
 
@@ -25,6 +26,8 @@ WARM_UP = 0.05
 HEAD_SPEED = 2.0
 STANCE_WEIGHT = 1.5
 REPORT_SECONDS = 20
+INT8_FROM_WIDTH = 512
+"""In a narrower base, rounding costs nearly as much time as it saves."""
 
 log = logging.getLogger(__name__)
 
@@ -61,6 +64,8 @@ class Run:
         torch.manual_seed(recipe.seed)
         self.recipe, self.device, self.step = recipe, device, 0
         self.network = Network(base, heads, recipe.rank, recipe.dropout).to(device)
+        if device.type == "cpu" and base.hidden >= INT8_FROM_WIDTH and has_int8_instructions():
+            self.network.train_in_int8()
         self.teacher = teacher.to(device) if teacher else None
         named = list(self.network.named_parameters())
         groups = [
