@@ -7,7 +7,7 @@ use callmem_formats::{ContactFile, Pattern, ReadOptions, check_id, read_contact_
 libfuzzer_sys::fuzz_target!(|file: &[u8]| {
     let options = ReadOptions { timezone: "-05:00".parse().ok(), date_order: None };
     read_manifest(file, &options).ok();
-    for record in read_contact_records(file).and_then(Result::ok).into_iter().flatten() {
+    for record in read_contact_records(file).into_iter().flatten().flatten() {
         record.details(&options);
     }
     let Some((pattern, name)) = str::from_utf8(file).ok().and_then(|text| text.split_once('\n')) else { return };

@@ -142,8 +142,11 @@ impl Courier {
         let options = options.map_err(|cause| Refusal::new("could not be filed by the manifest or pattern", cause));
         match content {
             Content::Junk(skip) => Ok(only(Fate::Skipped(skip))),
-            Content::Records(Ok(_)) => Ok(only(Fate::Skipped(Skip::UnusedRecords))),
-            Content::Records(Err(cause)) => Err(Refusal::unreadable(cause)),
+            Content::Records(all) if all.iter().all(Result::is_ok) => Ok(only(Fate::Skipped(Skip::UnusedRecords))),
+            Content::Records(all) => {
+                let faults = Vec::from_iter(all.into_iter().filter_map(Result::err).map(Refusal::unreadable));
+                Ok((faults.len(), stream::iter(faults).map(Fate::Refused).boxed()))
+            }
             Content::Unreadable(cause) => Err(Refusal::unreadable(cause)),
             content if self.route == Route::Nowhere => options.map(drop).and(weigh(file, content, body).await),
             Content::Transcripts(all) => {

@@ -68,11 +68,12 @@ impl Contacts {
         let mut examined = stream::iter(new).map(examine).buffered(AT_ONCE);
         while let Some((mark, content)) = examined.next().await {
             let opened = match content {
-                Ok(Content::Records(Ok(records))) => {
-                    records.into_iter().for_each(|record| self.add(record));
-                    Opened::NoCall(Obstacle::Skip(Skip::Records))
+                Ok(Content::Records(records)) => {
+                    let is_sound = records.iter().all(Result::is_ok);
+                    records.into_iter().flatten().for_each(|record| self.add(record));
+                    // A file with faults is opened again in its turn, to report them.
+                    if is_sound { Opened::NoCall(Obstacle::Skip(Skip::Records)) } else { Opened::Other }
                 }
-                Ok(Content::Records(Err(cause))) => Opened::NoCall(Obstacle::of(cause)),
                 Ok(Content::Transcripts(read)) => {
                     read.contact.map_or(Opened::Other, |(id, it)| Opened::Transcript(id, it))
                 }

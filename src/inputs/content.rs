@@ -25,7 +25,7 @@ static HELD: Semaphore = Semaphore::const_new(HELD_BYTES as usize);
 pub enum Content {
     Recording,
     Transcripts(Transcripts),
-    Records(Result<Vec<ContactRecord>, FormatError>),
+    Records(Vec<Result<ContactRecord, FormatError>>),
     /// It was meant as a call.
     Unreadable(String),
     Junk(Skip),

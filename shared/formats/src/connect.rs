@@ -4,9 +4,22 @@ use callmem_domain::{Details, Identifiers, ReadOptions, Rendition};
 use jiff::{Timestamp, civil::DateTime, tz::TimeZone};
 use serde_json::{Deserializer, Value};
 
-use crate::{Format, FormatError, Reading, check_id, details::name, error::Problem, text};
+use crate::{
+    Format, FormatError, Reading, check_id,
+    details::{self, name},
+    error::Problem,
+    text,
+};
 
 const ID_CHARS: usize = 36;
+/// Any two tell a contact record, even a faulty one, from an agent's event or a transcript.
+const TELLING: [&str; 5] = [
+    "AWSContactTraceRecordFormatVersion",
+    "ContactId",
+    "InitiationMethod",
+    "InitiationTimestamp",
+    "LastUpdateTimestamp",
+];
 
 /// What a contact record says of a call. Its attributes are left out: each flow gives them meanings of its own.
 #[derive(Clone, Debug, PartialEq)]
@@ -32,27 +45,48 @@ pub struct ContactFile<'a> {
 
 /// The records in a file, which has them in a list, on a line each or, as Firehose writes them, end to end. `None` if
 /// it is some other kind of file.
-pub fn read_contact_records(bytes: &[u8]) -> Option<Result<Vec<ContactRecord>, FormatError>> {
-    let text = text::decode(bytes).ok().filter(|text| text.contains("\"InitiationTimestamp\""))?;
-    let mut records = Vec::new();
+pub fn read_contact_records(bytes: &[u8]) -> Option<Vec<Result<ContactRecord, FormatError>>> {
+    let may_hold_any = |text: &str| ["\"InitiationTimestamp\"", TELLING[0]].iter().any(|key| text.contains(key));
+    let text = text::decode(bytes).ok().filter(|text| may_hold_any(text))?;
+    let (mut records, mut number) = (Vec::new(), 0);
     for value in Deserializer::from_str(&text).into_iter() {
-        match value {
-            Ok(Value::Array(values)) => records.extend(values.iter().filter_map(ContactRecord::of)),
-            // A stream may carry agents' events too.
-            Ok(value) => records.extend(ContactRecord::of(&value)),
+        let values = match value {
+            Ok(Value::Array(values)) => values,
+            Ok(value) => vec![value],
             Err(_) if records.is_empty() => return None,
-            Err(error) => return Some(Err(Problem::BrokenRecords.on_line(error.line()))),
+            Err(error) => {
+                records.push(Err(Problem::BrokenRecords.on_line(error.line())));
+                break;
+            }
+        };
+        for value in values {
+            number += 1;
+            // A stream may carry agents' events too.
+            if TELLING.iter().filter(|key| value.get(key).is_some()).count() > 1 {
+                records.push(ContactRecord::of(&value).map_err(|cause| cause.in_record(number)));
+            }
         }
     }
-    (!records.is_empty()).then_some(Ok(records))
+    (!records.is_empty()).then_some(records)
 }
 
 impl ContactRecord {
-    fn of(record: &Value) -> Option<Self> {
+    fn of(record: &Value) -> Result<Self, FormatError> {
         let text = |pointer: &str| record.pointer(pointer)?.as_str().filter(|text| !text.is_empty());
         let word = |pointer: &str| name(text(pointer)?).ok();
-        let time = |pointer: &str| text(pointer)?.parse::<Timestamp>().ok();
-        let (id, initiated_at) = (word("/ContactId").filter(|id| check_id(id).is_ok())?, time("/InitiationTimestamp")?);
+        let time = |field: &'static str| match &record[field] {
+            blank if blank.is_null() || blank == "" => Ok(None),
+            time => {
+                time.as_str().and_then(|it| it.parse::<Timestamp>().ok()).map(Some).ok_or(Problem::NotTime.of(field))
+            }
+        };
+        let id = match &record["ContactId"] {
+            Value::String(id) => details::id(id),
+            Value::Null => Err(Problem::Missing),
+            _ => Err(Problem::Expected("a string")),
+        };
+        let id = id.map_err(|problem| problem.of("ContactId"))?;
+        let initiated_at = time("InitiationTimestamp")?.ok_or(Problem::Missing.of("InitiationTimestamp"))?;
 
         // Whoever dialled, this end is the customer's, unless the centre was calling itself.
         let address = word("/CustomerEndpoint/Address").filter(|it| Some(&**it) != text("/SystemEndpoint/Address"));
@@ -70,12 +104,12 @@ impl ContactRecord {
         ];
         let recordings = record["Recordings"].as_array().into_iter().flatten().chain([&record["Recording"]]);
         let files = recordings.filter_map(|recording| recording["Location"].as_str()?.rsplit('/').next());
-        Some(Self {
+        Ok(Self {
             files: files.filter(|file| !file.starts_with(&id)).map(String::from).collect(),
             id,
-            updated_at: time("/LastUpdateTimestamp").unwrap_or(initiated_at),
+            updated_at: time("LastUpdateTimestamp")?.unwrap_or(initiated_at),
             // A callback is initiated when it is asked for, which may be the day before.
-            started_at: time("/ConnectedToSystemTimestamp").map_or(initiated_at, |it| it.max(initiated_at)),
+            started_at: time("ConnectedToSystemTimestamp")?.map_or(initiated_at, |it| it.max(initiated_at)),
             identifiers,
             metadata: metadata.into_iter().filter_map(|(key, value)| Some((key, value?))).collect(),
         })

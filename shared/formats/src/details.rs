@@ -93,7 +93,7 @@ pub fn check_id(id: &str) -> Result<(), FormatError> {
     self::id(id).map(drop).map_err(|problem| problem.of("id"))
 }
 
-fn id(id: &str) -> Result<String, Problem> {
+pub(crate) fn id(id: &str) -> Result<String, Problem> {
     match id {
         "" => Err(Problem::Blank),
         // No address can name these.

@@ -6,7 +6,8 @@ use crate::Format;
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub struct FormatError {
     line: Option<usize>,
-    turn: Option<usize>,
+    /// A turn or a record, and its number.
+    item: Option<(&'static str, usize)>,
     format: Option<Format>,
     field: Option<&'static str>,
     problem: Problem,
@@ -126,7 +127,7 @@ impl Problem {
 
 impl From<Problem> for FormatError {
     fn from(problem: Problem) -> Self {
-        Self { line: None, turn: None, format: None, field: None, problem, others: 0 }
+        Self { line: None, item: None, format: None, field: None, problem, others: 0 }
     }
 }
 
@@ -157,7 +158,11 @@ impl FormatError {
     }
 
     pub(crate) fn in_turn(self, turn: usize) -> Self {
-        Self { turn: Some(turn), ..self }
+        Self { item: Some(("turn", turn)), ..self }
+    }
+
+    pub(crate) fn in_record(self, record: usize) -> Self {
+        Self { item: Some(("record", record)), ..self }
     }
 
     pub(crate) fn and_others(self, others: usize) -> Self {
@@ -167,10 +172,10 @@ impl FormatError {
 
 impl fmt::Display for FormatError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match (self.line, self.turn) {
-            (Some(line), Some(turn)) => write!(f, "line {line}, turn {turn}: ")?,
+        match (self.line, self.item) {
+            (Some(line), Some((item, number))) => write!(f, "line {line}, {item} {number}: ")?,
             (Some(line), None) => write!(f, "line {line}: ")?,
-            (None, Some(turn)) => write!(f, "turn {turn}: ")?,
+            (None, Some((item, number))) => write!(f, "{item} {number}: ")?,
             (None, None) => {}
         }
         if let Some(format) = self.format {

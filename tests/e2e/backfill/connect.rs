@@ -78,6 +78,20 @@ fn a_contacts_files_and_its_latest_record_are_one_conversation() {
 }
 
 #[test]
+fn each_bad_record_is_reported_and_the_rest_of_its_file_is_used() {
+    let ([a, b, _], callmem) = (IDS, Callmem::new());
+    callmem.write_calls("in/call.json", [analysis(a, "Raw", "I am Ann Lee.")]);
+    let records = [("", "15:20"), (a, "15:20"), (b, "teatime")].map(|(id, at)| record(id, "+14155550132", "sam", at));
+    callmem.write("in/ctr.json", records.concat());
+
+    let run = callmem.run(&["ingest", "in", "--json"]);
+    assert_eq!((run.code, &run.lines()[0]["metadata"]["agent"]), (Some(1), &json!("sam")), "{}", run.stderr);
+    for fault in ["record 1: `ContactId` is empty", "record 3: `LastUpdateTimestamp` cannot be read"] {
+        assert!(run.errors().iter().any(|error| error.contains("ctr.json") && error.contains(fault)), "{}", run.stderr);
+    }
+}
+
+#[test]
 fn whichever_comes_first_the_best_file_and_the_latest_record_are_kept() {
     let (id, callmem) = (IDS[0], Callmem::new());
     callmem.write_calls("redacted.json", [analysis(id, "Redacted", "I am [PII].")]);

@@ -22,7 +22,7 @@ fn record(changes: Value) -> Value {
 
 fn details(changes: Value) -> Details {
     let options = ReadOptions { timezone: "America/New_York".parse().ok(), date_order: None };
-    read_contact_records(record(changes).to_string().as_bytes()).unwrap().unwrap()[0].details(&options)
+    read_contact_records(record(changes).to_string().as_bytes()).unwrap().remove(0).unwrap().details(&options)
 }
 
 #[test]
@@ -51,14 +51,35 @@ fn records_are_read_however_they_are_joined() {
         [format!("{first}{event}{moved}"), format!("{first}\n{moved}\n"), format!("{:#}", json!([first, moved]))]
     {
         for bytes in savings(&text) {
-            let files = read_contact_records(&bytes).unwrap().unwrap().into_iter().map(|record| record.files);
+            let files = read_contact_records(&bytes).unwrap().into_iter().map(|record| record.unwrap().files);
             assert_eq!(Vec::from_iter(files), [vec![], vec!["other.wav"]]);
         }
     }
     let cut = format!("{first}\n{{\"ContactId\"");
-    assert_starts(read_contact_records(cut.as_bytes()).unwrap().unwrap_err(), "line 2: the contact records are cut");
+    let [whole, broken] = read_contact_records(cut.as_bytes()).unwrap().try_into().unwrap();
+    assert_eq!(whole.unwrap().id, ID);
+    assert_starts(broken.unwrap_err(), "line 2: the contact records are cut");
     let call = json!({"turns": [{"text": "Hello."}], "metadata": first});
     assert_eq!(read_contact_records(call.to_string().as_bytes()), None);
+}
+
+#[test]
+fn a_record_with_a_bad_id_or_time_is_a_fault_and_the_others_are_read() {
+    for (changes, cause) in [
+        (json!({"ContactId": null}), "`ContactId` is missing"),
+        (json!({"ContactId": 7}), "`ContactId` should be a string"),
+        (json!({"ContactId": ".."}), "`ContactId` should be more than dots"),
+        (json!({"InitiationTimestamp": ""}), "`InitiationTimestamp` is missing"),
+        (json!({"InitiationTimestamp": "Thursday"}), "`InitiationTimestamp` cannot be read"),
+        (json!({"LastUpdateTimestamp": 7}), "`LastUpdateTimestamp` cannot be read"),
+    ] {
+        let (good, bad) = (record(json!({})), record(changes));
+        let [first, fault, last] =
+            read_contact_records(format!("{good}{bad}{good}").as_bytes()).unwrap().try_into().unwrap();
+        assert!(first.is_ok() && last.is_ok());
+        assert_starts(fault.unwrap_err(), &format!("record 2: {cause}"));
+        assert!(read_contact_records(bad.to_string().as_bytes()).unwrap()[0].is_err());
+    }
 }
 
 #[test]
@@ -88,8 +109,7 @@ proptest! {
         let cut = cut.min(text.len());
         match read_contact_records(&text.as_bytes()[..cut]) {
             None => prop_assert!(cut < one),
-            Some(Ok(records)) => prop_assert_eq!(records.len() * one, cut),
-            Some(Err(_)) => prop_assert!(cut % one != 0),
+            Some(all) => prop_assert_eq!((all.iter().flatten().count(), all.len()), (cut / one, cut.div_ceil(one))),
         }
     }
 
