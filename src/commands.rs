@@ -62,7 +62,8 @@ impl Outcome {
             output.error(format_args!("{id} failed: {cause}"));
             Self::Failed
         } else if let Some(gap) = conversation.gaps.first() {
-            output.note(format_args!("{id} is partial: {}", gap.reason));
+            let state = if conversation.heading.header.live { "has a gap" } else { "is partial" };
+            output.note(format_args!("{id} {state}: {}", gap.reason));
             Self::Gaps
         } else {
             Self::Done

@@ -77,3 +77,23 @@ fn a_turn_that_was_heard_as_foreign_stays_a_gap_and_reaches_no_llm() {
     let asked = String::from_iter(llm.seen().iter().map(|seen| seen.data.clone()));
     assert!(asked.contains("Thank you.") && !asked.contains("Sieben"), "{asked}");
 }
+
+#[test]
+fn an_open_calls_foreign_turns_are_a_gap_and_reach_no_llm() {
+    let llm = Scripted::start(frontier);
+    let callmem = Callmem::new().with_tier("FRONTIER", &llm, Api::OpenAi);
+    let server = Server::start(&callmem);
+    let italian = ["Buongiorno, ho perso la mia carta e vorrei bloccarla subito.", "Il numero è 4242 4242 4242 4242."];
+    for (id, turns) in [("c1", &italian[..]), ("c2", &["I have lost my card."][..])] {
+        for turn in server.open(&call(id, "ann", turns)) {
+            server.append(id, &turn).ok();
+        }
+        assert_eq!(server.settled(id)["status"], "open");
+    }
+    assert_eq!(server.settled("c1")["gaps"][0]["language"], "Italian");
+
+    let hits = server.post("/v1/search", &json!({"query": "lost card", "depth": "deep", "kinds": ["turn"]})).ok();
+    assert!(hits.to_string().contains("bloccarla"), "{hits}");
+    let asked = String::from_iter(llm.seen().iter().map(|seen| seen.data.clone()));
+    assert!(asked.contains("lost my card") && !asked.contains("bloccarla"), "{asked}");
+}

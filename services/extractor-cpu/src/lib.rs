@@ -86,9 +86,7 @@ impl Handler for ExtractorCpu {
         let own_tasks = || reading.defined.iter().map(Task::kind);
         let undone = Vec::from_iter(own_tasks().filter(|task| !is_served(task) || failed.contains_key(task)));
         let unserved = own_tasks().filter(|task| !is_served(task)).collect();
-        if !header.live {
-            unread.extend(unread::set_aside(&languages, &mut records, &undone));
-        }
+        unread.extend(unread::set_aside(&languages, &mut records, &undone));
 
         let mut first = FirstReading { settings: reading.settings.clone(), recipes, records };
         first.recipes.retain(|task, _| !failed.contains_key(task));

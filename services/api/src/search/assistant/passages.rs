@@ -18,7 +18,11 @@ pub async fn to_show(Scope { api, tenant, .. }: &Scope<'_>, hits: &[Cited]) -> R
     let (mut tx, mut languages) = (api.ports.store.read(tenant).await?, HashMap::new());
     for revision in revisions {
         if let Some(key) = keys.get(&revision.conversation) {
-            languages.insert(revision, languages_of(&tx.gaps(key, revision).await?));
+            let gaps = tx.gaps(key, revision).await?;
+            // A revision that was replaced since it was cited, as a live call's often is, has lost its gaps too.
+            if tx.turn_count(revision).await? > 0 {
+                languages.insert(revision, languages_of(&gaps));
+            }
         }
     }
     let shown = |cited: &Cited| {
