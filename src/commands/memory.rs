@@ -1,12 +1,12 @@
 //! What is known of a customer, and the ways in which people put it right.
 
 use anyhow::{Result, anyhow};
-use callmem_domain::{CallTime, CallTimeError, Citation};
+use callmem_domain::Citation;
 use callmem_http::{
     Client, Conversation, Problem,
-    memory::{Changed, FactOptions, Find},
+    memory::{Changed, FactOptions, Find, parse_as_of},
 };
-use jiff::{Timestamp, civil::Date, tz::Offset};
+use jiff::Timestamp;
 
 use super::{Needs, Outcome, working::with_workers};
 use crate::{
@@ -22,7 +22,7 @@ pub enum Command {
         #[arg(value_parser = id)]
         customer: String,
         /// What held at a time (2026-03-05T10:00:00-05:00), or at the end of a day in UTC (2026-03-05)
-        #[arg(long, value_name = "TIME", value_parser = time)]
+        #[arg(long, value_name = "TIME", value_parser = parse_as_of)]
         as_of: Option<Timestamp>,
         /// Superseded and retracted facts too
         #[arg(long)]
@@ -212,10 +212,4 @@ async fn wait_for(client: &Client, conversations: &[String]) -> Result<()> {
 
 fn about(id: &str) -> impl FnOnce(Problem) -> anyhow::Error {
     move |problem| anyhow!("{id}: {problem}")
-}
-
-fn time(text: &str) -> Result<Timestamp, CallTimeError> {
-    let day = Date::strptime("%F", text.trim()).ok();
-    let end_of_day = day.and_then(|day| Offset::UTC.to_timestamp(day.at(23, 59, 59, 999_999_999)).ok());
-    end_of_day.map_or_else(|| text.parse().map(CallTime::instant), Ok)
 }

@@ -6,7 +6,10 @@ mod verdicts;
 
 use serde_json::{Value, json};
 
-use crate::harness::{Callmem, call, each, items};
+use crate::{
+    harness::{Callmem, call, each, items},
+    server::Server,
+};
 
 /// A call on a day of 2026 in which the customer answers a greeting.
 fn said(id: &str, customer: &str, day: &str, text: &str) -> Value {
@@ -42,6 +45,17 @@ impl Callmem {
 
 const OLD: &str = "My number is 312-555-0147.";
 const NEW: &str = "I've changed phones, so my new number is 312-555-0188.";
+
+#[test]
+fn the_route_takes_a_date_for_the_end_of_that_day() {
+    let callmem = Callmem::new();
+    callmem.ingest(said("old", "ann", "01-08", OLD));
+    let server = Server::without_workers(&callmem);
+    let as_of = |time: &str| server.get(&format!("/v1/customers/ann/facts?as_of={time}"));
+    let has_facts = |time| !items(&as_of(time).ok()["facts"]).is_empty();
+    assert_eq!(["2026-01-07", "2026-01-08T08:00:00Z", "2026-01-08"].map(has_facts), [false, false, true]);
+    assert_eq!(as_of("2026-01-08T08:00:00").problem(), (400, "bad_request".into()));
+}
 
 #[test]
 fn a_backfilled_call_takes_its_place_in_the_history() {

@@ -1,10 +1,10 @@
 //! Facts, commitments, customers and notes.
 
-use callmem_domain::{Citation, Tier};
+use callmem_domain::{CallTime, CallTimeError, Citation, Tier};
 use callmem_memory::{Commitment, Fact, Key};
-use jiff::Timestamp;
+use jiff::{Timestamp, civil::Date, tz::Offset};
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, de::Error};
 
 use crate::{
     Accepted, Client, Code, Problem,
@@ -14,10 +14,23 @@ use crate::{
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct FactOptions {
-    /// What held at this time, by all that is known now.
+    /// What held at this time, or at the end of this day in UTC, by all that is known now.
+    #[serde(deserialize_with = "deserialize_as_of")]
+    #[schemars(with = "Option<String>")]
     pub as_of: Option<Timestamp>,
     /// Superseded and retracted facts too.
     pub history: bool,
+}
+
+/// A time with its offset, or a date, which means the end of that day in UTC.
+pub fn parse_as_of(text: &str) -> Result<Timestamp, CallTimeError> {
+    let day = Date::strptime("%F", text.trim()).ok();
+    let end_of_day = day.and_then(|day| Offset::UTC.to_timestamp(day.at(23, 59, 59, 999_999_999)).ok());
+    end_of_day.map_or_else(|| text.parse().map(CallTime::instant), Ok)
+}
+
+fn deserialize_as_of<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Timestamp>, D::Error> {
+    Option::<String>::deserialize(deserializer)?.as_deref().map(parse_as_of).transpose().map_err(D::Error::custom)
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
