@@ -95,6 +95,8 @@ impl Command {
                     output.note("there is nothing to give within that budget");
                 }
                 output.print(&context)?;
+                context.gaps.iter().for_each(|gap| output.note(gap));
+                return Ok(if context.gaps.is_empty() { Outcome::Done } else { Outcome::Gaps });
             }
         }
         Ok(Outcome::Done)

@@ -140,6 +140,23 @@ fn said(answer: &Value) -> String {
 }
 
 #[test]
+fn context_says_when_it_lacks_a_turn_that_is_not_masked_yet() {
+    let callmem = Callmem::new();
+    let request = json!({"query": "kettle", "conversation": "c1", "budget": 500});
+    let api = Server::without_workers(&callmem);
+    let turns = api.open(&call("c1", "ann", &["My kettle is broken."]));
+    api.append("c1", &turns[0]).ok();
+    let early = api.post("/v1/context", &request).ok();
+    assert_eq!(early["gaps"], json!(["the call's latest turns are not masked yet: 1 left out"]));
+    drop(api);
+
+    let server = Server::start(&callmem);
+    server.settled("c1");
+    let later = server.post("/v1/context", &request).ok();
+    assert!(later["gaps"].is_null() && later["text"].as_str().unwrap().contains("live#0"), "{later}");
+}
+
+#[test]
 fn an_open_call_asks_no_llm_and_has_no_summary() {
     let budget = Scripted::start(sound_budget);
     let callmem =

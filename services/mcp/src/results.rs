@@ -47,6 +47,9 @@ struct Passage {
 pub struct Cited {
     pub text: String,
     pub citations: Vec<Source>,
+    /// What the text lacks, and why.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub gaps: Vec<String>,
 }
 
 #[derive(Serialize, JsonSchema)]

@@ -39,7 +39,7 @@ impl Tools {
     #[tool(annotations(title = "Get a customer's brief", read_only_hint = true, open_world_hint = false))]
     async fn get_brief(&self, Parameters(Customer { customer }): Parameters<Customer>) -> Result<Json<Cited>, String> {
         let Brief { text, citations, .. } = self.0.brief(&customer, BriefOptions::default()).await.map_err(told)?;
-        Ok(Json(Cited { text, citations: citations.into_iter().map(Source::Call).collect() }))
+        Ok(Json(Cited { text, citations: citations.into_iter().map(Source::Call).collect(), gaps: Vec::new() }))
     }
 
     /// A customer's facts (name, phone, e-mail, addresses, references, preferences) and the promises made to and by
@@ -81,8 +81,8 @@ impl Tools {
     async fn get_context(&self, Parameters(topic): Parameters<Topic>) -> Result<Json<Cited>, String> {
         let (budget, Topic { query, customer, conversation, .. }) = (topic.budget()?, topic);
         let request = ContextRequest { query, customer, budget, live: Vec::new(), conversation, now: None };
-        let Context { text, citations, .. } = self.0.context(&request).await.map_err(told)?;
-        Ok(Json(Cited { text, citations }))
+        let Context { text, citations, gaps, .. } = self.0.context(&request).await.map_err(told)?;
+        Ok(Json(Cited { text, citations, gaps }))
     }
 
     /// Stores a note about a customer, which can add to or update their facts. Use it only for something lasting that

@@ -72,6 +72,13 @@ impl Tx {
         Ok(Some(LiveCall { conversation, staging, turns, bytes, appended_at }))
     }
 
+    /// How many turns a live call has taken. Once it is closed and its last revision is shown, 0.
+    pub async fn turns_appended(&mut self, conversation: ConversationKey) -> Result<usize> {
+        let query = sqlx::query_scalar("SELECT turns FROM live_calls WHERE tenant = $1 AND conversation = $2");
+        let turns: Option<i64> = scoped!(query, self, conversation conversation).fetch_optional(&mut *self.sql).await?;
+        Ok(turns.unwrap_or(0) as usize)
+    }
+
     /// Adds a JSON list of `count` turns to a call that this transaction found.
     pub async fn append_turns(&mut self, key: &DataKey, call: LiveCall, count: usize, list: &[u8]) -> Result<()> {
         let first = call.turns as i64;

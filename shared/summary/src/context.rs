@@ -21,6 +21,9 @@ pub struct Context {
     /// In the order of the lines that they support. Live turns are not stored, so they have none.
     pub citations: Vec<Source>,
     pub tokens: usize,
+    /// What it should have drawn on and could not, and why.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub gaps: Vec<String>,
 }
 
 impl Context {

@@ -18,6 +18,8 @@ const TOKENS_A_HIT: usize = 50;
 const LEAST_HITS: usize = 10;
 const MOST_HITS: usize = 100;
 const LEADING_HITS: usize = 3;
+/// How long a live call's latest turns are waited for. Somebody is on the line.
+const PATIENCE_S: u64 = 2;
 
 pub async fn fill(
     State(api): State<Api>,
@@ -28,12 +30,12 @@ pub async fn fill(
     if budget > MAX_BUDGET {
         return Err(Code::BadRequest.because(format!("the budget is at most {MAX_BUDGET} tokens")));
     }
-    let (owner, mut turns) = match conversation {
+    let (owner, mut turns, unread) = match conversation {
         Some(id) => {
             access.conversation(&id).await?;
-            api.call_so_far(&tenant, &id).await.map(|(owner, turns)| (Some(owner), turns))?
+            api.call_so_far(&tenant, &id).await.map(|(owner, turns, unread)| (Some(owner), turns, unread))?
         }
-        None => (None, Vec::new()),
+        None => (None, Vec::new(), 0),
     };
     let customer = access.confine(customer.or(owner)).await?;
     let known = match &customer {
@@ -43,7 +45,8 @@ pub async fn fill(
     let (hits, live) = tokio::try_join!(api.hits_for(&tenant, query, customer, budget), api.mask_live(live))?;
     turns.extend(live);
     let fill = move || Context::fill(budget, hits.iter().map(piece).collect(), &turns, known.as_ref());
-    Ok(Json(blocking(fill).await?))
+    let gap = (unread > 0).then(|| format!("the call's latest turns are not masked yet: {unread} left out"));
+    Ok(Json(Context { gaps: Vec::from_iter(gap), ..blocking(fill).await? }))
 }
 
 fn piece(hit: &Hit) -> Piece {
@@ -93,14 +96,25 @@ impl Api {
         Ok(hits)
     }
 
-    /// Whose call it is, and its turns as they are shown.
-    async fn call_so_far(&self, tenant: &Tenant, id: &str) -> Result<(String, Vec<MaskedTurn>), Problem> {
+    /// Whose call it is, its turns as they are shown, and how many that it had taken are still not shown after a wait.
+    async fn call_so_far(&self, tenant: &Tenant, id: &str) -> Result<(String, Vec<MaskedTurn>, usize), Problem> {
         let conversation = self.ports.keys.hashes(tenant).await?.conversation(id);
-        let mut tx = self.ports.store.read(tenant).await?;
-        let shown = tx.conversation(conversation).await?.ok_or_else(Problem::no_conversation)?.shown;
+        let appended = self.ports.store.read(tenant).await?.turns_appended(conversation).await?;
+        let mut wait = self.ports.wait(PATIENCE_S);
+        let (mut tx, shown) = loop {
+            let mut tx = self.ports.store.read(tenant).await?;
+            let row = tx.conversation(conversation).await?.ok_or_else(Problem::no_conversation)?;
+            if row.status.is_settled() || wait.is_over() || tx.turn_count(row.shown).await? >= appended {
+                break (tx, row.shown);
+            }
+            drop(tx);
+            wait.pause().await;
+        };
         let keys = self.ports.keys.of_conversations(tenant, &[conversation]).await?;
         let key = keys.get(&conversation).ok_or_else(Problem::no_conversation)?;
-        Ok((tx.header(key, shown).await?.customer, tx.turns(key, shown).await?))
+        let (header, turns) = (tx.header(key, shown).await?, tx.turns(key, shown).await?);
+        let unread = appended.saturating_sub(turns.len());
+        Ok((header.customer, turns, unread))
     }
 
     /// By the model and the rules, as a stored call is.
