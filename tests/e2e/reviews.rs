@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::{
     harness::{Callmem, call, each, example, has_record, items},
-    server::Server,
+    server::{ADMIN_KEY, Server},
 };
 
 const TURNS: [&str; 4] = [
@@ -26,6 +26,17 @@ fn of_type<'a>(call: &'a Value, kind: &str) -> Vec<&'a Value> {
 /// Settings under which every record of these types is in doubt.
 fn doubting(kinds: &[&str]) -> String {
     kinds.iter().map(|kind| format!("tasks.{kind}.sure = 1.0\n")).collect()
+}
+
+#[test]
+fn a_reviewed_call_is_counted_while_it_waits_for_the_summarizer() {
+    let callmem = Callmem::new();
+    callmem.ingest(call("c1", "ann", &TURNS));
+    let mut serve = callmem.command(&["serve", "--role", "api,writer,indexer", "--listen", "127.0.0.1:0"]);
+    let server = Server::run(serve.env("CALLMEM_ADMIN_KEY", ADMIN_KEY));
+    server.post("/v1/conversations/c1/review", &json!({"complete": ["commitment"]})).ok();
+    assert_eq!(server.get("/v1/conversations/c1?wait=60").ok()["status"], "complete");
+    assert_eq!(server.get("/v1/customers").ok()["customers"][0]["calls"], 1);
 }
 
 #[test]

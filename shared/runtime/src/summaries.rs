@@ -7,7 +7,10 @@ use callmem_domain::{CustomerKey, Header, MaskedTurn, Record, Revision, Tenant};
 use callmem_summary::{CallSummary, Grain, Known, PeriodSummary};
 use jiff::Timestamp;
 
-pub use self::{chronicle::Chronicle, ledger::hashed};
+pub use self::{
+    chronicle::Chronicle,
+    ledger::{counted, hashed},
+};
 use crate::{Failure, Ports};
 
 /// Ten years of months.

@@ -1,9 +1,8 @@
 use async_trait::async_trait;
 use callmem_domain::{Goal, LlmTier, Stage, Work};
 use callmem_gateway::Gateway;
-use callmem_runtime::{Failure, Handler, Ports, blocking, summaries::hashed};
-use callmem_store::summaries::Counted;
-use callmem_summary::{CallSummary, Digest, Grain, Period};
+use callmem_runtime::{Failure, Handler, Ports, blocking, summaries::counted};
+use callmem_summary::{CallSummary, Digest};
 
 use super::{PROSE_TIERS, ask, report_refusal};
 
@@ -48,9 +47,7 @@ impl Handler for Summarizer {
             tx.put_call_summary(&key, revision, summary).await?;
         }
         if let Some(digest) = digest.filter(|_| is_for_memory) {
-            let month = *Period::of(digest.started_at, Grain::Month).months().start();
-            let marks = digest.marks().map(|mark| hashed(&hashes, mark)).collect();
-            tx.put_digest(&key, revision, &digest, Counted { month, marks, wants_prose }).await?;
+            tx.put_digest(&key, revision, &digest, counted(&hashes, &digest, wants_prose)).await?;
             tx.ask_for(revision, Stage::IndexSummary).await?;
         }
         // After a note too, since the calls before it may have left their reflection to it.

@@ -3,8 +3,9 @@ use std::collections::HashMap;
 use async_trait::async_trait;
 use callmem_domain::{Notice, Record, RecordType, Role, Stage, Work};
 use callmem_memory::{Dossier, entries, mentions};
-use callmem_runtime::{Failure, Handler, Ports, blocking};
+use callmem_runtime::{Failure, Handler, Ports, blocking, summaries::counted};
 use callmem_store::{TURNS_PER_PAGE, models::Samples};
+use callmem_summary::Digest;
 use jiff::Timestamp;
 
 /// Files what a revision says of its customer. Its work does not grow with their history.
@@ -33,7 +34,7 @@ impl Handler for Folder {
         let asks_for_erasure = records.iter().filter(is_callers).any(|it| it.kind == RecordType::ErasureRequest);
         let said_at = header.started_at.map_or_else(Timestamp::now, |time| time.instant());
         let (pages, hasher) = (turns.len().div_ceil(TURNS_PER_PAGE) as u32, hashes.clone());
-        let (entries, mentions) = blocking(move || {
+        let (entries, mentions, digest) = blocking(move || {
             let mut entries = entries(&header, &turns, &records, Timestamp::now(), |text| hasher.term(text));
             // To read a call again is not to learn the same things anew.
             let learnt: HashMap<_, _> = earlier.iter().map(|entry| (entry.id, entry.learnt_at)).collect();
@@ -41,7 +42,7 @@ impl Handler for Folder {
                 entry.learnt_at = learnt.get(&entry.id).copied().unwrap_or(entry.learnt_at);
             }
             let mentions = mentions(&records, &entries);
-            (entries, mentions)
+            (entries, mentions, Digest::of(&header, &turns, &records))
         })
         .await?;
 
@@ -63,7 +64,12 @@ impl Handler for Folder {
             tx.request_erasure(revision.conversation, customer, said_at.as_microsecond()).await?;
         }
         if is_over {
+            let was_counted = !tx.marks(revision.conversation).await?.is_empty();
             tx.ask_for_summary(revision).await?;
+            // Or the call would drop out of every count until the summarizer came to it again.
+            if let Some(digest) = digest.filter(|_| was_counted) {
+                tx.put_digest(&key, revision, &digest, counted(&hashes, &digest, false)).await?;
+            }
         }
         if is_over && is_call {
             tx.ask_for_trials(revision, self.samples).await?;

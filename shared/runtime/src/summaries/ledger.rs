@@ -7,7 +7,7 @@ use std::{
 
 use callmem_domain::{ConversationKey, CustomerKey, Tenant};
 use callmem_seal::HashKey;
-use callmem_store::Tx;
+use callmem_store::{Tx, summaries::Counted};
 use callmem_summary::{Activity, Digest, Grain, Mark, Period, RECENT_CALLS};
 
 use crate::{Failure, Ports};
@@ -21,6 +21,12 @@ const DIGESTED_ON_READ: usize = 3;
 pub fn hashed(hashes: &HashKey, mark: Mark) -> u64 {
     // No search term has a space.
     hashes.term(&format!("mark {}", mark.name()))
+}
+
+/// How the digest's call is counted.
+pub fn counted(hashes: &HashKey, digest: &Digest, wants_prose: bool) -> Counted {
+    let month = *Period::of(digest.started_at, Grain::Month).months().start();
+    Counted { month, marks: digest.marks().map(|mark| hashed(hashes, mark)).collect(), wants_prose }
 }
 
 pub(super) struct Ledger<'a> {
