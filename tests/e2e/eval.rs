@@ -66,8 +66,11 @@ fn each_bad_file_gets_its_cause_and_none_is_quoted() {
         (format!("{question}\n{{\"query\": \"zebra"), "line 2: it ends in the middle"),
         (format!("[{question},\n{{\"zebra\": 1}}]"), "line 2: it has neither"),
         (r#"{"query": "a", "evidence": []}"#.into(), "no evidence"),
-        (r#"{"questions": [{"query": "a", "evidence": ["zebra"]}]}"#.into(), "questions[0].evidence[0]: expected"),
-        (r#"{"turns": [{"text": "zebra"}]}"#.into(), "missing field `labelled`"),
+        (
+            r#"{"questions": [{"query": "a", "evidence": ["zebra"]}]}"#.into(),
+            "questions[0].evidence[0] should be a conversation's id",
+        ),
+        (r#"{"turns": [{"text": "zebra"}]}"#.into(), "labelled is missing"),
         (labelled(r#"{"turn": 0, "type": "date", "start": 2, "end": 9}"#), "spans[0]: 2..9 is no stretch"),
         (labelled(r#"{"turn": 0, "type": "zebra", "start": 0, "end": 1}"#), "no record type"),
         (format!("{question}\n{}", labelled("")), "both questions and labelled calls"),

@@ -44,14 +44,61 @@ fn items_in(text: &str) -> Result<Vec<(usize, Value)>> {
     Ok(items)
 }
 
-/// Its error names the field, and quotes no text, which has not been masked.
+/// Its error names the field and what is wanted there, and quotes no text, which has not been masked.
 pub fn shaped<T: DeserializeOwned>(item: Value) -> Result<T> {
     serde_path_to_error::deserialize(item).map_err(|error| {
-        let cause = error.inner().to_string();
-        let cause = match cause.rsplit_once(", expected ").filter(|_| cause.starts_with("invalid")) {
-            Some((_, expected)) => format!("expected {expected}"),
-            None => cause,
-        };
-        if error.path().iter().len() == 0 { anyhow!(cause) } else { anyhow!("{}: {cause}", error.path()) }
+        let (path, cause) = (error.path(), error.inner().to_string());
+        let missing = cause.strip_prefix("missing field `").map(|field| field.trim_end_matches('`'));
+        let quotes_input = cause.starts_with("invalid") || cause.starts_with("unknown variant");
+        let wanted = cause.rsplit_once(", expected ").filter(|_| quotes_input).map(|(_, it)| plainly(it));
+        match (path.iter().len(), missing, wanted) {
+            (0, Some(field), _) => anyhow!("{field} is missing"),
+            (_, Some(field), _) => anyhow!("{path}.{field} is missing"),
+            (0, _, Some(wanted)) => anyhow!("it should be {wanted}"),
+            (_, _, Some(wanted)) => anyhow!("{path} should be {wanted}"),
+            (0, ..) => anyhow!("{cause}"),
+            _ => anyhow!("{path}: {cause}"),
+        }
     })
+}
+
+/// What serde expected, in the words of JSON and not of Rust.
+fn plainly(expected: &str) -> &str {
+    match expected {
+        "usize" => "a whole number, 0 or more",
+        "f64" => "a number",
+        "a boolean" => "true or false",
+        "a sequence" => "a list",
+        "fewer elements in array" => "a shorter list",
+        // The name of an enum's variant.
+        "string or map" | "map with a single key" => "a string",
+        _ if expected == "a map" || expected.starts_with("struct ") => "an object",
+        _ => expected,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use callmem_domain::Turn;
+    use serde_json::json;
+
+    use super::*;
+    use crate::Labelled;
+
+    #[test]
+    fn a_fault_names_its_field_and_what_is_wanted_in_plain_words() {
+        let call = |spans| json!({"turns": [{"text": "zebra"}], "labelled": [], "spans": spans});
+        for (item, cause) in [
+            (json!("zebra"), "it should be an object"),
+            (json!({"turns": []}), "labelled is missing"),
+            (call(json!("zebra")), "spans should be a list"),
+            (call(json!(["zebra"])), "spans[0] should be an object"),
+            (call(json!([{"type": "date"}])), "spans[0].turn is missing"),
+            (call(json!([{"start": -1}])), "spans[0].start should be a whole number, 0 or more"),
+            (json!({"turns": [{"start_s": "zebra"}]}), "turns[0].start_s should be a number"),
+            (json!({"turns": [{"role": "zebra"}]}), "turns[0].role should be one of `agent`, `customer`, `unknown`"),
+        ] {
+            assert_eq!(shaped::<Labelled<Turn>>(item).err().unwrap().to_string(), cause);
+        }
+    }
 }

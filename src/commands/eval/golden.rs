@@ -21,12 +21,15 @@ const MAIN_CUT: usize = 10;
 pub struct Question {
     query: String,
     customer: Option<String>,
-    /// Conversations and turns.
-    evidence: Vec<(String, usize)>,
+    evidence: Vec<Evidence>,
     kind: Option<String>,
     #[serde(skip)]
     line: usize,
 }
+
+#[derive(Deserialize)]
+#[serde(expecting = "a conversation's id and a turn's number, as in [\"c1\", 0]")]
+struct Evidence(String, usize);
 
 #[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Recall {
@@ -45,7 +48,7 @@ impl Question {
     }
 
     fn recall(&self, hits: &[Hit], cut: usize) -> f64 {
-        let is_found = |(conversation, turn): &(String, usize)| {
+        let is_found = |Evidence(conversation, turn): &Evidence| {
             hits.iter()
                 .take(cut)
                 .any(|hit| matches!(hit, Hit::Turn(it) if (&it.conversation, &it.turn) == (conversation, turn)))
@@ -58,7 +61,7 @@ impl Question {
 pub async fn check_evidence(client: &Client, questions: &[Question]) -> Result<()> {
     let mut turn_counts = HashMap::new();
     for Question { evidence, line, .. } in questions {
-        for (id, turn) in evidence {
+        for Evidence(id, turn) in evidence {
             if !turn_counts.contains_key(id) {
                 let call = client.conversation(id).await.map_err(|problem| anyhow!("line {line}: {id}: {problem}"))?;
                 turn_counts.insert(id, call.turns.len());
