@@ -61,6 +61,16 @@ fn the_openapi_file_is_current() {
 }
 
 #[test]
+fn the_openapi_components_have_plain_names() {
+    let callmem = Callmem::new();
+    let document = send(Server::without_workers(&callmem).request(Method::GET, "/openapi.json")).ok();
+    // Left to itself, schemars numbers the types that share a name.
+    for name in document["components"]["schemas"].as_object().unwrap().keys() {
+        assert!(name.starts_with(char::is_uppercase) && name.chars().all(char::is_alphabetic), "{name}");
+    }
+}
+
+#[test]
 fn with_a_certificate_it_speaks_only_tls() {
     let made = rcgen::generate_simple_self_signed(["127.0.0.1".to_owned()]).unwrap();
     let callmem = Callmem::new().with("CALLMEM_SERVER_TLS_CERTIFICATE", "certificate.pem");

@@ -18,7 +18,7 @@ pub enum Role {
 
 /// What one speaker said before another spoke. `T` tells raw text from masked.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[schemars(rename = "TurnOf_{T}", description = "What one speaker said before another spoke.")]
+#[schemars(description = "What one speaker said before another spoke.")]
 pub struct Turn<T = String> {
     #[serde(default)]
     pub role: Role,
@@ -27,6 +27,9 @@ pub struct Turn<T = String> {
     pub role_inferred: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub speaker: Option<String>,
+    /// In a call that has been read, every character of a secret is `*`.
+    // One schema serves both kinds of text, which differ only in Rust.
+    #[schemars(with = "String")]
     pub text: T,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub start_s: Option<f64>,
