@@ -58,7 +58,7 @@ impl Deleter {
         for Line { store, found, remaining } in tx.erasure_lines(erasure.id).await? {
             findings.add(&store, remaining.map_or(0, |remaining| found.saturating_sub(remaining)), remaining);
         }
-        for stage in tx.unanswered(erasure.id).await? {
+        for stage in tx.unanswered(erasure.id).await?.into_iter().flatten() {
             for (store, _) in Store::of(stage).nothing().iter() {
                 // It keeps what a read-back has found, and otherwise must not look empty.
                 if findings.stores.get(store).is_none_or(|&(_, remaining)| remaining == Some(0)) {

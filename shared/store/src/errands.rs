@@ -88,7 +88,8 @@ impl Tx {
         let rows: Vec<(i64, String, i64)> =
             scoped!(select, self, conversation conversation).fetch_all(&mut *self.sql).await?;
         for (number, stage, part) in rows {
-            let (stage, part) = (stage.parse().map_err(|_| StoreError::Malformed("stage"))?, part as u32);
+            // A later version's errand stays a gap until that version retries it.
+            let (Ok(stage), part) = (stage.parse(), part as u32) else { continue };
             self.open_parts(Revision { conversation, number: number as u32 }, stage, part..part + 1).await?;
         }
         Ok(())

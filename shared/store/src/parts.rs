@@ -138,16 +138,16 @@ impl Tx {
         Ok(query.bind(Stage::Drift.to_string()).fetch_optional(&mut *self.sql).await?.is_some())
     }
 
-    /// How many parts of each stage stand between a conversation and its being settled.
-    pub async fn parts_left(&mut self, conversation: ConversationKey) -> Result<Vec<(Stage, usize)>> {
+    /// How many parts of each stage stand between a conversation and its being settled. A stage that a later
+    /// version has opened is `None`.
+    pub async fn parts_left(&mut self, conversation: ConversationKey) -> Result<Vec<(Option<Stage>, usize)>> {
         let query = sqlx::query_as(
             "SELECT stage, COUNT(*) FROM parts WHERE tenant = $1 AND conversation = $2 AND background = 0
              GROUP BY stage",
         );
         let rows: Vec<(String, i64)> =
             scoped!(query, self, conversation conversation).fetch_all(&mut *self.sql).await?;
-        let count = |(stage, parts): (String, i64)| Some((stage.parse().ok()?, parts as usize));
-        rows.into_iter().map(|row| count(row).ok_or(StoreError::Malformed("stage"))).collect()
+        Ok(rows.into_iter().map(|(stage, parts)| (stage.parse().ok(), parts as usize)).collect())
     }
 
     pub(crate) async fn open_parts(&mut self, revision: Revision, stage: Stage, parts: Range<u32>) -> Result<()> {

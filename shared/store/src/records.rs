@@ -40,8 +40,10 @@ impl Tx {
     pub async fn are_records_settled(&mut self, row: &Conversation) -> Result<bool> {
         use Stage::*;
         let conversation = row.latest.conversation;
-        let leads_to_records =
-            |&(stage, _): &_| matches!(stage, Split | Transcribe | Assemble | Extract | Residue | Fallback | Write);
+        // A later version's stage may.
+        let leads_to_records = |&(stage, _): &_| {
+            matches!(stage, None | Some(Split | Transcribe | Assemble | Extract | Residue | Fallback | Write))
+        };
         Ok(row.shown == row.latest
             && self.live_call(conversation).await?.is_none()
             && !self.parts_left(conversation).await?.iter().any(leads_to_records))

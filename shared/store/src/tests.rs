@@ -1,4 +1,4 @@
-use callmem_domain::{Action, Deed, Scope};
+use callmem_domain::{Action, ConversationKey, Deed, Scope, Tenant};
 use callmem_seal::{DataKey, MasterKey};
 use callmem_sql::Durability;
 use sqlx::{AssertSqlSafe, Executor};
@@ -40,4 +40,18 @@ async fn keys_sessions_and_the_audit_log_are_written_after_a_later_version_adds_
     tx.commit().await.unwrap();
     assert_eq!(store.api_key_with("hash").await.unwrap().unwrap().1.id, "id");
     assert_eq!(store.session_with("cookie").await.unwrap().unwrap().1.actor, "id");
+}
+
+#[tokio::test]
+async fn a_stage_that_a_later_version_opened_counts_as_work_left() {
+    let (folder, conversation) = (tempfile::tempdir().unwrap(), ConversationKey([1; 16]));
+    let tenant: Tenant = "acme".parse().unwrap();
+    let location = Location::Sqlite { file: folder.path().join("store"), durability: Durability::Nothing };
+    let store = Store::open(&location).await.unwrap();
+    let insert = format!(
+        "INSERT INTO parts (tenant, conversation, revision, stage, part, opened_at, background, announced_at)
+         VALUES ('acme', '{conversation}', 1, 'later.stage', 0, 0, 0, 0)"
+    );
+    store.database().writer().execute(AssertSqlSafe(insert)).await.unwrap();
+    assert_eq!(store.read(&tenant).await.unwrap().parts_left(conversation).await.unwrap(), [(None, 1)]);
 }

@@ -29,7 +29,7 @@ async fn append(store: &Store, work: &Work, key: &DataKey, list: &str) {
     tx.commit().await.unwrap();
 }
 
-async fn standing(store: &Store, work: &Work) -> (Status, Vec<(Stage, usize)>) {
+async fn standing(store: &Store, work: &Work) -> (Status, Vec<(Option<Stage>, usize)>) {
     let (mut tx, conversation) = (store.read(&work.tenant).await.unwrap(), work.revision.conversation);
     (tx.conversation(conversation).await.unwrap().unwrap().status, tx.parts_left(conversation).await.unwrap())
 }
@@ -73,9 +73,9 @@ mod tests {
         for list in ["[1]", "[2,3]"] {
             append(store, &work, &key, list).await;
         }
-        assert_eq!(standing(store, &work).await, (Status::Processing, vec![(Stage::Extract, 1)]));
+        assert_eq!(standing(store, &work).await, (Status::Processing, vec![(Some(Stage::Extract), 1)]));
         store.finish(&work).await.unwrap().commit().await.unwrap();
-        assert_eq!(standing(store, &work).await, (Status::Processing, vec![(Stage::Advance, 1)]));
+        assert_eq!(standing(store, &work).await, (Status::Processing, vec![(Some(Stage::Advance), 1)]));
         assert!(store.unannounced(&work.tenant, work.revision.conversation).await.unwrap()[0].is_live);
 
         advance(store, &work, Duration::ZERO).await;

@@ -74,7 +74,7 @@ impl Watch {
         let row = tx.conversation(self.conversation).await?.ok_or_else(Problem::no_conversation)?;
         let left = tx.parts_left(self.conversation).await?;
         let is_last = row.status.is_settled() && tx.live_call(self.conversation).await?.is_none();
-        let stage = Stage::VARIANTS.iter().find(|&stage| left.iter().any(|(open, _)| open == stage));
+        let stage = Stage::VARIANTS.iter().find(|&&stage| left.iter().any(|&(open, _)| open == Some(stage)));
         let progress = Progress {
             status: row.status,
             stage: stage.map(Stage::to_string),

@@ -50,7 +50,8 @@ impl Tx {
             if !is_later && !scope.is_retention() {
                 return Ok(Some(Bar::Erased(erasure)));
             }
-            let is_in_the_way = |stage: &Stage| matches!(stage, Stage::EraseKeys | Stage::EraseStore);
+            let is_in_the_way =
+                |stage: &Option<Stage>| matches!(stage, None | Some(Stage::EraseKeys | Stage::EraseStore));
             if ids.contains(&name) && self.unanswered(erasure).await?.iter().any(is_in_the_way) {
                 bar = Some(Bar::NotYet);
             }

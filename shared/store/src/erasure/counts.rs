@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, ops::AddAssign};
 
 use callmem_domain::{ErasureId, Stage};
 
-use crate::{Result, StoreError, Tx, scoped};
+use crate::{Result, Tx, scoped};
 
 /// Rows, keys, entries or blobs, by the name that a receipt counts them under.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -91,11 +91,11 @@ impl Tx {
         Ok(rows.into_iter().map(line).collect())
     }
 
-    /// The stages that have yet to read their store back empty.
-    pub async fn unanswered(&mut self, erasure: ErasureId) -> Result<Vec<Stage>> {
+    /// The stages that have yet to read their store back empty. One that a later version has opened is `None`.
+    pub async fn unanswered(&mut self, erasure: ErasureId) -> Result<Vec<Option<Stage>>> {
         let select = sqlx::query_scalar("SELECT stage FROM parts WHERE tenant = $1 AND conversation = $2");
         let stages: Vec<String> = scoped!(select, self, by erasure).fetch_all(&mut *self.sql).await?;
-        stages.iter().map(|stage| stage.parse().map_err(|_| StoreError::Malformed("stage"))).collect()
+        Ok(stages.iter().map(|stage| stage.parse().ok()).collect())
     }
 
     async fn add_counts(&mut self, erasure: ErasureId, stage: &str, found: &Counts, left: Option<i64>) -> Result<()> {
