@@ -36,19 +36,8 @@ pub struct ConversationForm {
     pub email: Option<String>,
     /// A JSON object.
     pub metadata: Option<Metadata>,
-    pub replace: Option<bool>,
-    /// The zone of times that have no offset, here or in the file.
-    pub timezone: Option<Zone>,
-    /// How to read a date such as 03/05/2026.
-    pub date_order: Option<DateOrder>,
-    /// The channel that the agent is on.
-    pub agent_channel: Option<AudioChannel>,
-    /// The agents' names or speaker labels, with commas between them.
-    #[schemars(with = "Option<String>")]
-    pub agent_name: Option<AgentNames>,
-    /// Names and terms to listen for in a recording, with commas between them.
-    #[schemars(with = "Option<String>")]
-    pub vocabulary: Option<Glossary>,
+    #[schemars(flatten)]
+    pub options: SendOptions,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]

@@ -5,11 +5,17 @@ use std::io::{self, IsTerminal};
 use anyhow::{Result, bail};
 use callmem_http::{Client, memory::Find, subjects::Lead};
 
-use crate::output::{Output, Readable};
+use crate::{
+    args::id,
+    output::{Output, Readable},
+};
 
-/// Ways to name somebody whose id is not known.
+/// Ways to name somebody: by their id, or by what to look for.
 #[derive(Debug, clap::Args)]
 pub struct Person {
+    /// This customer, with every id merged with theirs
+    #[arg(long, value_name = "ID", value_parser = id, group = "whom", conflicts_with_all = ["email", "phone", "name"])]
+    pub customer: Option<String>,
     /// List where this e-mail address is, to choose from
     #[arg(long, group = "whom")]
     email: Option<String>,
@@ -22,14 +28,14 @@ pub struct Person {
 }
 
 impl Person {
-    pub fn is_given(&self) -> bool {
+    pub fn is_sought(&self) -> bool {
         [&self.email, &self.phone, &self.name].into_iter().any(Option::is_some)
     }
 
     /// What the person at the terminal picks. With nobody to ask, it prints the choices and picks none, since even a
     /// single match may be somebody else.
     pub async fn choose(self, client: &Client, may_ask: bool, output: &Output) -> Result<Option<Lead>> {
-        let Self { email, phone, name } = self;
+        let Self { email, phone, name, .. } = self;
         let mut found = client.locate(&Find { phone, email, name }).await?;
         if found.leads.is_empty() {
             bail!("nobody fits, and no call mentions them");

@@ -29,9 +29,8 @@ const ORIGINALS_SHOWN: usize = 20;
 #[group(skip)]
 #[command(group = ArgGroup::new("whom").required(true).multiple(true))]
 pub struct Args {
-    /// This customer, with every id merged with theirs
-    #[arg(long, value_name = "ID", value_parser = id, group = "whom", conflicts_with_all = ["email", "phone", "name"])]
-    customer: Option<String>,
+    #[command(flatten)]
+    person: Person,
     /// This conversation alone
     #[arg(long, value_name = "ID", value_parser = id, group = "whom")]
     #[arg(conflicts_with_all = ["customer", "email", "phone", "name"])]
@@ -39,8 +38,6 @@ pub struct Args {
     /// Every customer, conversation and document of the tenant
     #[arg(long, group = "whom", conflicts_with_all = ["customer", "conversation", "email", "phone", "name"])]
     whole_tenant: bool,
-    #[command(flatten)]
-    person: Person,
     /// Count what would go, and change nothing
     #[arg(long)]
     dry_run: bool,
@@ -60,9 +57,9 @@ pub struct Consent {
 
 impl Args {
     pub async fn run(self, venue: &Venue, output: &Output) -> Result<Outcome> {
-        let Self { customer, conversation, whole_tenant, person, dry_run, consent } = self;
-        let mut target = Target { customer, conversation, whole_tenant, dry_run };
-        if person.is_given() {
+        let Self { conversation, whole_tenant, person, dry_run, consent } = self;
+        let mut target = Target { customer: person.customer.clone(), conversation, whole_tenant, dry_run };
+        if person.is_sought() {
             let Some(lead) = person.choose(&venue.client, !consent.yes, output).await? else {
                 output.note("nothing was erased; choose with --customer ID or --conversation ID");
                 return Ok(if dry_run { Outcome::Done } else { Outcome::Failed });

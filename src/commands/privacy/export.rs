@@ -20,7 +20,6 @@ use serde::{Deserialize, de::IgnoredAny};
 
 use super::choose::Person;
 use crate::{
-    args::id,
     commands::Outcome,
     draft::{Draft, make_empty},
     output::{Output, privacy::Written},
@@ -30,9 +29,6 @@ use crate::{
 #[group(skip)]
 #[command(group = ArgGroup::new("whom").required(true).multiple(true))]
 pub struct Args {
-    /// This customer, with every id merged with theirs
-    #[arg(long, value_name = "ID", value_parser = id, group = "whom", conflicts_with_all = ["email", "phone", "name"])]
-    customer: Option<String>,
     #[command(flatten)]
     person: Person,
     /// Print only records, a row each, as CSV: everybody's, unless somebody is named
@@ -53,9 +49,9 @@ impl Args {
     pub async fn run(self, client: &Client, output: &Output) -> Result<Outcome> {
         let format = if output.is_json() { RecordsFormat::Jsonl } else { RecordsFormat::Csv };
         let records = RecordsOptions { customer: None, since: self.since, until: self.until, format };
-        let customer = match self.customer {
+        let customer = match self.person.customer.clone() {
             Some(customer) => customer,
-            None if !self.person.is_given() => return print_records(records, client, output).await,
+            None if !self.person.is_sought() => return print_records(records, client, output).await,
             None => match self.person.choose(client, true, output).await? {
                 Some(lead) if lead.kind != LeadKind::Mention => lead.customer,
                 Some(_) => bail!("that call is somebody else's; read it with `show`, and pass on only what is theirs"),
