@@ -58,6 +58,18 @@ def _norm(base: Base, weights: Weights, name: str) -> nn.Module:
     return norm
 
 
+class _Dropout(nn.Dropout):
+    """Takes a byte of randomness for each number. PyTorch's own spends a tenth of a CPU's step on drawing more."""
+
+    def forward(self, rows: Tensor) -> Tensor:
+        if not (self.training and self.p):
+            return rows
+        drawn = torch.empty(-(-rows.numel() // 8), dtype=torch.int64, device=rows.device).random_(-(2**63), None)
+        dropped = round(256 * self.p)
+        kept = drawn.view(torch.uint8)[: rows.numel()].view(rows.shape) >= dropped
+        return rows * (kept.view(torch.uint8).to(rows.dtype) * (256 / (256 - dropped)))
+
+
 class _Layer(nn.ModuleDict):
     def __init__(self, base: Base, weights: Weights, prefix: str, rank: int, dropout: float) -> None:
         super().__init__()
@@ -66,15 +78,24 @@ class _Layer(nn.ModuleDict):
             self[name] = _Adapted(weights, [f"{prefix}.{part}" for part in parts], rank)
         for name, part in NORMS.items():
             self[name] = _norm(base, weights, f"{prefix}.{part}")
-        self["drop"] = nn.Dropout(dropout)
+        self["drop"] = _Dropout(dropout)
 
     def forward(self, hidden: Tensor, batch: Batch) -> Any:
-        attended = self._attention(self["attend"](hidden), batch["present"], batch["places"])
+        attention = self._padded_attention if hidden.is_cuda else self._attention
+        attended = attention(self["attend"](hidden), batch)
         hidden = self["mix_norm"](hidden + self["drop"](self["mix"](attended)))
         return self["narrow_norm"](hidden + self["drop"](self["narrow"](functional.gelu(self["widen"](hidden)))))
 
-    def _attention(self, projected: Tensor, present: Tensor, places: Tensor) -> Tensor:
-        """The one step for which windows are padded."""
+    def _attention(self, projected: Tensor, batch: Batch) -> Tensor:
+        """Window by window: on a CPU, padding them all to the longest takes three times as long."""
+        attended = []
+        for window in projected.unflatten(1, (3, self.heads, -1)).split(batch["present"].sum(1).tolist()):
+            query, key, value = window[None].permute(2, 0, 3, 1, 4)
+            attended.append(functional.scaled_dot_product_attention(query, key, value)[0].transpose(0, 1))
+        return torch.cat(attended).flatten(1)
+
+    def _padded_attention(self, projected: Tensor, batch: Batch) -> Tensor:
+        present, places = batch["present"], batch["places"]
         padded = projected.new_zeros(present.numel(), projected.shape[1]).index_copy_(0, places, projected)
         query, key, value = padded.view(*present.shape, 3, self.heads, -1).permute(2, 0, 3, 1, 4)
         attended = functional.scaled_dot_product_attention(query, key, value, present[:, None, None])

@@ -49,9 +49,7 @@ class Int8(torch.autograd.Function):
     """As `Merged`, with the frozen weights and their transpose in int8. The adapter stays in float."""
 
     @staticmethod
-    def forward(
-        context: Any, inputs: Tensor, frozen: nn.ModuleList, down: Tensor, up: Tensor, bias: Tensor
-    ) -> Any:
+    def forward(context: Any, inputs: Tensor, frozen: nn.ModuleList, down: Tensor, up: Tensor, bias: Tensor) -> Any:
         narrowed = inputs @ down
         context.save_for_backward(inputs, narrowed, down, up)
         context.transposed = frozen[1]

@@ -66,6 +66,27 @@ def test_each_family_is_computed_as_its_makers_do_and_exported_faithfully(tmp_pa
         export.check_int8(network, reader, [call])
 
 
+def test_int8_products_and_padded_attention_give_the_gradients_of_the_plain_ones(tmp_path):
+    small_model(tmp_path / "base", "bert")
+    base = Base.load(str(tmp_path / "base"))
+    network = Network(base, Heads(), rank=2)
+    batch = on_device(inputs([*cut(TURNS, base.vocabulary), *cut(TURNS[:1], base.vocabulary)]), CPU)
+    for name, each in network.named_parameters():
+        if name.endswith(".up"):
+            each.data.normal_(std=0.1)
+
+    def gradients():
+        loss = network.states(batch)[-1].sin().sum()
+        return torch.cat([each.flatten() for each in torch.autograd.grad(loss, list(network.layers.parameters()))])
+
+    plain = gradients()
+    for layer in network.layers:
+        layer._attention = layer._padded_attention
+    assert torch.allclose(gradients(), plain, atol=1e-3)
+    network.train_in_int8()
+    assert 0 < (gradients() - plain).norm() < 0.05 * plain.norm()
+
+
 def test_a_dataset_gives_a_pack_for_its_tasks_alone_that_carries_its_folders_base(tmp_path):
     small_model(tmp_path / "base", "bert")
     rivals = ["Zoomtel", "Northnet", "Bell"]

@@ -26,8 +26,6 @@ WARM_UP = 0.05
 HEAD_SPEED = 2.0
 STANCE_WEIGHT = 1.5
 REPORT_SECONDS = 20
-INT8_FROM_WIDTH = 512
-"""In a narrower base, rounding costs nearly as much time as it saves."""
 
 log = logging.getLogger(__name__)
 
@@ -64,7 +62,7 @@ class Run:
         torch.manual_seed(recipe.seed)
         self.recipe, self.device, self.step = recipe, device, 0
         self.network = Network(base, heads, recipe.rank, recipe.dropout).to(device)
-        if device.type == "cpu" and base.hidden >= INT8_FROM_WIDTH and has_int8_instructions():
+        if device.type == "cpu" and has_int8_instructions():
             self.network.train_in_int8()
         self.teacher = teacher.to(device) if teacher else None
         named = list(self.network.named_parameters())
