@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use callmem_domain::{Languages, Turn};
-use whatlang::{Detector, Lang};
+use whatlang::{Detector, Lang, Script};
 
 /// Common in spoken English, and rare or unknown in other languages.
 const ENGLISH: &str = "about and any are at be been but can could did does eight five four from get good got has have \
@@ -19,6 +19,11 @@ const ENGLISH_SHARE: f32 = 0.12;
 const LEAST_CALL_BYTES: usize = 30;
 const LEAST_PASSAGE_BYTES: usize = 60;
 const LEAST_DIFFERENT_WORDS: usize = 6;
+/// Sentences have small or accented words between the others. A list of dishes, drugs or towns has few.
+const LEAST_SMALL_WORDS: usize = 3;
+const SMALL_WORD_ONE_IN: usize = 5;
+/// So many words without a common English one are no list, and some languages have few small words.
+const LONGEST_LIST: usize = 24;
 const ENOUGH_BYTES: usize = 4000;
 
 pub fn foreign_turns(turns: &[Turn]) -> Languages {
@@ -58,9 +63,19 @@ fn language_of(turns: &[Turn], least_bytes: usize) -> Option<Lang> {
     if text.len() < least_bytes || text.is_ascii() && different.len() < LEAST_DIFFERENT_WORDS {
         return None;
     }
+    if is_list(&different) {
+        return None;
+    }
     let likeliest = whatlang::detect_lang(&text).filter(|&language| language != Lang::Eng)?;
     // It may be unsure between Spanish and Portuguese, and yet sure that this is not English.
     Detector::with_allowlist(vec![Lang::Eng, likeliest]).detect(&text)?.is_reliable().then_some(likeliest)
+}
+
+fn is_list(words: &BTreeSet<&str>) -> bool {
+    let is_latin = |word: &&str| whatlang::detect_script(word) == Some(Script::Latin);
+    let small = words.iter().filter(|word| word.len() <= 3 || !word.is_ascii()).count();
+    let has_grammar = small >= LEAST_SMALL_WORDS && small * SMALL_WORD_ONE_IN >= words.len();
+    !has_grammar && words.len() <= LONGEST_LIST && words.iter().all(is_latin)
 }
 
 /// Without addresses and codes.

@@ -24,6 +24,18 @@ fn other_languages_are_named_and_odd_english_is_left_alone() {
         ("Maria Guadalupe Hernandez de la Cruz, 12 Calle de los Santos, San Luis Obispo", "-"),
         ("alpha bravo charlie delta echo foxtrot golf hotel india juliet kilo lima", "-"),
         ("card lost yesterday evening near station, replacement required urgently", "-"),
+        (
+            "What would you like? / one pizza / pepperoni prosciutto gorgonzola mascarpone / ciabatta, focaccia / \
+             tiramisu, cappuccino",
+            "- - - - -",
+        ),
+        ("burrito, quesadilla con pollo, enchiladas verdes, guacamole, jalapeños, horchata", "-"),
+        ("Which are you on? / metformin, lisinopril, atorvastatin, levothyroxine, omeprazole, amlodipine", "- -"),
+        (
+            "selamat siang, saya ingin melaporkan bahwa kartu kredit saya hilang kemarin sore ketika sedang berbelanja \
+             bersama keluarga, mohon segera diblokir karena khawatir akan digunakan oleh orang lain",
+            "Indonesian",
+        ),
         ("", "-"),
     ];
     check(cases.map(|(call, languages)| (call, languages.into())), |call| {
