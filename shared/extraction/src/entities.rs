@@ -132,12 +132,17 @@ static UNITS: Words = Words::new(
      points items gb gigabytes",
 );
 
+/// They stand beside dates and times, and name none.
+static BESIDE_MOMENTS: Words =
+    Words::new("the a of in to and just about around early earlier earliest late later latest before after");
+
 /// Whether the words can be of the type that the model gave them: "40 minutes" is no amount, and "at" no address.
 fn is_plausible(line: &Line, entity: &Finding) -> bool {
     let tokens = &line.tokens[entity.tokens.clone()];
     match (entity.kind, entity.tokens.clone().rfind(|&at| line.tokens[at].is_number())) {
         (Money, Some(number)) => !line.tokens.get(number + 1).is_some_and(|next| UNITS.has(&next.text)),
         (Phone, number) => number.is_some(),
+        (Date | Time, None) => tokens.iter().any(|token| !BESIDE_MOMENTS.has(&token.text)),
         (Money | Email | Reference | Address, _) => tokens.iter().any(|token| token.weight == Weight::Content),
         _ => true,
     }
@@ -178,11 +183,11 @@ fn trimmed(line: &Line, mut entity: Finding) -> Option<Finding> {
     let Range { mut start, mut end } = entity.tokens;
     let is_moment = matches!(entity.kind, Date | Time);
     let is_stray = |token: &Token| token.is_symbol() && !token.is("$|£|€|¥|₹|¢|+|(|)");
-    let is_lead = |token: &Token| is_stray(token) || is_moment && token.is("on|at|by");
-    while start < end && is_lead(&line.tokens[start]) {
+    let is_loose = |token: &Token| is_stray(token) || is_moment && token.is("on|at|by|from|since|until|till|starting");
+    while start < end && is_loose(&line.tokens[start]) {
         start += 1;
     }
-    while start < end && is_stray(&line.tokens[end - 1]) {
+    while start < end && is_loose(&line.tokens[end - 1]) {
         end -= 1;
     }
     entity.tokens = start..end;

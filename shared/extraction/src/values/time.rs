@@ -89,8 +89,9 @@ fn read(cursor: &mut Cursor) -> Option<Clock> {
         (clock.half, clock.is_clear) = (Some(half), true);
     }
     let said_last = cursor.attempt(|cursor| {
-        cursor.expect("in the").or_else(|| cursor.expect("at"))?;
-        cursor.take(part_of_day)
+        // "10:50 morning", but "a 3 night stay".
+        let may_be_bare = clock.minutes != 0 && !cursor.sees("tonight");
+        (cursor.eat("in the") || cursor.eat("at") || may_be_bare).then(|| cursor.take(part_of_day))?
     });
     clock.is_clear |= said_last.is_some() && (is_announced || cursor.peek().is_none_or(Token::is_symbol));
     clock.half = clock.half.filter(|&half| half != Half::Neither).or(said_last).or(said_first).or(clock.half);

@@ -177,6 +177,8 @@ fn times() {
         ("Tomorrow evening at 7 o'clock.", "date Tomorrow=2026-06-11; time 7 o'clock=19:00"),
         ("Between {time 11} and 2 pm.", "time 11=11:00; time 2 pm=14:00"),
         ("Good morning, is 6:30 free, or 08:15?", "time 6:30=?; time 08:15=08:15"),
+        ("Make it 10:50 morning, or at 9 30 evening.", "time 10:50 morning=10:50; time 9 30 evening=21:30"),
+        ("We booked at 3 night rates.", ""),
         ("It takes five to ten days, for 2 in the morning slot.", ""),
     ]);
 }
