@@ -18,7 +18,10 @@ use callmem_extraction::{ExtractionSettings, Extractor};
 use callmem_extractor_cpu::Recipes;
 use callmem_gateway::{Gateway, LlmSettings};
 use callmem_http::Url;
-use callmem_inference::EngineSettings;
+use callmem_inference::{
+    EngineSettings,
+    text::{ACCURATE, won_by_accurate},
+};
 use callmem_ingest::{IngestSettings, LiveSettings, Recipe};
 use callmem_learner::PromotionSettings;
 use callmem_notifier::WebhookSettings;
@@ -52,6 +55,8 @@ pub struct Config {
     pub telemetry: TelemetrySettings,
     /// A folder with a pack to use instead of the built-in one.
     pub pack: Option<PathBuf>,
+    /// Have the larger, slower built-in pack do the tasks that it does better.
+    accurate: bool,
     pub models: EngineSettings,
     pub speech: SpeechSettings,
     pub audio: AudioSettings,
@@ -102,7 +107,17 @@ impl Config {
         for path in paths.into_iter().chain(tasks.values_mut().map(|task| &mut task.pack)) {
             *path = path.take().map(expand_home);
         }
+        if config.accurate {
+            config.use_accurate();
+        }
         Ok(config)
+    }
+
+    /// A task that is masked, or has a pack of its own, stays as it is.
+    fn use_accurate(&mut self) {
+        for task in won_by_accurate().into_iter().filter(|task| !self.extraction.mask.contains(task)) {
+            self.tasks.entry(task).or_default().pack.get_or_insert(ACCURATE.into());
+        }
     }
 
     pub fn data_folder(&self) -> Result<PathBuf> {

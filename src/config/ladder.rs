@@ -19,7 +19,7 @@ const LONGEST_TEXT_BYTES: u64 = 64 << 10;
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct TaskSettings {
-    /// A folder with a pack that does this task in the main pack's place.
+    /// A folder with a pack, or `accurate`, to do this task in the main pack's place.
     pub pack: Option<PathBuf>,
     /// The score from which a span counts, in place of the pack's own.
     pub threshold: Option<f32>,

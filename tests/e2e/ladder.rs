@@ -2,6 +2,7 @@
 
 use std::{fs, path::Path};
 
+use callmem_inference::text::won_by_accurate;
 use callmem_scripted::{Answer, Api, Scripted};
 use serde_json::{Value, json};
 
@@ -181,6 +182,20 @@ fn a_task_can_have_a_pack_of_its_own() {
     let call = callmem.with_settings("[tasks.place]\npack = 'pack'").one(&["extract", "call.json"]);
     let places = items(&call["records"]).iter().filter(|record| record["type"] == "place");
     assert_eq!(Vec::from_iter(places.map(|place| &place["provisional"])), [true]);
+}
+
+#[test]
+fn the_accurate_pack_does_the_tasks_that_it_wins_and_the_default_one_masks() {
+    let callmem = Callmem::new().with("CALLMEM_ACCURATE", "true");
+    let known: Value = serde_json::from_str(include_str!("../../models/accurate/pack.json")).unwrap();
+    callmem.write_calls("call.json", [json!({"id": "c1", "turns": known["known_answers"]["turns"]})]);
+    let call = callmem.one(&["extract", "call.json"]);
+    let pack_of = |task: &str| record(&call, task)["pack"].as_str().unwrap().to_owned();
+    for task in won_by_accurate() {
+        assert!(pack_of(&task.to_string()).starts_with("accurate"), "{task}");
+    }
+    assert!(pack_of("password").starts_with("default") && record(&call, "password")["text"] == "****");
+    assert_eq!(record(&call, "address")["stance"]["mode"], "update");
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! The text encoders: packs that point at spans, and the embedder.
 
+mod built_in;
 mod decode;
 mod embedder;
 mod encoder;
@@ -14,6 +15,7 @@ mod tokens;
 mod training;
 mod windows;
 
+pub use built_in::{ACCURATE, won_by_accurate};
 pub use embedder::Embedder;
 pub use files::{PACK_FILES, PackFiles};
 pub use pack::*;

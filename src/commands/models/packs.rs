@@ -94,8 +94,7 @@ impl Command {
 }
 
 fn read(folder: &Path) -> Result<PackForm> {
-    let built_in = folder.to_str().filter(|_| !folder.exists()).and_then(PackFiles::built_in);
-    let pack = built_in.unwrap_or_else(|| PackFiles::read(Some(folder)))?;
+    let pack = PackFiles::read(Some(folder))?;
     Ok(PackForm(pack.files().map(|(name, bytes)| (name, bytes.to_vec().into())).collect()))
 }
 

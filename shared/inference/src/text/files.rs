@@ -6,7 +6,7 @@ use callmem_domain::RecordType;
 use sha2::{Digest, Sha256};
 
 use super::{
-    BASE_WEIGHTS,
+    BASE_WEIGHTS, built_in,
     manifest::{BaseFile, Manifest},
     onnx,
     training::TrainedTurns,
@@ -32,16 +32,6 @@ pub const PACK_FILES: [(&str, u64); 6] = [
 
 type Bytes = Cow<'static, [u8]>;
 
-macro_rules! compiled_in {
-    ($pack:literal: $($file:literal),*) => {
-        ($pack, &[$(($file, include_bytes!(concat!("../../../../models/", $pack, "/", $file)))),*])
-    };
-}
-
-type Folder = &'static [(&'static str, &'static [u8])];
-const BUILT_IN: &[(&str, Folder)] =
-    &[compiled_in!("default": "pack.json", "graph.onnx", "stance.onnx", "adapter.safetensors")];
-
 /// A pack that is well formed, and has not been run.
 #[derive(Clone)]
 pub struct PackFiles {
@@ -53,21 +43,19 @@ pub struct PackFiles {
 }
 
 impl PackFiles {
-    /// The pack in `folder`, or the default one.
+    /// The pack in `folder` or, if there is no such folder, the built-in one of that name. With none, the default.
     pub fn read(folder: Option<&Path>) -> Result<Self, Error> {
-        let Some(folder) = folder else { return Self::built_in("default").expect("there is a default pack") };
+        let name = folder.map_or(Some(built_in::DEFAULT), |folder| folder.to_str().filter(|_| !folder.exists()));
+        if let Some((name, files)) = name.zip(name.and_then(built_in::folder)) {
+            let files = files.iter().map(|&(file, bytes)| (file, bytes.into()));
+            return Self::from_files(format!("{name} pack"), files.collect());
+        }
+        let folder = folder.expect("the default pack is built in");
         Self::gather(folder.display().to_string(), |name, most| {
             let mut bytes = Vec::new();
             let read = File::open(folder.join(name)).and_then(|file| file.take(most + 1).read_to_end(&mut bytes));
             read.map(|_| bytes.into()).map_err(|error| format!("cannot read {name}: {error}"))
         })
-    }
-
-    /// The pack of this name that callmem comes with, if there is one.
-    pub fn built_in(pack: &str) -> Option<Result<Self, Error>> {
-        let (_, files) = BUILT_IN.iter().find(|(name, _)| *name == pack)?;
-        let files = files.iter().map(|&(name, bytes)| (name, bytes.into()));
-        Some(Self::from_files(format!("{pack} pack"), files.collect()))
     }
 
     /// Files that its manifest has no use for are dropped.
