@@ -92,7 +92,7 @@ def make_pack(arguments: argparse.Namespace) -> None:
         workers = min(MOST_WORKERS, max(0, arguments.threads - 1)) if device.type == "cuda" else 0
         run.train(sets, arguments.checkpoint, workers)
         if plan.stance:
-            reader = stance_network.train(run.network, sets, plan.stance, plan.seed)
+            reader = stance_network.train(run.network, sets, plan.stance, plan.seed, reader)
     export(Trained(run.network, reader), name, sets, dataset, reference, arguments.out)
 
 

@@ -62,8 +62,8 @@ class Encoded:
     targets: stance.Targets
 
 
-def train(encoder: Network, sets: Sets, recipe: StanceRecipe, seed: int) -> Adapter:
-    """The reader's weights."""
+def train(encoder: Network, sets: Sets, recipe: StanceRecipe, seed: int, start: Adapter | None = None) -> Adapter:
+    """The reader's weights, going on from those of `start` if it has any."""
     torch.manual_seed(seed)
     random = Random(seed)
     calls = [written_otherwise(each, random) if random.random() < REWRITTEN else each for each in _calls(sets, recipe)]
@@ -71,6 +71,8 @@ def train(encoder: Network, sets: Sets, recipe: StanceRecipe, seed: int) -> Adap
         raise ValueError("no set among the recipe's [stance] calls has a stance; add one, or remove [stance]")
     log.info("encoding %d calls for the stance reader", len(calls))
     network = StanceNetwork(encoder.base).to(encoder.words.device)
+    if start:
+        network.load_state_dict({name.removeprefix("stance."): torch.tensor(each) for name, each in start.items()})
     _fit(network, _batches(encode(encoder, calls), recipe.batch_tokens, random), recipe)
     return {f"stance.{name}": tensor.cpu().numpy() for name, tensor in network.state_dict().items()}
 

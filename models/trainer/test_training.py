@@ -133,6 +133,8 @@ def test_the_stance_graph_computes_what_was_trained(tmp_path):
     calls, encoder = labelled.read(path), export.Trained.of_pack(DEFAULT_PACK).network
     plan = StanceRecipe(steps=40, rate=0.02, batch_tokens=100, calls={"calls": 2})
     weights = stance_network.train(encoder, {"calls": calls}, plan, seed=1)
+    kept = stance_network.train(encoder, {"calls": calls}, replace(plan, steps=1, rate=0), seed=2, start=weights)
+    assert all(np.array_equal(kept[name], weights[name]) for name in weights)
     export.write_graphs(encoder.base, encoder.adapter() | weights, tmp_path)
     reader = Reader(tmp_path, encoder.base, encoder.heads)
 

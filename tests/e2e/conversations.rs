@@ -7,18 +7,18 @@ use crate::harness::{Callmem, call, each};
 #[test]
 fn the_same_call_changes_nothing_and_another_conflicts_until_it_replaces() {
     let callmem = Callmem::new();
-    let first = callmem.ingest(call("c1", "ann", &["The walrus is ready."]));
+    let first = callmem.ingest(call("c1", "ann", &["I saw the walrus."]));
     let mut rows = callmem.rows();
     assert_eq!(callmem.one(&["ingest", "call.json"]), first);
     assert!(callmem.error(&["ingest", "call.json", "--customer", "bob"]).starts_with("call.json: conflict"));
-    callmem.write_calls("call.json", [call("c1", "ann", &["The giraffe is ready."])]);
+    callmem.write_calls("call.json", [call("c1", "ann", &["I saw the giraffe."])]);
     assert!(callmem.error(&["ingest", "call.json"]).contains("--replace"));
     assert_eq!((callmem.one(&["show", "c1"]), callmem.rows()), (first, rows.clone()));
 
     for _repeated in 0..2 {
         assert_eq!(callmem.one(&["ingest", "call.json", "--replace"])["revision"], 2);
     }
-    assert_eq!(each(&callmem.lines(&["search", "walrus"]), "text"), ["The giraffe is ready."]);
+    assert_eq!(each(&callmem.lines(&["search", "walrus"]), "text"), ["I saw the giraffe."]);
     // An erasure has to know the replaced words again too.
     *rows.get_mut("Store/fingerprints").unwrap() *= 2;
     assert_eq!(callmem.rows(), rows);

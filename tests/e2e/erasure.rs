@@ -74,9 +74,9 @@ fn busy_calls(customer: &str, place: &str) -> [Value; 2] {
 }
 
 impl Callmem {
-    /// One task goes to the frontier, and the doubts of the rest to the budget tier.
+    /// One task that fails its gate goes to the frontier, and the doubts of the rest to the budget tier.
     fn with_every_tier(self, server: &Scripted) -> Self {
-        let callmem = self.with("CALLMEM_LADDER_PROVISIONAL", &ALL_PROVISIONAL.replace("erasure_request,", ""));
+        let callmem = self.with("CALLMEM_LADDER_PROVISIONAL", &ALL_PROVISIONAL.replace("product,", ""));
         ["SMALL", "BUDGET", "FRONTIER"].into_iter().fold(callmem, |it, tier| it.with_tier(tier, server, Api::OpenAi))
     }
 

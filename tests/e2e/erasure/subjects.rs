@@ -36,7 +36,8 @@ fn a_name_or_number_lists_customers_unassigned_calls_and_mentions_and_erases_non
 fn an_export_has_all_of_theirs_and_nothing_of_anybody_elses() {
     let llm = Scripted::start(obliging);
     let callmem = Callmem::new().with_every_tier(&llm);
-    let mut marked_up = on("02-01", "<i>", "annie", "I typed <script>alert(1)</script> & my PIN is 4821.");
+    let mut marked_up =
+        on("02-01", "<i>", "annie", "I typed <script>alert(1)</script> in the form & it broke. My PIN is 4821.");
     marked_up["metadata"] = json!({"<b>": "</td>"});
     callmem.write_calls(
         "calls.jsonl",

@@ -7,6 +7,8 @@ use serde::Deserialize;
 
 pub const DEFAULT: &str = "default";
 pub const ACCURATE: &str = "accurate";
+/// In F2. A smaller lead is one label's worth.
+const LEAST_LEAD: f64 = 0.02;
 
 /// Files, by name.
 type Folder = &'static [(&'static str, &'static [u8])];
@@ -52,16 +54,20 @@ pub fn won_by_accurate() -> Vec<RecordType> {
 impl Report {
     fn wins_over(&self, other: &Self) -> Vec<RecordType> {
         let wins = |(task, own): &(&RecordType, &Figures)| {
-            !task.is_secret_by_default() && other.tasks.get(task).is_some_and(|theirs| own.merit() > theirs.merit())
+            !task.is_secret_by_default() && other.tasks.get(task).is_some_and(|theirs| own.beats(theirs))
         };
         self.tasks.iter().filter(wins).map(|(&task, _)| task).collect()
     }
 }
 
 impl Figures {
-    /// Passing the gate, and then F2, which favours recall as thresholds do.
-    fn merit(&self) -> (bool, f64) {
-        (self.passed, 5.0 * self.precision * self.recall / (4.0 * self.precision + self.recall).max(f64::MIN_POSITIVE))
+    fn beats(&self, other: &Self) -> bool {
+        self.passed && (!other.passed || self.f2() > other.f2() + LEAST_LEAD)
+    }
+
+    /// It favours recall, as thresholds do.
+    fn f2(&self) -> f64 {
+        5.0 * self.precision * self.recall / (4.0 * self.precision + self.recall).max(f64::MIN_POSITIVE)
     }
 }
 
@@ -86,8 +92,8 @@ mod tests {
             let figures = all.map(|(recall, precision)| Figures { passed: recall >= 0.9, recall, precision });
             Report { tasks: [Place, Money, Date, Time, Password].into_iter().zip(figures).collect() }
         };
-        let theirs = report([(0.89, 1.0), (0.9, 0.9), (0.9, 0.9), (0.9, 0.5), (0.5, 0.5)]);
-        let own = report([(0.9, 0.7), (0.95, 0.88), (0.9, 0.9), (0.89, 1.0), (1.0, 1.0)]);
+        let theirs = report([(0.89, 1.0), (0.9, 0.9), (0.9, 0.9), (0.5, 0.5), (0.5, 0.5)]);
+        let own = report([(0.9, 0.7), (0.95, 0.88), (0.91, 0.9), (0.89, 1.0), (1.0, 1.0)]);
         assert_eq!(own.wins_over(&theirs), [Place, Money]);
     }
 }
