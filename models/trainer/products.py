@@ -27,7 +27,7 @@ class Merged(torch.autograd.Function):
 
 def has_int8_instructions() -> bool:
     """Without them PyTorch multiplies int8 in a plain loop, far more slowly than floats."""
-    return torch.backends.mkldnn.is_available() and torch.cpu._is_vnni_supported()  # type: ignore[no-untyped-call]
+    return torch.backends.mkldnn.is_available() and torch.cpu._is_vnni_supported()
 
 
 class Int8Matrix(nn.Module):

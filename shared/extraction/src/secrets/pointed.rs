@@ -14,6 +14,8 @@ use crate::{
 
 /// By how much another type must outscore a doubtful secret.
 const CLEAR_LEAD: f32 = 0.2;
+/// How far a tag's brackets are looked for.
+const TAG_TOKENS: usize = 24;
 
 pub(super) fn find(evidence: &Evidence, by_model: &[Finding]) -> Vec<Finding> {
     let lines = evidence.lines;
@@ -24,7 +26,8 @@ pub(super) fn find(evidence: &Evidence, by_model: &[Finding]) -> Vec<Finding> {
     // With no word of any secret nearby, the model's own preference for another type decides.
     let is_outvoted = |it: &Finding| {
         let is_cued = lines[it.turn.saturating_sub(1)..=it.turn].iter().any(|line| line.speaks_of_secret);
-        it.doubtful && !is_cued && rivals.over(it.turn, &it.tokens).is_some_and(|rival| rival > it.score + CLEAR_LEAD)
+        let has_rival = || rivals.over(it.turn, &it.tokens).is_some_and(|rival| rival > it.score + CLEAR_LEAD);
+        it.doubtful && !is_cued && (has_rival() || is_markup(it, &lines[it.turn]))
     };
     by_model
         .iter()
@@ -33,6 +36,14 @@ pub(super) fn find(evidence: &Evidence, by_model: &[Finding]) -> Vec<Finding> {
         .filter(|it| !is_contradicted(it, evidence) && !is_outvoted(it))
         .map(|it| Finding { tokens: grown(&it, &lines[it.turn]), ..it })
         .collect()
+}
+
+/// Among tags, whose jumble of signs the model takes for a password.
+fn is_markup(secret: &Finding, line: &Line) -> bool {
+    let Range { start, end } = secret.tokens;
+    let before = &line.tokens[start.saturating_sub(TAG_TOKENS)..end];
+    let opens_tag = before.windows(2).any(|pair| pair[0].is("<") && pair[1].glued && !pair[1].is_number());
+    secret.kind == Password && opens_tag && line.tokens[start..].iter().take(TAG_TOKENS).any(|token| token.is(">"))
 }
 
 /// Without what cannot be part of the secret at its edges: punctuation, fillers, cues.

@@ -219,6 +219,7 @@ fn what_the_model_finds_in_part_is_masked_in_full() {
         "C: That would be [{birth_date November} 2nd, 1971], yes.",
         "C: It says [AB {government_id? 4471} 902] here.",
         "A: And the last four? / C: [{government_id? 3058}].",
+        "C: It was <b> [{password Biscuit}] </b>",
         "C: We called him [{password Biscuit}]. / A: [Biscuit] matches.",
     ]);
 }
@@ -246,6 +247,7 @@ fn look_alikes_stay() {
         "C: My account number is {bank_account 31926819}.",
         "A: Now your postal code? / C: {government_id 60614}.",
         "A: Don't give out your PIN. Anything else? / C: Yes, I want to put 2500 in savings.",
+        "C: The page shows <img src=x {password? onerror=go}> and no picture.",
         "C: It's my {password? Amex}, {payment_card okay}?",
         "C: Leave it in a safe place, the porch is fine.",
         "C: The promo code is 55120 and the error code was 4031.",
