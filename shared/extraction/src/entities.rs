@@ -134,7 +134,7 @@ static UNITS: Words = Words::new(
 
 /// They stand beside dates and times, and name none.
 static BESIDE_MOMENTS: Words =
-    Words::new("the a of in to and just about around early earlier earliest late later latest before after");
+    Words::new("the a of in to and just about around early earlier earliest late later latest before after long ago");
 
 /// Whether the words can be of the type that the model gave them: "40 minutes" is no amount, and "at" no address.
 fn is_plausible(line: &Line, entity: &Finding) -> bool {

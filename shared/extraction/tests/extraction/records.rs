@@ -17,6 +17,7 @@ fn rules_and_candidates_give_one_entity_a_stretch() {
             ("You took {reference $4471}.", "money $4471=4471.00 USD"),
             ("My PIN is {reference 4471}.", "password ****=?"),
             ("I held for {money 35} minutes, {email at} least.", ""),
+            ("I bought it not long {date ago}.", ""),
             ("Three nights {date from the 12th}.", "date the 12th=2026-06-12"),
             ("Is it {time just} one? Book {date the} 2nd of July at the {date latest}.", "date 2nd of July=2026-07-02"),
             ("It's {person_name Noé 🙂}", "person_name Noé=Noé"),
