@@ -82,13 +82,33 @@ class Layers:
         normed = self.norm(x, f"{layer}.self_attn_layer_norm")
         return self.linears(normed, *(f"{layer}.self_attn.{part}_proj" for part in "qkv"))
 
+    def weighted_attention(self, query: str, key: str, value: str, log_weights: str) -> str:
+        """A frame draws as much attention as that many copies of it would.
+
+        The fast kernel takes no bias, so each head gets one more dimension, in which the product is the bias.
+        """
+        graph, scale = self.graph, HEAD_SIZE**-0.5
+        biases = graph.op("Expand", self.reshape(log_weights, -1, 1, 1), graph.integers([1, self.heads, 1]))
+        factors = graph.op("Expand", graph.constant(1 / scale), graph.op("Shape", biases))
+
+        def widened(x: str, more: str) -> str:
+            by_head = graph.op("Concat", self.reshape(x, -1, self.heads, HEAD_SIZE), more, axis=-1)
+            return self.reshape(by_head, 1, -1, self.heads * (HEAD_SIZE + 1))
+
+        parts = widened(query, factors), widened(key, biases), self.reshape(value, 1, -1, self.heads * HEAD_SIZE)
+        attended = graph.contrib("MultiHeadAttention", *parts, num_heads=self.heads, scale=scale)
+        return self.reshape(attended, -1, self.heads * HEAD_SIZE)
+
     def feed_forward(self, x: str, layer: str) -> str:
         (hidden,) = self.linears(self.norm(x, f"{layer}.final_layer_norm"), f"{layer}.fc1")
         return self.add_linear(x, self.graph.contrib("Gelu", hidden), f"{layer}.fc2")
 
 
 def encoder(checkpoint: Checkpoint) -> ModelProto:
-    """From a log-mel spectrogram to the keys and values that each decoder layer attends to."""
+    """From a log-mel spectrogram to the keys and values that each decoder layer attends to.
+
+    Each frame has one of the window's `positions`, and `log_weights` says how many of them it stands for.
+    """
     # Nearly all the encoder's rounding error comes from outliers in the input of fc2.
     net = Layers("whisper-encoder", checkpoint, scales_rows=lambda name: name.endswith("fc2"))
     graph, heads, width = net.graph, checkpoint.heads, checkpoint.heads * HEAD_SIZE
@@ -98,14 +118,13 @@ def encoder(checkpoint: Checkpoint) -> ModelProto:
         x = graph.op("Conv", x, net.weight(f"{name}.weight"), net.weight(f"{name}.bias"), pads=[1, 1], strides=[stride])
         x = graph.contrib("Gelu", x)
     x = graph.op("Transpose", net.reshape(x, width, -1))
-    frames = graph.op("Shape", x, end=1)
-    x = graph.op("Add", x, graph.op("Slice", net.weight("encoder.embed_positions.weight"), graph.integers([0]), frames))
+    positions, log_weights = graph.input("positions", INT32, ["frames"]), graph.input("log_weights", FLOAT, ["frames"])
+    x = graph.op("Add", x, graph.op("Gather", net.weight("encoder.embed_positions.weight"), positions))
 
     for index in range(checkpoint.layers):
         layer = f"encoder.layers.{index}"
-        parts = (net.reshape(part, 1, -1, width) for part in net.query_key_value(x, layer))
-        attended = graph.contrib("MultiHeadAttention", *parts, num_heads=heads)
-        x = net.add_linear(x, net.reshape(attended, -1, width), f"{layer}.self_attn.out_proj")
+        query, key, value = net.query_key_value(x, layer)
+        x = net.add_linear(x, net.weighted_attention(query, key, value, log_weights), f"{layer}.self_attn.out_proj")
         x = net.feed_forward(x, layer)
 
     names = [f"decoder.layers.{index}.encoder_attn.{part}_proj" for index in range(checkpoint.layers) for part in "kv"]
@@ -128,6 +147,7 @@ def decoder(checkpoint: Checkpoint) -> ModelProto:
     graph, heads, width = net.graph, checkpoint.heads, checkpoint.heads * HEAD_SIZE
     tokens = graph.input("tokens", INT64, ["batch"])
     positions = graph.input("positions", INT32, ["batch"])
+    log_weights = graph.input("log_weights", FLOAT, ["batch", 1, 1, "frames"])
     length = graph.op("Add", graph.op("ReduceMax", positions, keepdims=0), graph.constant(1, "int32"))
 
     embeddings = net.weight("decoder.embed_tokens.weight")
@@ -150,7 +170,8 @@ def decoder(checkpoint: Checkpoint) -> ModelProto:
         keys, values = (graph.input(f"sound_{s}", FLOAT, ["batch", heads, *sound_layout(s)[1]]) for s in slots)
         (query,) = net.linears(net.norm(x, f"{layer}.encoder_attn_layer_norm"), f"{layer}.encoder_attn.q_proj")
         query = graph.op("Mul", query, graph.constant(HEAD_SIZE**-0.5))
-        attention = graph.op("Softmax", graph.op("MatMul", net.reshape(query, -1, heads, 1, HEAD_SIZE), keys))
+        scores = graph.op("MatMul", net.reshape(query, -1, heads, 1, HEAD_SIZE), keys)
+        attention = graph.op("Softmax", graph.op("Add", scores, log_weights))
         attended = net.reshape(graph.op("MatMul", attention, values), -1, width)
         x = net.feed_forward(net.add_linear(x, attended, f"{layer}.encoder_attn.out_proj"), layer)
         if aligned := [head for at, head in checkpoint.alignment_heads if at == index]:

@@ -64,7 +64,7 @@ impl App {
             }
             Role::Transcriber => {
                 workers.work(Splitter, *threads);
-                // One piece is encoded while another is decoded. More would only wait for the model, holding memory.
+                // Whisper hears two batches at once. More pieces would only wait for it, holding memory.
                 workers.work(Transcriber { whisper: whisper.clone() }, (*threads).min(2));
                 workers.work(Assembler, 1);
                 workers.work(Keeper, *threads);

@@ -24,3 +24,4 @@ pub use graph::{Data, Graph, HubFile};
 pub use pool::Pool;
 pub use process::{exit, give_back_free_memory};
 pub use progress::Progress;
+pub use spread::spread;

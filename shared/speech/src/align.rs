@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use callmem_audio::{Clip, SAMPLE_RATE};
 
-use crate::{encoder::POSITION_SAMPLES, hypothesis::Token, vocabulary::Vocabulary, window::Window};
+use crate::{frames::POSITION_SAMPLES, hypothesis::Token, vocabulary::Vocabulary, window::Window};
 
 /// Keeps one stray glance from outweighing the words around it.
 const LEAST_ATTENTION: f32 = 0.01;

@@ -8,7 +8,7 @@ use ort::{
 };
 
 use crate::{
-    encoder::with_rows,
+    encoder::{Encoded, with_rows},
     hypothesis::{Hypothesis, Token},
     language::Language,
     model::Manifest,
@@ -19,13 +19,13 @@ const HEAD_SIZE: usize = 64;
 pub(crate) const POSITIONS: usize = 448;
 
 pub(crate) struct Decoder {
-    pub sessions: Pool,
+    sessions: Pool,
     manifest: Manifest,
 }
 
 /// What the rows of a batch attend to: two tensors a layer, keys and values, of their sound and of their tokens.
 struct Caches {
-    sound: Vec<Tensor<f32>>,
+    sound: Encoded,
     past: Vec<Tensor<f32>>,
 }
 
@@ -36,20 +36,26 @@ impl Decoder {
 
     /// Writes each hypothesis to its end, from its row of `sound`, as if it followed the tokens `earlier`.
     /// `choose` gives each row's language, in order, from the probability of each.
+    ///
+    /// `sound` is large, so it is made only once there is a session to read it.
     pub fn decode(
         &self,
-        sound: Vec<Tensor<f32>>,
+        sound: impl FnOnce() -> Result<Encoded, Error>,
         hypotheses: &mut [Hypothesis],
         earlier: &[i64],
         choose: impl FnMut(usize, &[f32]) -> Language,
     ) -> Result<(), Error> {
-        self.sessions.with(|session| Ok(self.decode_on(session, sound, hypotheses, earlier, choose)?))
+        self.sessions.with(|session| Ok(self.decode_on(session, sound()?, hypotheses, earlier, choose)?))
+    }
+
+    pub fn close_spare_sessions(&self) {
+        self.sessions.close_spare();
     }
 
     fn decode_on(
         &self,
         session: &mut Session,
-        sound: Vec<Tensor<f32>>,
+        sound: Encoded,
         hypotheses: &mut [Hypothesis],
         earlier: &[i64],
         mut choose: impl FnMut(usize, &[f32]) -> Language,
@@ -125,7 +131,8 @@ impl Caches {
     /// Each `past` tensor is also the output `present`, so a step appends to it where it lies.
     fn bind(&mut self, session: &Session) -> ort::Result<IoBinding> {
         let mut binding = session.create_binding()?;
-        for (slot, (sound, past)) in self.sound.iter().zip(&mut self.past).enumerate() {
+        binding.bind_input("log_weights", &self.sound.log_weights)?;
+        for (slot, (sound, past)) in self.sound.layers.iter().zip(&mut self.past).enumerate() {
             binding.bind_input(format!("sound_{slot}"), sound)?;
             binding.bind_input(format!("past_{slot}"), past)?;
             binding.bind_output(format!("present_{slot}"), past)?;
@@ -137,7 +144,7 @@ impl Caches {
     }
 
     fn keep_rows(&mut self, keep: &[bool]) -> ort::Result<()> {
-        for tensor in self.sound.iter_mut().chain(&mut self.past) {
+        for tensor in self.sound.layers.iter_mut().chain([&mut self.sound.log_weights]).chain(&mut self.past) {
             let (shape, values) = tensor.extract_tensor();
             let row_len = values.len() / keep.len();
             let rows: Vec<&[f32]> =

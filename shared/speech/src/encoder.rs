@@ -6,14 +6,21 @@ use ort::{
     value::{Tensor, TensorRef},
 };
 
-use crate::mel::{self, BANDS, Mel};
-
-/// Samples that one position of the encoder's output stands for.
-pub(crate) const POSITION_SAMPLES: usize = 2 * mel::HOP;
+use crate::{
+    frames::{Frames, POSITION_SAMPLES},
+    mel::{self, BANDS, Mel},
+};
 
 pub(crate) struct Encoder {
     mel: Mel,
-    pub sessions: Pool,
+    sessions: Pool,
+}
+
+/// What the decoder attends to, with a row for each window. Shorter rows are padded with frames of no weight.
+pub(crate) struct Encoded {
+    /// Two a layer: keys as `[rows, heads, size, frames]`, and values as `[rows, heads, frames, size]`.
+    pub layers: Vec<Tensor<f32>>,
+    pub log_weights: Tensor<f32>,
 }
 
 impl Encoder {
@@ -21,24 +28,48 @@ impl Encoder {
         Self { mel: Mel::new(), sessions }
     }
 
-    /// The keys and values that each layer of the decoder attends to, with a row for each sound, padded to `samples`.
-    pub fn encode(&self, sounds: &[Vec<i16>], samples: usize) -> Result<Vec<Tensor<f32>>, Error> {
-        let frames = samples / mel::HOP;
-        let batch: Mutex<Vec<Tensor<f32>>> = Mutex::default();
+    pub fn encode(&self, sounds: &[Vec<i16>]) -> Result<Encoded, Error> {
+        let frames = Vec::from_iter(sounds.iter().map(|sound| Frames::for_samples(sound.len())));
+        let longest = frames.iter().map(Frames::len).max().unwrap_or(0);
+        let layers: Mutex<Vec<Tensor<f32>>> = Mutex::default();
         self.sessions.map(&Vec::from_iter(0..sounds.len()), |session, &row| {
-            let mel = self.mel.spectrogram(&sounds[row], frames);
-            let outputs = session.run(ort::inputs![TensorRef::from_array_view(([1, BANDS, frames], &*mel))?])?;
-            let mut batch = batch.lock().unwrap_or_else(PoisonError::into_inner);
+            let (own, Frames { positions, log_weights }) = (frames[row].len(), &frames[row]);
+            let mel_frames = own * POSITION_SAMPLES / mel::HOP;
+            let mel = self.mel.spectrogram(&sounds[row], mel_frames);
+            let outputs = session.run(ort::inputs![
+                "mel" => TensorRef::from_array_view(([1, BANDS, mel_frames], &*mel))?,
+                "positions" => TensorRef::from_array_view(([own], &**positions))?,
+                "log_weights" => TensorRef::from_array_view(([own], &**log_weights))?,
+            ])?;
+            let mut layers = layers.lock().unwrap_or_else(PoisonError::into_inner);
             for (slot, output) in outputs.values().enumerate() {
                 let (shape, values) = output.try_extract_tensor::<f32>()?;
-                if slot == batch.len() {
-                    batch.push(with_rows(sounds.len(), shape)?);
+                let frames_axis = 3 - slot % 2;
+                if slot == layers.len() {
+                    let mut padded = shape.to_vec();
+                    padded[frames_axis] = longest as i64;
+                    layers.push(with_rows(sounds.len(), &padded)?);
                 }
-                batch[slot].extract_tensor_mut().1[row * values.len()..][..values.len()].copy_from_slice(values);
+                let per_frame = shape[frames_axis + 1..].iter().product::<i64>() as usize;
+                let padded = &mut layers[slot].extract_tensor_mut().1[row * values.len() / own * longest..];
+                for (to, from) in padded.chunks_mut(longest * per_frame).zip(values.chunks(own * per_frame)) {
+                    to[..from.len()].copy_from_slice(from);
+                    to[from.len()..].fill(0.0);
+                }
             }
             Ok(())
         })?;
-        Ok(batch.into_inner().unwrap_or_else(PoisonError::into_inner))
+
+        let padded = |frames: Frames| frames.log_weights.into_iter().chain([f32::MIN].repeat(longest)).take(longest);
+        let log_weights = Vec::from_iter(frames.into_iter().flat_map(padded));
+        Ok(Encoded {
+            layers: layers.into_inner().unwrap_or_else(PoisonError::into_inner),
+            log_weights: Tensor::from_array(([sounds.len(), 1, 1, longest], log_weights))?,
+        })
+    }
+
+    pub fn close_spare_sessions(&self) {
+        self.sessions.close_spare();
     }
 }
 

@@ -16,7 +16,7 @@ const ENGLISH_AGAIN: f32 = 0.5;
 pub(crate) struct Language(usize);
 
 impl Language {
-    const ENGLISH: Self = Self(0);
+    pub const ENGLISH: Self = Self(0);
 
     /// The language of the next window, from its samples of speech and the model's probability for each.
     pub fn next(self, speech: usize, probabilities: &[f32]) -> Self {

@@ -3,6 +3,7 @@
 mod align;
 mod decoder;
 mod encoder;
+mod frames;
 mod hypothesis;
 mod language;
 mod mel;

@@ -5,7 +5,7 @@ use std::{
 
 use callmem_audio::{Clip, Piece, SAMPLE_RATE, VoiceMeter};
 use callmem_domain::Glossary;
-use callmem_inference::{Engine, Error, Pool};
+use callmem_inference::{Engine, Error, Pool, give_back_free_memory, spread};
 
 use crate::{
     Speech, SpeechSettings,
@@ -15,10 +15,10 @@ use crate::{
     hypothesis::Hypothesis,
     language::Language,
     vocabulary::Vocabulary,
-    window::{WINDOW_SAMPLES, Window},
+    window::Window,
 };
 
-/// Windows decoded together. Each holds 37 MB of keys and values with the base model.
+/// Windows decoded together. A full one holds 37 MB of keys and values with the base model.
 const BATCH: usize = 2;
 /// Sessions of each graph, which divide the cores. Threads that two runs share spend much time waiting for each other.
 const SESSIONS: usize = 2;
@@ -28,8 +28,6 @@ const HEARINGS: usize = 3;
 
 const CHECK_RECORDING: &[u8] = include_bytes!("../../../models/whisper/good-morning.mp3");
 const CHECK_WORDS: &str = "good morning";
-/// Far less than a window, to keep loading quick.
-const CHECK_SAMPLES: usize = 3 * SAMPLE_RATE;
 
 pub struct Whisper {
     encoder: Encoder,
@@ -37,6 +35,13 @@ pub struct Whisper {
     vocabulary: Vocabulary,
     glossary: Glossary,
     pieces_in_hand: AtomicUsize,
+}
+
+/// What was made of one window.
+#[derive(Debug, PartialEq)]
+struct Hearing {
+    language: Language,
+    clips: Vec<Heard>,
 }
 
 impl Whisper {
@@ -68,29 +73,26 @@ impl Whisper {
         let speech = self.hear_piece(piece, glossary);
         // The text models come next, and need the room.
         if self.pieces_in_hand.fetch_sub(1, Ordering::Relaxed) == 1 {
-            self.encoder.sessions.close_spare();
-            self.decoder.sessions.close_spare();
-            callmem_inference::give_back_free_memory();
+            self.encoder.close_spare_sessions();
+            self.decoder.close_spare_sessions();
+            give_back_free_memory();
         }
         speech
     }
 
     fn hear_piece(&self, piece: &Piece, glossary: Option<&Glossary>) -> Result<Speech, Error> {
         let earlier = self.prompt_for(glossary.unwrap_or(&self.glossary));
-        let (mut speech, meter, mut language) = (Speech::default(), VoiceMeter::default(), Language::default());
+        let (mut speech, meter, mut language) = (Speech::default(), VoiceMeter::default(), Language::ENGLISH);
         let mut clips: Vec<&Clip> = piece.clips().iter().collect();
         for _ in 0..HEARINGS {
             let mut skipped = Vec::new();
-            for batch in Window::pack(&clips).chunks(BATCH) {
-                let hearings = self.hear(batch, WINDOW_SAMPLES, &earlier, &mut language)?;
-                // Pieces run on whichever thread is free, and each would keep a batch's worth for itself.
-                callmem_inference::give_back_free_memory();
-                for (window, (language, heard)) in batch.iter().zip(hearings) {
-                    skipped.extend(passed_over(window, &heard));
-                    for (clip, heard) in window.clips.iter().zip(heard) {
-                        if let Heard::Words(sentences) = heard {
-                            sentences.into_iter().for_each(|sentence| speech.add(clip, sentence, language, &meter));
-                        }
+            let windows = Window::pack(&clips);
+            for (window, hearing) in windows.iter().zip(self.hear_all(&windows, &earlier, language)?) {
+                language = hearing.language;
+                skipped.extend(passed_over(window, &hearing.clips));
+                for (clip, heard) in window.clips.iter().zip(hearing.clips) {
+                    if let Heard::Words(sentences) = heard {
+                        sentences.into_iter().for_each(|sentence| speech.add(clip, sentence, language, &meter));
                     }
                 }
             }
@@ -109,32 +111,42 @@ impl Whisper {
         tokens
     }
 
-    /// Each window's language, and what was heard in each of its clips. `language` is that of the window before.
-    fn hear(
-        &self,
-        windows: &[Window],
-        padded_samples: usize,
-        earlier: &[i64],
-        language: &mut Language,
-    ) -> Result<Vec<(Language, Vec<Heard>)>, Error> {
+    /// As [`Self::hear`] would one batch after another, but side by side. Each is heard as if it followed English, and
+    /// again in the rare case that this was wrong and may have mattered.
+    fn hear_all(&self, windows: &[Window], earlier: &[i64], before: Language) -> Result<Vec<Hearing>, Error> {
+        let batches = Vec::from_iter(windows.chunks(BATCH));
+        let guesses = spread(&batches, SESSIONS, |batch| self.hear(batch, earlier, Language::ENGLISH))?;
+        let mut hearings: Vec<Hearing> = Vec::new();
+        for (batch, guess) in batches.into_iter().zip(guesses) {
+            let before = hearings.last().map_or(before, |hearing| hearing.language);
+            let holds = before == Language::ENGLISH || guess[0].language != Language::ENGLISH;
+            hearings.extend(if holds { guess } else { self.hear(batch, earlier, before)? });
+        }
+        Ok(hearings)
+    }
+
+    /// `language` is that of the window before these.
+    fn hear(&self, windows: &[Window], earlier: &[i64], mut language: Language) -> Result<Vec<Hearing>, Error> {
         let sounds: Vec<Vec<i16>> = windows.iter().map(Window::sound).collect();
         let mut hypotheses: Vec<_> = sounds.iter().map(|sound| Hypothesis::for_samples(sound.len())).collect();
         let choose = |row: usize, probabilities: &[f32]| {
-            *language = language.next(windows[row].clips.iter().map(|clip| clip.speech.len()).sum(), probabilities);
-            *language
+            language = language.next(windows[row].clips.iter().map(|clip| clip.speech.len()).sum(), probabilities);
+            language
         };
-        self.decoder.decode(self.encoder.encode(&sounds, padded_samples)?, &mut hypotheses, earlier, choose)?;
-        let heard =
-            |(window, it): (_, &Hypothesis)| (it.language, align::share_out(window, it.believed(), &self.vocabulary));
-        Ok(windows.iter().zip(&hypotheses).map(heard).collect())
+        self.decoder.decode(|| self.encoder.encode(&sounds), &mut hypotheses, earlier, choose)?;
+        // Batches run on whichever thread is free, and each would keep a batch's worth for itself.
+        give_back_free_memory();
+        let hearing = |(window, it): (_, &Hypothesis)| Hearing {
+            language: it.language,
+            clips: align::share_out(window, it.believed(), &self.vocabulary),
+        };
+        Ok(windows.iter().zip(&hypotheses).map(hearing).collect())
     }
 
     fn hears_check_words(&self, clips: &[Clip]) -> Result<bool, Error> {
-        let window = Window { clips: clips.iter().collect() };
-        let heard = self.hear(&[window], CHECK_SAMPLES, &[], &mut Language::default())?;
-        Ok(
-            matches!(heard[0].1.first(), Some(Heard::Words(said)) if said[0].text.to_lowercase().starts_with(CHECK_WORDS)),
-        )
+        let hearings = self.hear(&[Window { clips: clips.iter().collect() }], &[], Language::ENGLISH)?;
+        let first = hearings[0].clips.first();
+        Ok(matches!(first, Some(Heard::Words(said)) if said[0].text.to_lowercase().starts_with(CHECK_WORDS)))
     }
 }
 
@@ -182,7 +194,7 @@ mod tests {
     #[test]
     fn the_check_fails_when_the_phrase_is_not_heard() {
         let (whisper, mut clips) = model_and_call();
-        clips.retain(|clip| clip.samples.len() < CHECK_SAMPLES);
+        clips.retain(|clip| clip.samples.len() < 3 * SAMPLE_RATE);
         assert!(!whisper.hears_check_words(&clips[..1]).unwrap());
     }
 
@@ -199,10 +211,26 @@ mod tests {
     fn a_batch_equals_its_single_windows() {
         let (whisper, clips) = model_and_call();
         let windows: Vec<Window> = clips[..3].iter().map(|clip| Window { clips: vec![clip] }).collect();
-        let hear = |windows: &[Window]| whisper.hear(windows, 8 * SAMPLE_RATE, &[], &mut Language::default()).unwrap();
+        let hear = |windows: &[Window]| whisper.hear(windows, &[], Language::ENGLISH).unwrap();
 
         let together = hear(&windows);
-        assert!(together.iter().all(|(_, heard)| matches!(heard[..], [Heard::Words(_)])));
+        assert!(together.iter().all(|hearing| matches!(hearing.clips[..], [Heard::Words(_)])));
         assert_eq!(together, windows.chunks(1).flat_map(hear).collect::<Vec<_>>());
+    }
+
+    #[test]
+    fn a_doubtful_window_keeps_the_language_of_the_batch_before() {
+        let (whisper, clips) = model_and_call();
+        let spanish = Language::ENGLISH.next(usize::MAX, &[0.0, 0.0, 0.0, 1.0]);
+        let mut backwards = clips[0].clone();
+        backwards.samples.truncate(2 * SAMPLE_RATE);
+        backwards.samples.reverse();
+        backwards.speech = 0..backwards.samples.len();
+        let windows = [&backwards, &backwards, &backwards, &clips[0]].map(|clip| Window { clips: vec![clip] });
+        let languages =
+            |before| Vec::from_iter(whisper.hear_all(&windows, &[], before).unwrap().iter().map(|it| it.language));
+
+        assert_eq!(languages(spanish), [spanish, spanish, spanish, Language::ENGLISH]);
+        assert_eq!(languages(Language::ENGLISH), [Language::ENGLISH; 4]);
     }
 }

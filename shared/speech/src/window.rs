@@ -1,4 +1,4 @@
-//! Whisper hears thirty seconds at a time and takes as long for one, so clips are packed end to end.
+//! Whisper hears up to thirty seconds at a time, and best with words around, so clips are packed end to end.
 
 use callmem_audio::{Clip, SAMPLE_RATE};
 
