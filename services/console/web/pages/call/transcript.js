@@ -43,6 +43,7 @@ export class Transcript {
     this.#blocks.forEach((block) => observer.observe(block));
     signal.addEventListener("abort", () => observer.disconnect());
     addEventListener("beforeprint", drawAll, { signal });
+    if (call.turns.length > SHORT) addEventListener("keydown", (event) => this.#pressed(event), { signal });
   }
 
   /** Marks a span, or a whole turn, and scrolls to it. @returns {HTMLElement} Its row. */
@@ -100,6 +101,16 @@ export class Transcript {
     row.classList.toggle("playing", turn === this.#playing);
     this.#rows.set(turn, row);
     return row;
+  }
+
+  /** The browser would glide to where the end was, before the blocks on the way took their true heights. */
+  #pressed(event) {
+    const { key, metaKey, shiftKey, target } = event;
+    const isForEnd = !shiftKey && (key === "End" || (metaKey && key === "ArrowDown"));
+    if (!isForEnd || event.defaultPrevented || target.closest("input, select, textarea, dialog, .beside")) return;
+    event.preventDefault();
+    this.#reach(this.#call.turns.length - 1);
+    scrollTo({ top: document.documentElement.scrollHeight, behavior: "instant" });
   }
 
   #clicked({ target }) {
