@@ -12,9 +12,11 @@ use self::{call::Summarizer, customer::Reflector};
 
 /// Who writes long prose, by preference.
 const PROSE_TIERS: &[LlmTier] = &[LlmTier::Frontier, LlmTier::Budget];
+/// So that one reads while another commits.
+const LEAST_AT_ONCE: usize = 2;
 
 pub fn start(workers: &mut Supervisor, gateway: &Gateway, goal: Goal) {
-    workers.work(Summarizer { gateway: gateway.clone(), goal }, gateway.concurrency(LlmTier::Small));
+    workers.work(Summarizer { gateway: gateway.clone(), goal }, gateway.concurrency(LlmTier::Small).max(LEAST_AT_ONCE));
     // One, or a burst's first few would each do all of its work.
     workers.work(Reflector { gateway: gateway.clone() }, 1);
 }

@@ -22,7 +22,7 @@ const SECTIONS_AT_ONCE: usize = 64;
 
 pub fn start(workers: &mut Supervisor, desk: &Desk, at_once: usize) {
     workers.work(PageIndexer(desk.clone()), at_once);
-    workers.work(SummaryIndexer(desk.clone()), 1);
+    workers.work(SummaryIndexer(desk.clone()), at_once);
 }
 
 impl Desk {

@@ -7,7 +7,7 @@ use std::{
 
 use async_trait::async_trait;
 use callmem_sql::{Database, Durability, Location, Schema, SqlError, micros, now};
-use tokio::sync::Notify;
+use tokio::{sync::Notify, time::timeout};
 use tokio_util::sync::CancellationToken;
 
 use crate::{Bus, BusError, DeadLetter, Delivery, Message, Subscription};
@@ -22,14 +22,20 @@ const POLL: Duration = Duration::from_millis(200);
 pub struct SqliteBus {
     database: Database,
     lease: Duration,
-    /// Wakes this process's subscribers, by subject.
-    bells: Arc<Mutex<HashMap<String, Arc<Notify>>>>,
+    counters: Arc<Mutex<HashMap<String, Arc<Counter>>>>,
+}
+
+/// Where this process's subscribers to one subject wait. Only the first in line looks at the table.
+#[derive(Default)]
+struct Counter {
+    line: tokio::sync::Mutex<()>,
+    bell: Notify,
 }
 
 impl SqliteBus {
     pub async fn open(file: PathBuf, durability: Durability, lease: Duration) -> Result<Self, BusError> {
         let database = Database::open(&Location::Sqlite { file, durability }, SCHEMA).await?;
-        Ok(Self { database, lease, bells: Arc::default() })
+        Ok(Self { database, lease, counters: Arc::default() })
     }
 
     pub fn database(&self) -> &Database {
@@ -42,16 +48,17 @@ impl SqliteBus {
         Ok(())
     }
 
-    fn bell(&self, subject: &str) -> Arc<Notify> {
-        self.bells.lock().unwrap_or_else(PoisonError::into_inner).entry(subject.into()).or_default().clone()
+    fn counter(&self, subject: &str) -> Arc<Counter> {
+        self.counters.lock().unwrap_or_else(PoisonError::into_inner).entry(subject.into()).or_default().clone()
+    }
+
+    /// Takes no lock from other processes, as an idle subscriber asks five times a second.
+    async fn has_any(&self, subject: &str) -> Result<bool, BusError> {
+        let any = sqlx::query("SELECT sequence FROM messages WHERE subject = $1 AND visible_at <= $2 LIMIT 1");
+        Ok(any.bind(subject).bind(now()).fetch_optional(self.database.reader()).await?.is_some())
     }
 
     async fn take(&self, subject: &str) -> Result<Option<Loan>, BusError> {
-        // Finding nothing, as an idle subscriber does five times a second, takes no lock from other processes.
-        let any = sqlx::query("SELECT sequence FROM messages WHERE subject = $1 AND visible_at <= $2 LIMIT 1");
-        if any.bind(subject).bind(now()).fetch_optional(self.database.reader()).await?.is_none() {
-            return Ok(None);
-        }
         let taken: Vec<(i64, i64, Vec<u8>)> = sqlx::query_as(
             "UPDATE messages SET attempts = attempts + 1, visible_at = $3 WHERE sequence =
                  (SELECT sequence FROM messages WHERE subject = $1 AND visible_at <= $2 ORDER BY sequence LIMIT 1)
@@ -83,12 +90,12 @@ impl Bus for SqliteBus {
             .await?;
         }
         transaction.commit().await?;
-        messages.iter().for_each(|message| self.bell(&message.subject).notify_one());
+        messages.iter().for_each(|message| self.counter(&message.subject).bell.notify_one());
         Ok(())
     }
 
     async fn subscribe(&self, subject: &str) -> Result<Box<dyn Subscription>, BusError> {
-        Ok(Box::new(Queue { bus: self.clone(), subject: subject.into(), bell: self.bell(subject) }))
+        Ok(Box::new(Queue { bus: self.clone(), subject: subject.into(), counter: self.counter(subject) }))
     }
 
     async fn backlog(&self, subject: &str) -> Result<u64, BusError> {
@@ -122,17 +129,22 @@ impl Bus for SqliteBus {
 struct Queue {
     bus: SqliteBus,
     subject: String,
-    bell: Arc<Notify>,
+    counter: Arc<Counter>,
 }
 
 #[async_trait]
 impl Subscription for Queue {
     async fn next(&self, stop: &CancellationToken) -> Result<Option<Box<dyn Delivery>>, BusError> {
+        let Self { bus, subject, counter } = self;
+        let Some(_first) = stop.run_until_cancelled(counter.line.lock()).await else { return Ok(None) };
+        let mut was_rung = false;
         while !stop.is_cancelled() {
-            if let Some(loan) = self.bus.take(&self.subject).await? {
+            if (was_rung || bus.has_any(subject).await?)
+                && let Some(loan) = bus.take(subject).await?
+            {
                 return Ok(Some(Box::new(loan)));
             }
-            stop.run_until_cancelled(tokio::time::timeout(POLL, self.bell.notified())).await;
+            was_rung = matches!(stop.run_until_cancelled(timeout(POLL, counter.bell.notified())).await, Some(Ok(())));
         }
         Ok(None)
     }

@@ -15,7 +15,7 @@ const NEVER_ANNOUNCED: i64 = 0;
 impl Ports {
     /// Publishes the work that a commit has just opened.
     pub async fn announce(&self, tenant: &Tenant, conversation: ConversationKey) -> Result<(), Failure> {
-        while self.publish(self.store.unannounced(tenant, conversation).await?).await? {}
+        while self.publish(self.store.unannounced(tenant, conversation).await?).await? == Announcement::BATCH {}
         Ok(())
     }
 
@@ -24,7 +24,7 @@ impl Ports {
         let cutoff = now() - micros(age);
         // A broker forgets an id within minutes, so a long backlog would be put on it again and again.
         let surely_needed = if self.bus.ignores_every_copy() { cutoff } else { NEVER_ANNOUNCED + 1 };
-        while self.publish(self.store.overdue(surely_needed).await?).await? {}
+        while self.publish(self.store.overdue(surely_needed).await?).await? > 0 {}
         if self.store.overdue(cutoff).await?.is_empty() {
             return Ok(());
         }
@@ -37,7 +37,7 @@ impl Ports {
             while lost > 0 {
                 let oldest = self.store.overdue_at(stage, cutoff, lost).await?;
                 lost -= oldest.len() as u64;
-                if !self.publish(oldest).await? {
+                if self.publish(oldest).await? == 0 {
                     break;
                 }
             }
@@ -45,14 +45,13 @@ impl Ports {
         Ok(())
     }
 
-    /// Says whether there was anything to publish.
-    async fn publish(&self, announcements: Vec<Announcement>) -> Result<bool, Failure> {
-        if announcements.is_empty() {
-            return Ok(false);
+    /// Says how many there were.
+    async fn publish(&self, announcements: Vec<Announcement>) -> Result<usize, Failure> {
+        if !announcements.is_empty() {
+            self.bus.publish(&announcements.iter().map(message_for).collect::<Vec<_>>()).await?;
+            self.store.mark_announced(&announcements).await?;
         }
-        self.bus.publish(&announcements.iter().map(message_for).collect::<Vec<_>>()).await?;
-        self.store.mark_announced(&announcements).await?;
-        Ok(true)
+        Ok(announcements.len())
     }
 }
 

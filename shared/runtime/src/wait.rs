@@ -4,7 +4,7 @@ use std::{pin::Pin, time::Duration};
 
 use tokio::{
     sync::{Notify, futures::Notified},
-    time::{Instant, timeout},
+    time::{Instant, sleep, timeout},
 };
 
 use crate::Ports;
@@ -12,6 +12,8 @@ use crate::Ports;
 const LONGEST: Duration = Duration::from_secs(60);
 /// How soon a wait notices that another process has done the work.
 const POLL: Duration = Duration::from_millis(200);
+/// Every finished message is progress, and under load a look after each would slow the work.
+const LEAST_PAUSE: Duration = Duration::from_millis(15);
 
 /// Look at the store, and [`Self::pause`] before looking again, until it is as wanted or the wait [`Self::is_over`].
 pub struct Wait<'a> {
@@ -35,7 +37,8 @@ impl Wait<'_> {
     }
 
     pub async fn pause(&mut self) {
-        timeout(POLL, self.next.as_mut()).await.ok();
+        sleep(LEAST_PAUSE).await;
+        timeout(POLL - LEAST_PAUSE, self.next.as_mut()).await.ok();
         self.next.set(self.progress.notified());
     }
 }

@@ -7,7 +7,6 @@ use strum::VariantArray;
 
 use crate::{Result, Store, StoreError, literals, parts::of_part};
 
-const BATCH: i64 = 256;
 const SELECT: &str = "SELECT tenant, conversation, revision, stage, part, opened_at,
     (SELECT COUNT(*) FROM live_calls WHERE tenant = parts.tenant AND conversation = parts.conversation) AS live
     FROM parts";
@@ -25,24 +24,31 @@ pub struct Announcement {
     pub is_live: bool,
 }
 
+impl Announcement {
+    /// The most that are read at once.
+    pub const BATCH: usize = 256;
+}
+
 impl Store {
     /// A batch of the conversation's parts that were never announced.
     pub async fn unannounced(&self, tenant: &Tenant, conversation: ConversationKey) -> Result<Vec<Announcement>> {
         let query = sqlx::query(AssertSqlSafe(format!(
-            "{SELECT} WHERE tenant = $1 AND conversation = $2 AND announced_at = 0 AND {} LIMIT $3",
-            *IS_TO_DO
+            "{SELECT} WHERE tenant = $1 AND conversation = $2 AND announced_at = 0 AND {} LIMIT {}",
+            *IS_TO_DO,
+            Announcement::BATCH
         )));
-        let query = query.bind(tenant.as_str()).bind(conversation.to_string()).bind(BATCH);
+        let query = query.bind(tenant.as_str()).bind(conversation.to_string());
         query.fetch_all(self.database.reader()).await?.iter().map(announcement_from).collect()
     }
 
     /// A batch of any tenant's parts that are still open and were not announced since `time`.
     pub async fn overdue(&self, time: i64) -> Result<Vec<Announcement>> {
         let query = sqlx::query(AssertSqlSafe(format!(
-            "{SELECT} WHERE announced_at < $1 AND {} ORDER BY announced_at LIMIT $2",
-            *IS_TO_DO
+            "{SELECT} WHERE announced_at < $1 AND {} ORDER BY announced_at LIMIT {}",
+            *IS_TO_DO,
+            Announcement::BATCH
         )));
-        query.bind(time).bind(BATCH).fetch_all(self.database.reader()).await?.iter().map(announcement_from).collect()
+        query.bind(time).fetch_all(self.database.reader()).await?.iter().map(announcement_from).collect()
     }
 
     /// The same for one stage, and no more than `most`.
@@ -50,7 +56,7 @@ impl Store {
         let query = sqlx::query(AssertSqlSafe(format!(
             "{SELECT} WHERE announced_at < $1 AND failure IS NULL AND stage = $2 ORDER BY announced_at LIMIT $3"
         )));
-        let query = query.bind(time).bind(stage.to_string()).bind(most.min(BATCH as u64) as i64);
+        let query = query.bind(time).bind(stage.to_string()).bind(most.min(Announcement::BATCH as u64) as i64);
         query.fetch_all(self.database.reader()).await?.iter().map(announcement_from).collect()
     }
 

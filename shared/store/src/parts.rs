@@ -21,6 +21,8 @@ pub(crate) use of_part;
 pub struct Finishing {
     tx: Tx,
     revision: Revision,
+    /// Sleep-time work leads only to more of its kind, and a conversation's status does not depend on it.
+    can_change_status: bool,
 }
 
 impl Store {
@@ -48,7 +50,7 @@ impl Store {
         let mut tx = self.write(&work.tenant, work.revision.conversation).await?;
         match of_part!("DELETE FROM parts", work).execute(&mut *tx.sql).await?.rows_affected() {
             0 => Err(StoreError::Stale),
-            _ => Ok(Finishing { tx, revision: work.revision }),
+            _ => Ok(Finishing { tx, revision: work.revision, can_change_status: !work.stage.is_background() }),
         }
     }
 
@@ -82,7 +84,9 @@ impl Finishing {
     }
 
     pub async fn commit(mut self) -> Result<()> {
-        self.tx.review(self.revision.conversation).await?;
+        if self.can_change_status {
+            self.tx.review(self.revision.conversation).await?;
+        }
         self.tx.commit().await
     }
 }

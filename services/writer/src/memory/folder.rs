@@ -34,7 +34,7 @@ impl Handler for Folder {
         let asks_for_erasure = records.iter().filter(is_callers).any(|it| it.kind == RecordType::ErasureRequest);
         let said_at = header.started_at.map_or_else(Timestamp::now, |time| time.instant());
         let (pages, hasher) = (turns.len().div_ceil(TURNS_PER_PAGE) as u32, hashes.clone());
-        let (entries, mentions, digest) = blocking(move || {
+        let (entries, mentions, call) = blocking(move || {
             let mut entries = entries(&header, &turns, &records, Timestamp::now(), |text| hasher.term(text));
             // To read a call again is not to learn the same things anew.
             let learnt: HashMap<_, _> = earlier.iter().map(|entry| (entry.id, entry.learnt_at)).collect();
@@ -42,7 +42,7 @@ impl Handler for Folder {
                 entry.learnt_at = learnt.get(&entry.id).copied().unwrap_or(entry.learnt_at);
             }
             let mentions = mentions(&records, &entries);
-            (entries, mentions, Digest::of(&header, &turns, &records))
+            (entries, mentions, (header, turns, records))
         })
         .await?;
 
@@ -67,7 +67,8 @@ impl Handler for Folder {
             let was_counted = !tx.marks(revision.conversation).await?.is_empty();
             tx.ask_for_summary(revision).await?;
             // Or the call would drop out of every count until the summarizer came to it again.
-            if let Some(digest) = digest.filter(|_| was_counted) {
+            let (header, turns, records) = call;
+            if was_counted && let Some(digest) = blocking(move || Digest::of(&header, &turns, &records)).await? {
                 tx.put_digest(&key, revision, &digest, counted(&hashes, &digest, false)).await?;
             }
         }
