@@ -45,12 +45,18 @@ pub struct PackFiles {
 impl PackFiles {
     /// The pack in `folder` or, if there is no such folder, the built-in one of that name. With none, the default.
     pub fn read(folder: Option<&Path>) -> Result<Self, Error> {
-        let name = folder.map_or(Some(built_in::DEFAULT), |folder| folder.to_str().filter(|_| !folder.exists()));
-        if let Some((name, files)) = name.zip(name.and_then(built_in::folder)) {
-            let files = files.iter().map(|&(file, bytes)| (file, bytes.into()));
-            return Self::from_files(format!("{name} pack"), files.collect());
+        let place = folder.unwrap_or(built_in::DEFAULT.as_ref());
+        let is_own = folder.is_some_and(Path::exists);
+        match place.to_str().filter(|_| !is_own).and_then(built_in::folder) {
+            Some(files) => {
+                let files = files.iter().map(|&(file, bytes)| (file, bytes.into()));
+                Self::from_files(format!("{} pack", place.display()), files.collect())
+            }
+            None => Self::from_folder(place),
         }
-        let folder = folder.expect("the default pack is built in");
+    }
+
+    fn from_folder(folder: &Path) -> Result<Self, Error> {
         Self::gather(folder.display().to_string(), |name, most| {
             let mut bytes = Vec::new();
             let read = File::open(folder.join(name)).and_then(|file| file.take(most + 1).read_to_end(&mut bytes));
