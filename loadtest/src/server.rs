@@ -24,8 +24,7 @@ pub struct Server {
 
 impl Server {
     pub fn start(binary: &Binary, data: &Path) -> Result<Self> {
-        #[expect(deprecated, reason = "the client needs a provider, though it never speaks TLS")]
-        let _already_chosen = rustls::crypto::ring::default_provider().install_default();
+        callmem_outbound::choose_cryptography();
         let client = Client::builder().no_proxy().timeout(None).build()?;
         let key = format!("{:032x}", u128::from_le_bytes(callmem_seal::random()));
         let mut serve = binary.command_on(data);

@@ -157,8 +157,7 @@ pub fn multipart(parts: &[(&str, &[u8])]) -> Vec<u8> {
 }
 
 pub fn client() -> ClientBuilder {
-    #[expect(deprecated, reason = "the client needs a provider")]
-    let _already_chosen = rustls::crypto::ring::default_provider().install_default();
+    callmem_outbound::choose_cryptography();
     Client::builder().no_proxy().timeout(std::time::Duration::from_secs(300))
 }
 

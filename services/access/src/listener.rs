@@ -67,7 +67,7 @@ async fn tls(settings: &ServerSettings) -> Result<Option<RustlsConfig>, Settings
     match (&settings.tls_certificate, &settings.tls_key) {
         (None, None) => Ok(None),
         (Some(certificate), Some(key)) => {
-            callmem_http::outbound::choose_cryptography();
+            callmem_outbound::choose_cryptography();
             let unusable = |error| SettingsError(format!("server.tls_certificate and server.tls_key: {error}"));
             RustlsConfig::from_pem_file(certificate, key).await.map(Some).map_err(unusable)
         }

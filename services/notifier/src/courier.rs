@@ -3,7 +3,8 @@
 use std::{error::Error, iter::successors, time::Duration};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
-use callmem_http::{media, outbound::choose_cryptography, webhooks::Event};
+use callmem_http::{media, webhooks::Event};
+use callmem_outbound::{USER_AGENT, choose_cryptography};
 use callmem_store::events::Target;
 use jiff::Timestamp;
 use reqwest::{Client, header::CONTENT_TYPE, redirect::Policy};
@@ -27,7 +28,7 @@ impl Courier {
         // A proxy or a redirect would choose an address that the guard never sees.
         let client = Client::builder().no_proxy().redirect(Policy::none()).dns_resolver(guard.clone());
         let client = client.timeout(settings.timeout()).pool_idle_timeout(IDLE_CONNECTIONS_LAST);
-        Ok(Self { client: client.user_agent(concat!("callmem/", env!("CARGO_PKG_VERSION"))).build()?, guard })
+        Ok(Self { client: client.user_agent(USER_AGENT).build()?, guard })
     }
 
     /// The error is stored and logged, so it quotes neither the address nor the answer.

@@ -28,8 +28,7 @@ impl Blobs {
 }
 
 pub(crate) fn builder(bucket: &str) -> AmazonS3Builder {
-    #[expect(deprecated, reason = "ring lacks post-quantum key exchange, but is the program's one provider")]
-    let _already_chosen = rustls::crypto::ring::default_provider().install_default();
+    callmem_outbound::choose_cryptography();
     let mut builder = AmazonS3Builder::from_env().with_bucket_name(bucket).with_retry(RetryConfig {
         max_retries: RETRIES,
         retry_timeout: RETRY_FOR,

@@ -20,8 +20,7 @@ pub struct Api {
 
 impl Api {
     pub(crate) fn at(port: u16) -> Result<Self> {
-        #[expect(deprecated, reason = "the client needs a provider, though it never speaks TLS")]
-        let _already_chosen = rustls::crypto::ring::default_provider().install_default();
+        callmem_outbound::choose_cryptography();
         let client = Client::builder().no_proxy().tls_certs_only([]).timeout(Duration::from_secs(90)).build()?;
         Ok(Self { url: format!("http://127.0.0.1:{port}"), key: KEY, port, client })
     }

@@ -21,7 +21,6 @@ mod limits;
 mod lines;
 pub mod memory;
 pub mod models;
-pub mod outbound;
 pub mod overview;
 mod payload;
 mod problem;

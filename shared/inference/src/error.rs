@@ -54,10 +54,6 @@ pub(crate) fn one_line(message: &impl ToString) -> String {
     message.to_string().split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
-/// The innermost error, which is the one that says "connection refused" or "unknown issuer".
-pub(crate) fn root_cause(mut error: &dyn std::error::Error) -> String {
-    while let Some(source) = error.source() {
-        error = source;
-    }
-    one_line(&error)
+pub(crate) fn root_cause(error: &(dyn std::error::Error + 'static)) -> String {
+    one_line(&callmem_outbound::root_cause(error))
 }

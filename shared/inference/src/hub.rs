@@ -98,12 +98,9 @@ impl Hub {
     }
 
     fn download(&self, file: &HubFile, partial: &Path, task: &Task) -> Result<(), Failure> {
-        #[expect(deprecated, reason = "ring lacks post-quantum key exchange, but these files are public and pinned")]
-        let provider = rustls::crypto::ring::default_provider();
-        // An error means that the program has already chosen one.
-        let _ = provider.install_default();
+        callmem_outbound::choose_cryptography();
         let client = Client::builder()
-            .user_agent(concat!("callmem/", env!("CARGO_PKG_VERSION")))
+            .user_agent(callmem_outbound::USER_AGENT)
             .timeout(self.stall)
             .build()
             .map_err(|error| Failure::Lasting(root_cause(&error)))?;

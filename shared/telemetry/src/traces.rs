@@ -27,8 +27,7 @@ const PATH: &str = "/v1/traces";
 pub fn provider(settings: &TelemetrySettings) -> Result<Option<SdkTracerProvider>, SettingsError> {
     let ratio = Some(settings.trace_ratio).filter(|it| (0.0..=1.0).contains(it)).ok_or(SettingsError::TraceRatio)?;
     let Some(url) = &settings.otlp_url else { return Ok(None) };
-    #[expect(deprecated, reason = "ring lacks post-quantum key exchange, but is the program's one provider")]
-    let _already_chosen = rustls::crypto::ring::default_provider().install_default();
+    callmem_outbound::choose_cryptography();
     let exporter = opentelemetry_otlp::SpanExporter::builder().with_http().with_endpoint(endpoint(url)?).build()?;
     let batches = BatchSpanProcessor::builder(Complaining { exporter, is_failing: false.into() }).build();
     let mut resource = Resource::builder().with_attribute(KeyValue::new("service.version", env!("CARGO_PKG_VERSION")));

@@ -5,10 +5,8 @@ use std::{
     time::{Duration, Instant},
 };
 
-use callmem_http::{
-    Code, Problem,
-    outbound::{client_for, is_loopback, root_cause},
-};
+use callmem_http::{Code, Problem};
+use callmem_outbound::{client_for, is_loopback, root_cause};
 use jsonwebtoken::{
     DecodingKey,
     jwk::{AlgorithmParameters, Jwk, PublicKeyUse},

@@ -10,13 +10,11 @@ use axum::{
     },
 };
 use callmem_domain::Tenant;
+use callmem_outbound::{client_for, root_cause};
 use reqwest::Url;
 
 use super::replay::Replay;
-use crate::{
-    Code, Problem, TENANT_HEADER,
-    outbound::{client_for, root_cause},
-};
+use crate::{Code, Problem, TENANT_HEADER};
 
 /// How long one request goes on being sent to a server that puts it off.
 const PATIENCE: Duration = Duration::from_secs(5 * 60);

@@ -1,15 +1,9 @@
 //! Posts JSON to the one address that was configured.
 
-use std::{
-    error::Error as _,
-    iter,
-    time::{Duration, SystemTime},
-};
+use std::time::{Duration, SystemTime};
 
-use reqwest::{
-    header::{CONTENT_TYPE, HeaderMap, HeaderValue},
-    redirect,
-};
+use callmem_outbound::{client_for, root_cause};
+use reqwest::header::{CONTENT_TYPE, HeaderMap, HeaderValue};
 use serde_json::Value;
 
 use super::retry_after;
@@ -35,24 +29,12 @@ pub struct Response {
 impl Transport {
     pub fn new(endpoint: &Endpoint) -> Result<Self, SettingsError> {
         let address = Address::parse(&endpoint.url, endpoint.api)?;
-        #[expect(deprecated, reason = "ring lacks post-quantum key exchange, but is the program's one provider")]
-        let _already_chosen = rustls::crypto::ring::default_provider().install_default();
         let timeout = Duration::from_secs_f64(endpoint.timeout_s);
-        let mut http = reqwest::Client::builder()
-            .user_agent(concat!("callmem/", env!("CARGO_PKG_VERSION")))
+        let http = client_for(address.url())
             .default_headers(headers(endpoint, &address)?)
-            // A redirect would carry the text, and perhaps the key, to a server that nobody chose.
-            .redirect(redirect::Policy::none())
             .connect_timeout(CONNECT_TIMEOUT.min(timeout))
             .timeout(timeout);
-        if address.is_loopback() {
-            http = http.no_proxy();
-            if address.url().scheme() == "http" {
-                // Loading the system's certificates takes time, and fails on a machine that has none.
-                http = http.tls_certs_only([]);
-            }
-        }
-        let unusable = |error| SettingsError::new("url", format!("cannot be used: {}", innermost(&error)));
+        let unusable = |error| SettingsError::new("url", format!("cannot be used: {}", cause(error)));
         Ok(Self { http: http.build().map_err(unusable)?, address })
     }
 
@@ -106,7 +88,7 @@ fn headers(endpoint: &Endpoint, address: &Address) -> Result<HeaderMap, Settings
 
 fn explain(error: reqwest::Error) -> Error {
     if error.is_connect() || error.is_builder() {
-        Error::Unreachable(innermost(&error))
+        Error::Unreachable(cause(error))
     } else if error.is_timeout() {
         Error::TimedOut
     } else {
@@ -114,8 +96,7 @@ fn explain(error: reqwest::Error) -> Error {
     }
 }
 
-/// The cause that says "connection refused". The error itself is never shown, as it holds the URL.
-fn innermost(error: &reqwest::Error) -> String {
-    let cause = iter::successors(error.source(), |&cause| cause.source()).last();
-    cause.map_or_else(|| "no cause was given".into(), ToString::to_string)
+/// Never with the URL, which may hold a key.
+fn cause(error: reqwest::Error) -> String {
+    root_cause(&error.without_url())
 }

@@ -1,5 +1,3 @@
-use std::net::IpAddr;
-
 use reqwest::Url;
 
 use crate::{Api, SettingsError};
@@ -44,14 +42,6 @@ impl Address {
 
     pub fn is_azure(&self) -> bool {
         self.host().ends_with(".azure.com") || self.0.query_pairs().any(|(name, _)| name == "api-version")
-    }
-
-    /// Servers print `0.0.0.0` as their address, and a connection to it stays on this machine too.
-    pub fn is_loopback(&self) -> bool {
-        match self.host().trim_matches(['[', ']']).parse::<IpAddr>() {
-            Ok(address) => address.to_canonical().is_loopback() || address.is_unspecified(),
-            Err(_) => self.host().rsplit('.').next() == Some("localhost"),
-        }
     }
 
     fn host(&self) -> &str {

@@ -88,16 +88,3 @@ fn takes_a_url_as_it_is_typed() {
         assert_eq!(address.url().as_str(), format!("https://llm.example{posted_to}"));
     }
 }
-
-#[test]
-fn knows_this_machine_by_any_name() {
-    let is_loopback = |host| Address::parse(&format!("http://{host}:8080"), Api::OpenAi).unwrap().is_loopback();
-    for host in
-        ["localhost", "LocalHost.", "llm.localhost", "127.0.0.1", "127.1", "0.0.0.0", "[::1]", "[::ffff:7f00:1]"]
-    {
-        assert!(is_loopback(host), "{host}");
-    }
-    for host in ["localhost.example", "notlocalhost", "192.0.2.1", "[2001:db8::1]"] {
-        assert!(!is_loopback(host), "{host}");
-    }
-}
