@@ -1,5 +1,6 @@
-"""The names that other programs rely on: commands, flags, settings, routes, fields and their types."""
+"""The names that other programs rely on: commands, flags, settings, routes, tools, fields and their types."""
 
+import hashlib
 import json
 import re
 from collections.abc import Iterator
@@ -17,6 +18,8 @@ def of(callmem: Callmem) -> set[str]:
         *commands(callmem, [], set()),
         *(f"setting {name}" for name in settings),
         *routes(json.loads((ROOT / "schemas/openapi.json").read_text())),
+        *tools(callmem),
+        *migrations(),
         *fields("ingest.requested", json.loads((ROOT / "schemas/ingest-requested.v1.json").read_text())),
     }
 
@@ -46,6 +49,29 @@ def routes(document: Any) -> Iterator[str]:
                     yield from fields(f"{route} {part} {media}", content.get("schema", {}))
     for name, schema in document["components"]["schemas"].items():
         yield from fields(name, schema)
+
+
+def tools(callmem: Callmem) -> Iterator[str]:
+    hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "frozen", "version": "1"}}
+    messages: list[dict[str, Any]] = [
+        {"id": 1, "method": "initialize", "params": hello},
+        {"method": "notifications/initialized"},
+        {"id": 2, "method": "tools/list"},
+    ]
+    said = "".join(json.dumps({"jsonrpc": "2.0"} | message) + "\n" for message in messages)
+    for tool in json.loads(callmem.text("mcp", input=said).splitlines()[-1])["result"]["tools"]:
+        yield f"tool {tool['name']}"
+        for part in ("input", "output"):
+            schema = tool.get(f"{part}Schema", {})
+            yield from fields(f"tool {tool['name']} {part}", schema)
+            for name, inner in schema.get("$defs", {}).items():
+                yield from fields(f"tool {tool['name']} {part} {name}", inner)
+
+
+def migrations() -> Iterator[str]:
+    """A released step never changes, which also holds PostgreSQL's tables to those that a release made."""
+    for file in ROOT.glob("shared/*/migrations/**/*.sql"):
+        yield f"migration {file.relative_to(ROOT)} {hashlib.sha256(file.read_bytes()).hexdigest():.16}"
 
 
 def fields(place: str, schema: Any) -> Iterator[str]:

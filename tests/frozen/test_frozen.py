@@ -14,7 +14,7 @@ from .program import Callmem
 RELEASES = sorted(file.parent for file in Path(__file__).parent.glob("*/surface.txt"))
 
 
-def test_no_command_flag_setting_route_or_field_has_gone(tmp_path: Path) -> None:
+def test_no_command_flag_setting_route_tool_field_or_migration_has_gone(tmp_path: Path) -> None:
     frozen = {line for release in RELEASES for line in (release / "surface.txt").read_text().splitlines()}
     assert "callmem ingest --customer" in frozen
     assert sorted(frozen - surface.of(Callmem(tmp_path))) == []
