@@ -4,7 +4,7 @@ use callmem_domain::{Role, Turn};
 
 use crate::{
     cues::{self, Cue, Subject},
-    text::{Alphabet, Cursor, Run, Token, runs, sentence, tokenize},
+    text::{Alphabet, Cursor, Run, Token, is_in_uuid, runs, sentence, tokenize},
 };
 
 /// A turn, read once into everything that the rules look at.
@@ -53,7 +53,8 @@ impl Line {
 
     pub fn new(text: &str) -> Self {
         let tokens = tokenize(text);
-        let cues = cues::find(&tokens);
+        let mut cues = cues::find(&tokens);
+        cues.retain(|cue| !is_in_uuid(&tokens, &cue.tokens));
         // Runs lie between cues, so that the "four" of "last four" is no digit and the "PIN" of "PIN 12" no code.
         let between_cues = |alphabet| {
             let starts = [0].into_iter().chain(cues.iter().map(|cue| cue.tokens.end));

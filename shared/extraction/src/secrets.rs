@@ -18,6 +18,7 @@ use crate::{
     finding::{Finding, Marks},
     line::Line,
     settings::Policy,
+    text::is_in_uuid,
 };
 
 /// What is known of a call's numbers before its secrets are decided.
@@ -42,7 +43,8 @@ impl<'a> Evidence<'a> {
     /// The secrets that cues, formats and the model point to, each in full and in call order.
     pub fn secrets(&self, answers: &[Answer], by_model: &[Finding], policy: &Policy) -> Vec<Finding> {
         let by_cue = |it: &Answer| Some(Finding::by_rule(it.subject.secret()?, it.turn, it.tokens.clone()));
-        let found = answers.iter().filter_map(by_cue).chain(pointed::find(self, by_model)).chain(formats::find(self));
+        let by_form = formats::find(self).filter(|it| !self.is_in_uuid(it));
+        let found = answers.iter().filter_map(by_cue).chain(pointed::find(self, by_model)).chain(by_form);
         let mut secrets = merge(found.collect(), policy);
         secrets.extend(self.cards(&secrets));
         secrets.extend(cards::codes_after(self, &secrets));
@@ -51,7 +53,11 @@ impl<'a> Evidence<'a> {
 
     /// The cards that no cue announced, and the rest of those that `secrets` hold in part.
     pub fn cards(&self, secrets: &[Finding]) -> Vec<Finding> {
-        cards::find(self, secrets)
+        Vec::from_iter(cards::find(self, secrets).into_iter().filter(|it| !self.is_in_uuid(it)))
+    }
+
+    fn is_in_uuid(&self, finding: &Finding) -> bool {
+        is_in_uuid(&self.lines[finding.turn].tokens, &finding.tokens)
     }
 
     /// Whether a cue or a format says that this is no secret.

@@ -16,6 +16,18 @@ fn a_key_types_its_value() {
 }
 
 #[test]
+fn a_uuid_stays_unless_its_key_names_a_secret() {
+    let (card_like, iban_like) = ("d8f33418-f3d4-4711-9804-f92283868a29", "b2221a58-008a-45a6-8464-7159c324c985");
+    let kept = json!({"contact_id": card_like, "file": format!("{iban_like}_analysis.json")});
+    masks(kept.clone(), kept);
+    masks(json!({"password": card_like}), json!({"password": "*".repeat(36)}));
+    masks(
+        json!({"note": format!("{card_like} paid with 4111 1111 1111 1111")}),
+        json!({"note": format!("{card_like} paid with {}", "*".repeat(19))}),
+    );
+}
+
+#[test]
 fn secrets_are_found_in_notes_lists_and_keys() {
     masks(
         json!({"notes": ["PIN is 4471", {"x": 4000056655665556u64}], "4000056655665556": true}),

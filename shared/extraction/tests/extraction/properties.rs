@@ -99,6 +99,13 @@ proptest! {
     }
 
     #[test]
+    fn no_uuid_is_masked_for_its_form(ids in vec("[0-9a-f]{8}-[0-9a-f]{4}-4[0-9a-f]{3}-[89AB][0-9a-f]{3}-[0-9a-f]{12}", 8)) {
+        let extractor = Extractor::new(&ExtractionSettings::default()).unwrap();
+        let metadata = callmem_domain::Metadata::from_iter([("contact_id".into(), ids.into())]);
+        prop_assert_eq!(extractor.mask_metadata(metadata.clone()), metadata);
+    }
+
+    #[test]
     fn any_text_is_safe_as_metadata_or_an_identifier(key in text(), value in text()) {
         let extractor = Extractor::new(&ExtractionSettings::default()).unwrap();
         let masked = extractor.mask_metadata([(key, value.clone().into())].into_iter().collect());
