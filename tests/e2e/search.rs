@@ -103,6 +103,15 @@ fn one_thing_said_is_one_hit_and_only_a_standing_fact_is_a_fact() {
 }
 
 #[test]
+fn a_fact_that_was_said_very_often_does_not_crowd_out_the_turns() {
+    let said = "My name is Marisol Okafor, and I am calling about the delivery again.";
+    let callmem = holding((0..105).map(|at| call(&format!("call-{at}"), "marisol", &["Hello?", said])));
+    let hits = callmem.lines(&["search", "Marisol Okafor"]);
+    let of_kind = |kind| each(&hits, "kind").iter().filter(|&&it| it == kind).count();
+    assert_eq!((hits.len(), of_kind("fact")), (10, 1));
+}
+
+#[test]
 fn the_router_chooses_between_the_calls_and_the_knowledge_base() {
     let callmem = holding([call("c1", "ann", &["What happened?", "My parrot chewed through the router's cable."])]);
     let policy = "# Returns\n\n## Time limits\n\nUnopened goods can be returned within 30 days of delivery.\n";

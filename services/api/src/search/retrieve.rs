@@ -123,11 +123,16 @@ impl<'a> Scope<'a> {
         }
         let query = self.query(asked, kinds);
         let mut found = self.search(&query).await?;
+        // A fact has an entry wherever it was said, and all of them make one hit or, once it is superseded, none.
+        let facts = found.candidates.iter().filter(|it| it.id.kind == Kind::Fact).count();
+        let others = Vec::from_iter(kinds.iter().copied().filter(|&kind| kind != Kind::Fact));
+        if facts > MIN_CANDIDATES / 2 && !others.is_empty() {
+            add_candidates(&mut found, self.search(&self.query(asked, &others)).await?);
+        }
         if let Some(named) = asked.question.window().map(Window::micros) {
             let time = named.start.max(query.time.start)..named.end.min(query.time.end);
             let dated = self.api.ports.index.search(self.tenant, &Query { time, ..query }, DATED_CANDIDATES).await?;
-            let known: HashSet<_> = found.candidates.iter().map(|it| it.id).collect();
-            found.candidates.extend(dated.candidates.into_iter().filter(|it| !known.contains(&it.id)));
+            add_candidates(&mut found, dated);
         }
         Ok(found)
     }
@@ -146,6 +151,11 @@ impl<'a> Scope<'a> {
         // Twice k, since the store passes over some.
         Ok(self.api.ports.index.search(self.tenant, query, MIN_CANDIDATES.max(2 * self.k)).await?)
     }
+}
+
+fn add_candidates(found: &mut Found, more: Found) {
+    let known: HashSet<_> = found.candidates.iter().map(|it| it.id).collect();
+    found.candidates.extend(more.candidates.into_iter().filter(|it| !known.contains(&it.id)));
 }
 
 /// A group for each filter, and for each key of the metadata.
