@@ -4,6 +4,7 @@ mod align;
 mod decoder;
 mod encoder;
 mod frames;
+mod hearing;
 mod hypothesis;
 mod language;
 mod mel;

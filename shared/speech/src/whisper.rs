@@ -5,13 +5,14 @@ use std::{
 
 use callmem_audio::{Clip, Piece, SAMPLE_RATE, VoiceMeter};
 use callmem_domain::Glossary;
-use callmem_inference::{Engine, Error, Pool, give_back_free_memory, spread};
+use callmem_inference::{Engine, Error, Pool, give_back_free_memory};
 
 use crate::{
     Speech, SpeechSettings,
     align::{self, Heard},
     decoder::{Decoder, POSITIONS},
     encoder::Encoder,
+    hearing::{Hearing, side_by_side},
     hypothesis::Hypothesis,
     language::Language,
     vocabulary::Vocabulary,
@@ -35,13 +36,6 @@ pub struct Whisper {
     vocabulary: Vocabulary,
     glossary: Glossary,
     pieces_in_hand: AtomicUsize,
-}
-
-/// What was made of one window.
-#[derive(Debug, PartialEq)]
-struct Hearing {
-    language: Language,
-    clips: Vec<Heard>,
 }
 
 impl Whisper {
@@ -87,7 +81,9 @@ impl Whisper {
         for _ in 0..HEARINGS {
             let mut skipped = Vec::new();
             let windows = Window::pack(&clips);
-            for (window, hearing) in windows.iter().zip(self.hear_all(&windows, &earlier, language)?) {
+            let hear = |batch: &&[Window], before| self.hear(batch, &earlier, before);
+            let hearings = side_by_side(&Vec::from_iter(windows.chunks(BATCH)), SESSIONS, language, hear)?;
+            for (window, hearing) in windows.iter().zip(hearings) {
                 language = hearing.language;
                 skipped.extend(passed_over(window, &hearing.clips));
                 for (clip, heard) in window.clips.iter().zip(hearing.clips) {
@@ -109,20 +105,6 @@ impl Whisper {
         };
         tokens.truncate(POSITIONS / 2);
         tokens
-    }
-
-    /// As [`Self::hear`] would one batch after another, but side by side. Each is heard as if it followed English, and
-    /// again in the rare case that this was wrong and may have mattered.
-    fn hear_all(&self, windows: &[Window], earlier: &[i64], before: Language) -> Result<Vec<Hearing>, Error> {
-        let batches = Vec::from_iter(windows.chunks(BATCH));
-        let guesses = spread(&batches, SESSIONS, |batch| self.hear(batch, earlier, Language::ENGLISH))?;
-        let mut hearings: Vec<Hearing> = Vec::new();
-        for (batch, guess) in batches.into_iter().zip(guesses) {
-            let before = hearings.last().map_or(before, |hearing| hearing.language);
-            let holds = before == Language::ENGLISH || guess[0].language != Language::ENGLISH;
-            hearings.extend(if holds { guess } else { self.hear(batch, earlier, before)? });
-        }
-        Ok(hearings)
     }
 
     /// `language` is that of the window before these.
@@ -211,26 +193,12 @@ mod tests {
     fn a_batch_equals_its_single_windows() {
         let (whisper, clips) = model_and_call();
         let windows: Vec<Window> = clips[..3].iter().map(|clip| Window { clips: vec![clip] }).collect();
-        let hear = |windows: &[Window]| whisper.hear(windows, &[], Language::ENGLISH).unwrap();
+        let text = |hearing: Hearing| match &hearing.clips[..] {
+            [Heard::Words(said)] => Vec::from_iter(said.iter().map(|sentence| &*sentence.text)).join(" "),
+            other => panic!("{other:?}"),
+        };
+        let hear = |windows: &[Window]| whisper.hear(windows, &[], Language::ENGLISH).unwrap().into_iter().map(text);
 
-        let together = hear(&windows);
-        assert!(together.iter().all(|hearing| matches!(hearing.clips[..], [Heard::Words(_)])));
-        assert_eq!(together, windows.chunks(1).flat_map(hear).collect::<Vec<_>>());
-    }
-
-    #[test]
-    fn a_doubtful_window_keeps_the_language_of_the_batch_before() {
-        let (whisper, clips) = model_and_call();
-        let spanish = Language::ENGLISH.next(usize::MAX, &[0.0, 0.0, 0.0, 1.0]);
-        let mut backwards = clips[0].clone();
-        backwards.samples.truncate(2 * SAMPLE_RATE);
-        backwards.samples.reverse();
-        backwards.speech = 0..backwards.samples.len();
-        let windows = [&backwards, &backwards, &backwards, &clips[0]].map(|clip| Window { clips: vec![clip] });
-        let languages =
-            |before| Vec::from_iter(whisper.hear_all(&windows, &[], before).unwrap().iter().map(|it| it.language));
-
-        assert_eq!(languages(spanish), [spanish, spanish, spanish, Language::ENGLISH]);
-        assert_eq!(languages(Language::ENGLISH), [Language::ENGLISH; 4]);
+        assert_eq!(Vec::from_iter(hear(&windows)), Vec::from_iter(windows.chunks(1).flat_map(hear)));
     }
 }
