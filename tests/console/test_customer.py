@@ -77,6 +77,7 @@ def test_two_ids_are_merged_and_parted(console: Console) -> None:
     console.open("customers", "uma-home")
     console.button("Merge").click()
     console.page.get_by_label("The same person as").fill("uma-shop")
+    console.page.locator("dialog").get_by_role("button", name="uma-shop").click()
     console.confirm("Merge")
     expect(console.card("Brief")).to_contain_text("+14155550144")
     expect(console.page.locator(".notice").first).to_contain_text("Merged with uma-shop.")

@@ -36,7 +36,7 @@ def test_upload_to_highlighted_span_to_search_to_erasure_receipt(console: Consol
     sections.get_by_role("link", name="Search").click()
     expect(page.get_by_role("searchbox")).to_be_focused()
     page.keyboard.type("broken xylophone\n")
-    page.locator(".hits > li").first.get_by_role("link", name="xylophone").click()
+    page.locator(".hits > li", has_text="cracked frame").get_by_role("link", name="xylophone").first.click()
     expect(page.locator(".turn.pointed")).to_contain_text("The xylophone came with a cracked frame.")
 
     page.get_by_role("link", name="imogen-vale").click()

@@ -107,7 +107,7 @@ export class Transcript {
   #pressed(event) {
     const { key, metaKey, shiftKey, target } = event;
     const isForEnd = !shiftKey && (key === "End" || (metaKey && key === "ArrowDown"));
-    if (!isForEnd || event.defaultPrevented || target.closest("input, select, textarea, dialog, .beside")) return;
+    if (!isForEnd || event.defaultPrevented || hasOwnEnd(target)) return;
     event.preventDefault();
     this.#reach(this.#call.turns.length - 1);
     scrollTo({ top: document.documentElement.scrollHeight, behavior: "instant" });
@@ -117,6 +117,11 @@ export class Transcript {
     const mark = target.closest("mark[data-type]");
     if (mark && getSelection().isCollapsed) this.#handlers.onRecord(recordOf(mark), mark);
   }
+}
+
+function hasOwnEnd(element) {
+  const panel = element.closest(".beside");
+  return element.closest("input, select, textarea, dialog") || (panel && panel.scrollHeight > panel.clientHeight);
 }
 
 function isInView(element) {
