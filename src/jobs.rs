@@ -60,7 +60,7 @@ struct Answer<T>(mpsc::Sender<Line<T>>);
 
 pub fn routes(app: &App, config: &Config, progress: Arc<dyn Progress>) -> Routes {
     let admin = |named: callmem_http::Named| named.needs(Scope::Admin).about(About::Tenant).unaudited();
-    let evaluation = admin(Operation::post("/v1/evaluations", "Measure search or extraction on examples"));
+    let evaluation = admin(Operation::post("/v1/evaluations", "Evaluate search or extraction"));
     let routes = extractions::routes()
         .add(admin(Operation::post("/v1/replays", "Replay stored calls")), replays::replay)
         .add(evaluation.takes(media::BYTES).takes_up_to(MAX_FILE_BYTES as u64), evaluate)

@@ -54,7 +54,7 @@ pub struct Job<'a> {
 /// What is left to do after some files were sent.
 #[derive(Default)]
 pub struct Round {
-    /// The conversations that may have sleep-time work.
+    /// The conversations that may have background work.
     ids: HashSet<String>,
     /// The places of the files that may well be taken if they are sent again.
     pub put_off: HashSet<usize>,
@@ -90,7 +90,7 @@ impl<'a> Job<'a> {
         crew.beside(async {
             let all = inputs.leaders().collect();
             let Round { ids, .. } = self.send(inputs, all).await?;
-            // No process may be left to do the sleep-time work.
+            // No process may be left to do the background work.
             for id in ids.iter().filter(|_| self.venue.goal == Goal::Memory && self.mode == Mode::Finish) {
                 self.venue.client.outwait(id).await?;
             }

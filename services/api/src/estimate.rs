@@ -15,7 +15,7 @@ use strum::VariantArray;
 
 use crate::Api;
 
-// Seconds of one core, from docs/scaling.md and docs/speech.md.
+// Seconds of one core with AVX2 and no VNNI.
 const A_CALL: f64 = 0.015;
 const A_WORD: f64 = 0.0012;
 const A_SECOND_OF_SOUND: f64 = 0.047;

@@ -20,14 +20,14 @@ const CALLS_A_PAGE: u32 = 200;
 pub fn routes() -> Routes<Api> {
     Routes::new()
         .add(
-            Operation::get("/v1/reviews", "List the turns with records in doubt")
+            Operation::get("/v1/reviews", "List the turns to review")
                 .needs(Scope::Read)
                 .about(About::Tenant)
                 .audited(Action::Read),
             queue,
         )
         .add(
-            Operation::get("/v1/conversations/{id}/review", "Get what people decided about a conversation's records")
+            Operation::get("/v1/conversations/{id}/review", "Get a conversation's review")
                 .needs(Scope::Read)
                 .about(About::Conversation)
                 .audited(Action::Read),

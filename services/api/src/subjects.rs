@@ -9,8 +9,8 @@ use callmem_http::{About, Action, Operation, Routes, Scope, media, subjects::Exp
 use crate::Api;
 
 pub fn routes() -> Routes<Api> {
-    let locate = Operation::post("/v1/customers/locate", "Find everywhere that a person may be").needs(Scope::Read);
-    let export = Operation::get("/v1/customers/{id}/export", "Export all that is held about a customer");
+    let locate = Operation::post("/v1/customers/locate", "Locate a person").needs(Scope::Read);
+    let export = Operation::get("/v1/customers/{id}/export", "Export a customer's data");
     let export = export.needs(Scope::Read).about(About::Customer).audited(Action::Export);
     Routes::new()
         .add(locate.about(About::Tenant).audited(Action::Read), locate::locate)

@@ -38,12 +38,9 @@ impl Deleter {
                 erasing(Op::post("/v1/erasures/{id}/decline", "Decline a waiting erasure")).audited(Action::Erasure),
                 requests::decline,
             )
-            .add(erasing(Op::post("/v1/originals", "List where calls were sent from")).audited(Read), originals::list)
+            .add(erasing(Op::post("/v1/originals", "List the original files")).audited(Read), originals::list)
             .add(erasing(Op::get("/v1/receipt-key", "Get the key that checks receipts")).unaudited(), key)
-            .add(
-                erasing(Op::get("/v1/erasure-log", "Get the log that a restore applies")).audited(Read),
-                log::of_tenant,
-            )
+            .add(erasing(Op::get("/v1/erasure-log", "Get the erasure log")).audited(Read), log::of_tenant)
             .add(erasing(Op::put("/v1/customers/{id}/hold", "Place a legal hold")).audited(Hold), holds::place)
             .add(
                 erasing(Op::delete("/v1/customers/{id}/hold", "Release a legal hold")).audited(Release),
@@ -52,10 +49,7 @@ impl Deleter {
             .add(erasing(Op::get("/v1/holds", "List the legal holds in force")).audited(Read), holds::list)
             .add(administering(Op::get("/v1/retention", "Get the retention policy")).unaudited(), retention::show)
             .add(administering(Op::put("/v1/retention", "Set the retention policy")).audited(Retention), retention::set)
-            .add(
-                erasing(Op::post("/v1/retention/run", "Erase some of what has expired")).audited(Retention),
-                retention::run,
-            )
+            .add(erasing(Op::post("/v1/retention/run", "Run a round of retention")).audited(Retention), retention::run)
             .with_state(self)
     }
 

@@ -120,7 +120,7 @@ pub fn routes(ports: Ports, recipe: Recipe) -> Result<Routes, SettingsError> {
             import::import,
         )
         .add(
-            Operation::post("/v1/imports/lookup", "Find which files are imported already")
+            Operation::post("/v1/imports/lookup", "Look up imported files")
                 .needs(Scope::Ingest)
                 .about(About::Tenant)
                 .unaudited()

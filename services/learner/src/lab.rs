@@ -72,9 +72,9 @@ impl Lab {
         let remove_set = Operation::delete("/v1/models/references/{name}", "Remove a reference set");
         let gate = change(Operation::post("/v1/models/gate", "Score a pack on a reference set"))
             .described("It becomes the candidate for each task that it passes, and stops serving any that it fails.");
-        let shadow = read(Operation::get("/v1/models/shadow", "Report on candidates and on drift"));
+        let shadow = read(Operation::get("/v1/models/shadow", "Get the shadow and drift reports"));
         Routes::new()
-            .add(read(Operation::get("/v1/models", "List who does each task")).unaudited(), overview::list)
+            .add(read(Operation::get("/v1/models", "List each task's models")).unaudited(), overview::list)
             .add(add_pack.takes_up_to(packs::most_bytes()), packs::add)
             .add(change(Operation::delete("/v1/models/packs/{id}", "Remove a pack")), packs::remove)
             .add(read(Operation::get("/v1/models/references", "List reference sets")).unaudited(), references::list)

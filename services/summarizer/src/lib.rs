@@ -1,4 +1,4 @@
-//! Sleep-time work: summaries, narratives and verdicts.
+//! Background work: summaries, narratives and verdicts.
 
 mod summaries;
 mod verdicts;

@@ -105,7 +105,7 @@ impl Stage {
         [self.to_string()].into_iter().chain(self.live_subject())
     }
 
-    /// Sleep-time work. It gives way to the rest, and a conversation is complete without it.
+    /// Background work. It gives way to the rest, and a conversation is complete without it.
     pub fn is_background(self) -> bool {
         matches!(self, Self::Summarize | Self::IndexSummary | Self::Reflect | Self::Judge | Self::Settle)
             || self.is_trial()

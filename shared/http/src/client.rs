@@ -102,7 +102,7 @@ impl Client {
         self.wait(id, false).await
     }
 
-    /// The conversation, once its sleep-time work is done too.
+    /// The conversation, once its background work is done too.
     pub async fn summarized(&self, id: &str) -> Result<Conversation, Problem> {
         self.wait(id, true).await
     }

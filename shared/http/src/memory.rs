@@ -123,7 +123,7 @@ pub struct Note {
     pub text: String,
 }
 
-/// Other conversations that a change has left sleep-time work on, for a client that is its own worker to wait for.
+/// Other conversations that a change has left background work on, for a client that is its own worker to wait for.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[schemars(rename = "Changed{T}")]
 pub struct Changed<T> {

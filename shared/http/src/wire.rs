@@ -88,7 +88,7 @@ impl Accepted {
 pub struct WaitOptions {
     /// Seconds to hold the answer while the conversation is still being worked on.
     pub wait: u64,
-    /// Wait for its sleep-time work too.
+    /// Wait for its background work too.
     pub summarized: bool,
 }
 
@@ -115,7 +115,7 @@ pub struct Conversation {
     pub audio: Option<KeptAudio>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub summary: Option<CallSummary>,
-    /// The wait for its sleep-time work ran out.
+    /// The wait for its background work ran out.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub summarizing: bool,
     pub gaps: Vec<Gap>,

@@ -98,7 +98,7 @@ pub fn route(encoded: Encoded, reading: Reading, tiers: Tiers) -> Result<Handove
 
 const IN_DOUBT: &str = "the encoder was in doubt";
 const NO_PACK: &str = "no pack serves it";
-const NO_TEACHER: &str = "no pack serves it, so set up llm.frontier and run `callmem retry --all`";
+const NO_TEACHER: &str = "no pack serves it (to have it done, set up llm.frontier and run `callmem retry --all`)";
 
 fn batches(loads: Vec<Load>, reading: &Reading) -> Vec<Errand> {
     let (mut errands, mut room) = (Vec::<Errand>::new(), 0);

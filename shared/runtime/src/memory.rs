@@ -60,7 +60,7 @@ impl Ports {
         }
     }
 
-    /// Has the sleep-time work on a customer done again, now that their calls are not the ones that they were. Gives
+    /// Has the background work on a customer done again, now that their calls are not the ones that they were. Gives
     /// the id of the conversation that bears that work.
     pub async fn reconsider(&self, tenant: &Tenant, customer: CustomerKey) -> Result<Option<String>, Failure> {
         let family = self.family(tenant, customer).await?;

@@ -17,7 +17,7 @@ pub struct Policy {
     pub patience: Option<Duration>,
     /// An open part is announced again after this long. Keep it above the bus's memory for duplicates.
     pub overdue_after: Duration,
-    /// How long a piece of sleep-time work waits for other work to end before it goes ahead anyway.
+    /// How long a piece of background work waits for other work to end before it goes ahead anyway.
     pub deference: Duration,
     /// The process also answers queries, so its workers' models give way to them.
     pub yields_to_queries: bool,

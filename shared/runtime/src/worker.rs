@@ -101,7 +101,7 @@ impl Parts {
 }
 
 impl Courier {
-    /// Lets a burst pass, so that it is not slowed and its sleep-time work can be done at one go.
+    /// Lets a burst pass, so that it is not slowed and its background work can be done at one go.
     async fn give_way(&self) {
         let lull = async {
             while self.ports.store.is_busy().await.unwrap_or(false) {

@@ -21,7 +21,7 @@ pub(crate) use of_part;
 pub struct Finishing {
     tx: Tx,
     revision: Revision,
-    /// Sleep-time work leads only to more of its kind, and a conversation's status does not depend on it.
+    /// Background work leads only to more of its kind, and a conversation's status does not depend on it.
     can_change_status: bool,
 }
 
@@ -31,7 +31,7 @@ impl Store {
         Ok(of_part!("SELECT part FROM parts", work).fetch_optional(self.database.reader()).await?.is_some())
     }
 
-    /// Whether any tenant has work waiting that sleep-time work should give way to.
+    /// Whether any tenant has work waiting that background work should give way to.
     pub async fn is_busy(&self) -> Result<bool> {
         let query = sqlx::query("SELECT part FROM parts WHERE background = 0 AND failure IS NULL LIMIT 1");
         Ok(query.fetch_optional(self.database.reader()).await?.is_some())
@@ -131,7 +131,7 @@ impl Tx {
         self.open_parts(revision, stage, part..part + 1).await
     }
 
-    /// Whether any work is left on a conversation, sleep-time work included, that has not been given up. A trial is
+    /// Whether any work is left on a conversation, background work included, that has not been given up. A trial is
     /// none of the conversation's.
     pub async fn has_work(&mut self, conversation: ConversationKey) -> Result<bool> {
         let query = sqlx::query(

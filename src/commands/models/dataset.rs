@@ -27,7 +27,7 @@ const DESCRIPTION: &str = "dataset.json";
 #[derive(Debug, clap::Args)]
 pub struct Args {
     /// Only these tasks [default: all that have labels]
-    #[arg(long = "task", value_name = "TASK", value_delimiter = ',')]
+    #[arg(long = "task", value_name = "TYPE", value_delimiter = ',')]
     tasks: Vec<RecordType>,
     /// A new or empty folder. It will hold masked calls, which no erasure reaches
     #[arg(long, value_name = "DIR")]

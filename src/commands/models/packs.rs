@@ -20,6 +20,7 @@ pub enum Command {
     /// Store a pack, so that it can be gated and promoted
     Add {
         /// A folder that the trainer wrote, or the name of a built-in pack
+        #[arg(value_name = "DIR")]
         folder: PathBuf,
     },
     /// Show who does each task, and the packs that are stored

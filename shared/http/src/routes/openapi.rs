@@ -114,7 +114,7 @@ fn never_null(schema: &Value) -> Value {
     schema.into()
 }
 
-/// "List a customer's facts" is `list_customer_facts`.
+/// "List a customer's facts" is `list_customer_facts`. Generated clients use it, so a released summary stays.
 fn identifier(summary: &str) -> String {
     let summary = summary.to_lowercase().replace("'s", "");
     let words = summary.split(|c: char| !c.is_ascii_alphanumeric());

@@ -41,7 +41,11 @@ offer: A rival's offer. place: any word
     assert_eq!(request.instructions, expected);
 
     let handover = frontier::conclude(call(SAID).errand(NONE, Stage::Fallback), Err("there is none".into())).unwrap();
-    assert!(gaps(&handover)[0].contains("no pack serves it, so set up llm.frontier"), "{:?}", gaps(&handover));
+    assert!(
+        gaps(&handover)[0].contains("no pack serves it (to have it done, set up llm.frontier"),
+        "{:?}",
+        gaps(&handover)
+    );
 }
 
 #[test]

@@ -99,7 +99,7 @@ CREATE TABLE parts (
     stage        TEXT NOT NULL,
     part         BIGINT NOT NULL,
     opened_at    BIGINT NOT NULL,
-    -- 1 for sleep-time work and tombstones, which no status counts and nothing gives way to.
+    -- 1 for background work and tombstones, which no status counts and nothing gives way to.
     background   BIGINT NOT NULL,
     -- 0 until its event is on the bus.
     announced_at BIGINT NOT NULL,
