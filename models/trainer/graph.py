@@ -17,14 +17,17 @@ STANCE_LAYERS = 2
 
 
 class Encoder:
-    """Takes `ids`, `lengths` (the rest of each row is padding) and, with an adapter, `styles`."""
+    """Takes `ids` and `lengths`: the rest of each row is padding.
+
+    With an adapter it takes `styles` in place of `lengths`, and so no padding, which allows a faster attention kernel.
+    """
 
     def __init__(self, name: str, base: Base, adapter: Weights | None = None) -> None:
         self.graph = GraphBuilder(name)
         self.base, self.weights = base, base.weights
         self.adapter = adapter
         ids = self.graph.input("ids", TensorProto.INT32, TOKENS)
-        self.lengths = self.graph.input("lengths", TensorProto.INT32, TOKENS[:1])
+        self.mask = [] if adapter else ["", self.graph.input("lengths", TensorProto.INT32, TOKENS[:1])]
         width = self.graph.op("Squeeze", self.graph.op("Shape", ids, start=1))
         self.positions = self.graph.op("Range", self.graph.integers(0), width, self.graph.integers(1))
         states = [self._embed(ids)]
@@ -55,7 +58,7 @@ class Encoder:
             return self._norm(summed, f"layers.{layer}.{name}", f"encoder.layer.{layer}.{NORMS[name]}")
 
         projected = graph.op_with_outputs(3, "Split", self._linear(hidden, layer, "attend"), axis=-1, num_outputs=3)
-        attended = graph.contrib("MultiHeadAttention", *projected, "", self.lengths, num_heads=self.base.heads)
+        attended = graph.contrib("MultiHeadAttention", *projected, *self.mask, num_heads=self.base.heads)
         hidden = add_and_norm(hidden, self._linear(attended, layer, "mix"), "mix_norm")
         widened = graph.op("Gelu", self._linear(hidden, layer, "widen"))
         return add_and_norm(hidden, self._linear(widened, layer, "narrow"), "narrow_norm")

@@ -64,7 +64,7 @@ class Reader:
 
     def rows(self, window: Window) -> NDArray[np.float32]:
         """The graph's output for the tokens that the window owns."""
-        inputs = {"ids": [window.ids], "styles": [window.styles], "lengths": [len(window.ids)]}
+        inputs = {"ids": [window.ids], "styles": [window.styles]}
         (output,) = self._encoder.run(None, {name: np.array(each, np.int32) for name, each in inputs.items()})
         return np.asarray(output[0, window.owned])
 

@@ -82,7 +82,8 @@ impl App {
                 workers.work(Writer { goal: *goal }, self.stores.writers());
                 desk.start_folding(workers, config.promotion.samples(), self.stores.writers());
             }
-            Role::Indexer => desk.start_indexing(workers, at_once),
+            // A page is quick to embed, so about as many are waiting for a store.
+            Role::Indexer => desk.start_indexing(workers, 2 * threads),
             Role::Summarizer => callmem_summarizer::start(workers, gateway, *goal),
             Role::Deleter => self.deleter.start(workers),
             Role::Notifier => callmem_notifier::start(workers, &config.webhooks)?,

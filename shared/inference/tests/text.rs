@@ -128,7 +128,7 @@ fn every_span_in_a_very_long_turn_is_found_once() {
 }
 
 #[test]
-fn a_window_scores_alike_alone_and_in_a_batch() {
+fn a_window_scores_alike_alone_and_among_others() {
     let opening = [call(&[(Customer, "I'm Ruth Nakamura, and I fly to Chicago tomorrow.")]), small_talk(16)].concat();
     let first_turn = |turns: &[Turn]| {
         Vec::from_iter(

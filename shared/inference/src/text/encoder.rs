@@ -6,8 +6,8 @@ use ort::{session::Session, value::Tensor};
 
 use crate::{Engine, Error, Graph, Pool};
 
-/// Padding included. Larger batches are no faster on a core, and share the work among cores less evenly.
-const BATCH_TOKENS: usize = 512;
+/// Padding included. Larger batches overflow a core's cache, and are slower.
+const BATCH_TOKENS: usize = 256;
 /// Another run costs about as much as this many tokens, so a batch is not worth more padding.
 const MOST_PADDING: usize = 10;
 
@@ -22,11 +22,15 @@ pub struct Encoder {
     pool: Pool,
     /// How many numbers the graph gives for each token.
     width: usize,
+    /// A graph that is not told `lengths` takes no padding, and is given one sequence at a time.
+    takes_padding: bool,
 }
 
 impl Encoder {
     pub fn load(engine: &Engine, graph: Graph, width: usize) -> Result<Self, Error> {
-        Ok(Self { pool: Pool::new(engine, graph)?, width })
+        let pool = Pool::new(engine, graph)?;
+        let takes_padding = pool.with(|session| Ok(session.inputs().iter().any(|input| input.name() == "lengths")))?;
+        Ok(Self { pool, width, takes_padding })
     }
 
     /// Applies `reduce` to each sequence's output (`width` numbers a token), and returns the results in input order.
@@ -34,7 +38,7 @@ impl Encoder {
     /// Batch mates affect each other's int8 rounding. Batches depend on `sequences` alone, never on other callers
     /// or on the number of threads, so the same input always gives the same output.
     pub fn run<T: Send>(&self, sequences: &[Sequence], reduce: impl Fn(&[f32]) -> T + Sync) -> Result<Vec<T>, Error> {
-        let batches = batches(sequences);
+        let batches = batches(sequences, if self.takes_padding { BATCH_TOKENS } else { 0 });
         let outputs = self.pool.map(&batches, |session, batch| {
             self.forward(session, &Vec::from_iter(batch.iter().map(|&at| &sequences[at])), &reduce)
         })?;
@@ -58,11 +62,11 @@ impl Encoder {
             }
             Tensor::from_array(([rows.len(), longest], values))
         };
-        let lengths: Vec<i32> = rows.iter().map(|row| row.ids.len() as i32).collect();
-        let mut inputs = ort::inputs![
-            "ids" => padded(|row| &row.ids)?,
-            "lengths" => Tensor::from_array(([rows.len()], lengths))?,
-        ];
+        let mut inputs = ort::inputs!["ids" => padded(|row| &row.ids)?];
+        if self.takes_padding {
+            let lengths = Vec::from_iter(rows.iter().map(|row| row.ids.len() as i32));
+            inputs.push(("lengths".into(), Tensor::from_array(([rows.len()], lengths))?.into()));
+        }
         if !rows[0].styles.is_empty() {
             inputs.push(("styles".into(), padded(|row| &row.styles)?.into()));
         }
@@ -83,7 +87,7 @@ pub fn unknown_answer(model: &str) -> Error {
 }
 
 /// The sequences' indices, longest first, in groups of like length.
-fn batches(sequences: &[Sequence]) -> Vec<Vec<usize>> {
+fn batches(sequences: &[Sequence], most_tokens: usize) -> Vec<Vec<usize>> {
     let length = |at: usize| sequences[at].ids.len();
     let mut order = Vec::from_iter(0..sequences.len());
     order.sort_by_key(|&at| Reverse(length(at)));
@@ -92,7 +96,7 @@ fn batches(sequences: &[Sequence]) -> Vec<Vec<usize>> {
         let fits = |batch: &[usize]| {
             let padded = (batch.len() + 1) * length(batch[0]);
             let real = batch.iter().map(|&other| length(other)).sum::<usize>() + length(at);
-            padded <= BATCH_TOKENS && padded - real <= MOST_PADDING
+            padded <= most_tokens && padded - real <= MOST_PADDING
         };
         match batches.last_mut() {
             Some(batch) if fits(batch) => batch.push(at),
@@ -110,6 +114,7 @@ mod tests {
     fn a_batch_ends_before_it_has_much_padding_or_many_tokens() {
         let lengths = [14, 200, 20, 14, 200, 18, 200, 3];
         let sequences = lengths.map(|length| Sequence { ids: vec![0; length], styles: Vec::new() });
-        assert_eq!(batches(&sequences), [&[1, 4][..], &[6], &[2, 5, 0], &[3], &[7]]);
+        assert_eq!(batches(&sequences, 512), [&[1, 4][..], &[6], &[2, 5, 0], &[3], &[7]]);
+        assert!(batches(&sequences, 0).iter().all(|batch| batch.len() == 1));
     }
 }

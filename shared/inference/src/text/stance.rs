@@ -9,7 +9,7 @@ use super::manifest::StanceHeads;
 use crate::{Engine, Error, Graph, Pool};
 
 /// Stretches that are run together. The groups do not depend on the number of threads, so nor does the result.
-const BATCH_STRETCHES: usize = 8;
+const BATCH_STRETCHES: usize = 4;
 
 pub struct StanceReader {
     pub heads: StanceHeads,
