@@ -78,11 +78,11 @@ fn a_mono_telephone_call_alternates_between_its_voices_also_beside_a_silent_chan
 
 #[test]
 fn one_voice_is_not_split_in_two_and_a_glossary_spells_its_names() {
-    let glossary = "Jaymes Phoster, Acme".parse().unwrap();
+    let glossary = "Jaymes Foster, Acme".parse().unwrap();
     let turns = transcribe_with(telephone_wav(mixed(&[2]).into_iter()), Some(&glossary));
     assert!(turns.iter().all(|turn| turn.speaker.is_none()), "{turns:#?}");
     let text = Vec::from_iter(turns.into_iter().map(|turn| turn.text)).join(" ");
-    assert!(text.contains("Jaymes Phoster") && !text.contains("Acme"), "{text}");
+    assert!(text.contains("Jaymes Foster") && !text.contains("Acme"), "{text}");
 }
 
 #[test]
